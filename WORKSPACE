@@ -1,0 +1,5 @@
+workspace(name = "vplan")
+
+load("//third_party:repositories.bzl", "vplan_repositories")
+
+vplan_repositories()
