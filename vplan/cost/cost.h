@@ -1,0 +1,34 @@
+#ifndef VPLAN_COST_COST_H_
+#define VPLAN_COST_COST_H_
+
+#include <map>
+
+#include "vplan/ir/plan.h"
+#include "vplan/target/target.h"
+
+namespace vplan {
+
+// The price of a plan in cycles. The three parts of an iteration are those of the plan's first
+// loop, divided by its lanes: they are per iteration of the source loop.
+struct PlanCost {
+  double throughput = 0;  // If no operation had to wait for another.
+  double latency = 0;     // Of the longest chain from one iteration to the next.
+  double penalties = 0;   // Spills, mispredicted branches and failed store forwarding.
+  // Guards, loops and tails together, per source iteration, over the trip counts to be expected.
+  // Plans are compared by this.
+  double total = 0;
+  // The throughput of each recipe of the first loop, by id, per source iteration.
+  std::map<unsigned, double> recipes;
+
+  double iteration() const { return std::max(throughput, latency) + penalties; }
+};
+
+// Prices a plan as imported, which is the scalar loop.
+PlanCost PriceScalarPlan(const VPlan& plan, const Target& target);
+
+// Prices a widened plan by the same rules. `scalar` is the price of its remainder loop.
+PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost& scalar);
+
+}  // namespace vplan
+
+#endif  // VPLAN_COST_COST_H_
