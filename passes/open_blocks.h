@@ -1,0 +1,14 @@
+#ifndef PASSES_OPEN_BLOCKS_H_
+#define PASSES_OPEN_BLOCKS_H_
+
+#include "vplan/ir/plan.h"
+
+namespace vplan {
+
+// The basic blocks that a pass may change, at any depth and in order: all but
+// those in and after the scalar remainder.
+llvm::SmallVector<VPBasicBlock*> OpenBlocks(const VPlan& plan);
+
+}  // namespace vplan
+
+#endif  // PASSES_OPEN_BLOCKS_H_
