@@ -1,0 +1,347 @@
+"""Runs clang, with or without the plugin, for each target that the tests cover."""
+
+import argparse
+import contextlib
+import os
+import platform
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NoReturn
+
+# The source tree or, under Bazel, the runfiles tree.
+ROOT = Path(__file__).absolute().parents[2]
+
+# Flags for a library that takes libc and libm from the program that loads it.
+SHARED = (
+    "-fPIC",
+    "-shared",
+    "-nostdlib",
+    "-fuse-ld=lld",
+    "-Wl,-Bsymbolic",
+    "-fno-sanitize-link-runtime",
+)
+
+Command = Sequence[str | Path]
+
+
+class ToolError(Exception):
+    """A problem with the set-up or the input, as opposed to a finding."""
+
+
+@dataclass(frozen=True)
+class Result:
+    code: int
+    stdout: str
+    stderr: str
+    timed_out: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0
+
+    def summary(self) -> str:
+        """The line that best says why the command failed."""
+        if self.timed_out:
+            return "timed out"
+        lines = [line.strip() for line in self.stderr.splitlines() if "remark: " not in line]
+        for pattern in (
+            "Assertion|UNREACHABLE|ERROR",
+            r"error: (?!clang frontend)",
+            "Running pass",
+        ):
+            if found := [line for line in lines if re.search(pattern, line)]:
+                return found[-1 if pattern == "Running pass" else 0][:300]
+        ending = signal.strsignal(-self.code) if self.code < 0 else f"exit code {self.code}"
+        return ": ".join([str(ending), *filter(None, lines[:1])])[:300]
+
+    def require(self, problem: str) -> "Result":
+        if not self.ok:
+            raise ToolError(f"{problem}\n{self.stderr.strip() or self.summary()}")
+        return self
+
+
+def run(command: Command, timeout: float = 600, cwd: Path | None = None) -> Result:
+    """Runs a command. After `timeout` seconds it ends, along with its children."""
+    # A crash report would otherwise spend seconds on symbolizing libLLVM.
+    environment = {
+        "LLVM_DISABLE_SYMBOLIZATION": "1",
+        "ASAN_OPTIONS": "detect_leaks=0",
+        **os.environ,
+    }
+    try:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            cwd=cwd,
+            env=environment,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise ToolError(f"cannot run {command[0]}: {error.strerror}") from error
+    try:
+        stdout, stderr = process.communicate(timeout=timeout)
+        return Result(process.returncode, stdout, stderr)
+    except subprocess.TimeoutExpired:
+        return Result(-signal.SIGKILL, "", "", timed_out=True)
+    finally:
+        if process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+
+
+@cache
+def llvm_tool(name: str) -> Path:
+    """Bazel names the LLVM that the plugin was built for; else it is the one of clang-22."""
+    if directory := os.environ.get("VPLAN_LLVM_BIN_DIR"):
+        return Path(directory) / name
+    if clang := shutil.which("clang-22"):
+        return Path(clang).resolve().parent / name
+    raise ToolError("clang-22 is not on PATH")
+
+
+@dataclass(frozen=True)
+class Runner:
+    """A machine to run on: the host, or an emulator."""
+
+    name: str = ""
+    command: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    flags: tuple[str, ...]
+    # Empty for the host.
+    triple: str = ""
+    runners: tuple[Runner, ...] = (Runner(),)
+    scalable: bool = False
+    sanitized: bool = False
+    # Whether the IR is optimized for `flags` but compiled for the host, which may lack them.
+    retargeted: bool = False
+
+    @property
+    def triple_flags(self) -> list[str]:
+        return [f"--target={self.triple}"] if self.triple else []
+
+
+def _qemu(architecture: str, cpu: str, name: str = "") -> Runner:
+    return Runner(
+        name, (f"qemu-{architecture}", "-L", f"/usr/{architecture}-linux-gnu", "-cpu", cpu)
+    )
+
+
+def _sve(bits: int) -> Runner:
+    return _qemu(
+        "aarch64", f"max,pauth=off,sve-default-vector-length={bits // 8}", f"{bits}-bit SVE"
+    )
+
+
+def _rvv(bits: int) -> Runner:
+    cpu = f"rv64,v=true,vlen={bits},vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true"
+    return _qemu("riscv64", cpu, f"{bits}-bit RVV")
+
+
+TARGETS = {
+    target.name: target
+    for target in (
+        Target("sse2", ("-march=x86-64",)),
+        Target("v3", ("-march=x86-64-v3",)),
+        Target("native", ("-march=native",)),
+        Target("avx512", ("-march=znver5",), retargeted=True),
+        Target("asan", ("-march=native", "-fsanitize=address"), sanitized=True),
+        Target("neon", (), "aarch64-linux-gnu", (_qemu("aarch64", "cortex-a72"),)),
+        Target("sve2", ("-march=armv9-a+sve2",), "aarch64-linux-gnu", (_sve(128), _sve(512)), True),
+        Target("rvv", ("-march=rv64gcv",), "riscv64-linux-gnu", (_rvv(128), _rvv(256)), True),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Vectorizer:
+    """The flags that select a loop vectorizer and make it print its remarks."""
+
+    name: str
+    flags: tuple[str, ...]
+    plugin: Path | None = None
+
+    def with_options(self, options: str) -> "Vectorizer":
+        """Applies the plugin's options. Clang's vectorizer gets those that it has a match for."""
+        if not options:
+            return self
+        if self.plugin:
+            return Vectorizer(
+                self.name, (*self.flags, "-mllvm", f"-vplan-options={options}"), self.plugin
+            )
+        # Clang takes a forced width as leave to reorder floating-point sums.
+        flags = [*self.flags, "-mllvm", "-hints-allow-reordering=false"]
+        for option in options.split(","):
+            key, _, value = option.partition("=")
+            if match := _CLANG_OPTIONS.get(option) or _CLANG_OPTIONS.get(key):
+                flags += ["-mllvm", match.format(value)]
+        return Vectorizer(self.name, tuple(flags))
+
+
+_CLANG_OPTIONS = {
+    "force-vf": "-force-vector-width={}",
+    "force-uf": "-force-vector-interleave={}",
+    "tail=fold": "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue",
+}
+
+CLANG = Vectorizer("clang", ("-Rpass=loop-vectorize", "-Rpass-analysis=loop-vectorize"))
+NO_VECTORIZER = Vectorizer("none", ("-fno-vectorize",))
+
+
+def plugin_vectorizer(plugin: Path | None) -> Vectorizer:
+    """Uses `plugin`, or else the one that Bazel built."""
+    built = [ROOT / tree / "driver/libvplan_plugin.so" for tree in (".", "bazel-bin")]
+    for path in [plugin] if plugin else built:
+        if path.is_file():
+            flags = ("-fno-vectorize", f"-fpass-plugin={path.absolute()}")
+            return Vectorizer(
+                "vplan", (*flags, "-Rpass=vplan", "-Rpass-missed=vplan"), path.absolute()
+            )
+    raise ToolError(f"no plugin at {plugin or built[-1]}; build //driver:libvplan_plugin.so")
+
+
+@cache
+def plugin_launcher() -> tuple[str, ...]:
+    """What must precede an LLVM tool for it to load a plugin built with a sanitizer."""
+    sanitizer = os.environ.get("VPLAN_SANITIZER")
+    if not sanitizer:
+        return ()
+    query = f"-print-file-name=libclang_rt.{sanitizer}-{platform.machine()}.so"
+    return (
+        "env",
+        f"LD_PRELOAD={run([llvm_tool('clang'), query]).stdout.strip()}",
+        "LSAN_OPTIONS=detect_leaks=0",
+    )
+
+
+def add_vectorizer_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--plugin", type=Path, help="the plugin (default: the one Bazel built)")
+    parser.add_argument(
+        "--use-clang", action="store_true", help="put clang's vectorizer in the plugin's place"
+    )
+
+
+def chosen_vectorizer(args: argparse.Namespace) -> Vectorizer:
+    return CLANG if args.use_clang else plugin_vectorizer(args.plugin)
+
+
+def positive(text: str) -> int:
+    """An argparse type."""
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive integer")
+    return int(text)
+
+
+def parse_targets(names: str) -> list[Target]:
+    """An argparse type: a comma-separated list of targets, or `all`."""
+    chosen = list(TARGETS) if names == "all" else names.split(",")
+    for name in chosen:
+        if name not in TARGETS:
+            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(TARGETS)}, all")
+    return [TARGETS[name] for name in chosen]
+
+
+@dataclass(frozen=True)
+class Build:
+    """One way to compile at -O3."""
+
+    target: Target
+    vectorizer: Vectorizer
+    options: str = ""
+    timeout: float = 120
+
+    def __str__(self) -> str:
+        return f"{self.target.name} {self.options}".strip()
+
+    def command(self) -> list[str | Path]:
+        return [
+            *(plugin_launcher() if self.vectorizer.plugin else ()),
+            llvm_tool("clang"),
+            *(
+                "-O3",
+                "-w",
+                "-fno-crash-diagnostics",
+                "-fno-caret-diagnostics",
+                "-fverify-intermediate-code",
+            ),
+            *self.target.triple_flags,
+            *self.target.flags,
+            *self.vectorizer.with_options(self.options).flags,
+        ]
+
+    def require_working(self) -> None:
+        """Tells a mistyped option or a plugin that does not load from a compiler crash."""
+        command = [*self.command(), "-x", "c", "-c", os.devnull, "-o", os.devnull]
+        run(command).require(f"cannot compile even an empty file for {self}")
+
+    def shared_library(self, source: Path, library: Path, flags: Sequence[str]) -> Result:
+        """The result's stderr holds the remarks."""
+        if not self.target.retargeted:
+            return run([*self.command(), *flags, *SHARED, source, "-o", library], self.timeout)
+        optimized = run(
+            [*self.command(), *flags, "-fPIC", "-S", "-emit-llvm", source, "-o-"], self.timeout
+        )
+        if not optimized.ok:
+            return optimized
+        generic = library.with_suffix(".ll")
+        generic.write_text(
+            re.sub(
+                r'"(target-cpu|target-features|tune-cpu)"="[^"]*"', '"retargeted"', optimized.stdout
+            )
+        )
+        backend = ["-O2", "-march=native", "-Xclang", "-disable-llvm-passes", "-w"]
+        lowered = run([llvm_tool("clang"), *backend, *SHARED, generic, "-o", library], self.timeout)
+        return optimized if lowered.ok else lowered
+
+
+def build_program(
+    target: Target, sources: Sequence[Path], program: Path, flags: Sequence[str]
+) -> None:
+    """Builds a program that lends its own symbols and libm's to the libraries it loads."""
+    command: list[str | Path] = [llvm_tool("clang"), "-O2", "-fno-vectorize", "-Wall", "-Wextra"]
+    command += [*target.triple_flags, *flags, *sources, "-o", program]
+    command += ["-fuse-ld=lld", "-rdynamic", "-Wl,--no-as-needed", "-lm"]
+    if target.sanitized:
+        command.append("-fsanitize=address")
+    run(command).require(f"cannot build the harness for {target.name}")
+
+
+def output_directory(tool: str) -> Path:
+    """Where a tool leaves its files unless told otherwise. Bazel keeps those of a test."""
+    return Path(
+        os.environ.get("TEST_UNDECLARED_OUTPUTS_DIR")
+        or Path(tempfile.gettempdir()) / f"vplan-{tool}"
+    )
+
+
+def own_command(package: str, name: str) -> str:
+    """How to start a tool again the way it was started."""
+    if "VPLAN_LLVM_BIN_DIR" in os.environ:
+        return f"tools/bazel run //{package}:{name} --"
+    return f"python3 -m {package.replace('/', '.')}.{name}"
+
+
+def run_main(main: Callable[[], int]) -> NoReturn:
+    """Exits with main's result, or with 2 and a message if it could not do its job."""
+    try:
+        sys.exit(main())
+    except (ToolError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,138 @@
+"""Tests the fuzzer itself, with clang in the plugin's place."""
+
+import contextlib
+import io
+import re
+import shlex
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from testdata.execution import differential, run_kernels
+from tools.compare import toolchain
+from tools.fuzz import crashes, fuzz, generator
+from tools.fuzz.function import PRELUDE
+
+SANITIZED_MAIN = """
+#include "buffers.h"
+int main(void) {
+  static const Kernel kKernels[] = {KERNELS};
+  static const size_t kSizes[] = {0, 1, 2, 3, 5, 8, 17, 40, 70, 300, 4099};
+  create_arena(22);
+  for (size_t k = 0; k < sizeof kKernels / sizeof *kKernels; k++)
+    for (size_t s = 0; s < sizeof kSizes / sizeof *kSizes; s++) {
+      prepare_kernel(&kKernels[k], kSizes[s], NULL);
+      kKernels[k].run(kSizes[s]);
+    }
+}
+"""
+
+
+def call(main, *arguments, flags=()):
+    """Runs a tool on a clang that `flags` may have broken."""
+    output = io.StringIO()
+    clang = toolchain.Vectorizer("clang", (*toolchain.CLANG.flags, *flags))
+    with mock.patch.object(toolchain, "CLANG", clang), contextlib.redirect_stdout(output):
+        code = main(["--use-clang", *map(str, arguments)])
+    return code, output.getvalue()
+
+
+class FuzzTest(unittest.TestCase):
+    def setUp(self):
+        self.work = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.common = [
+            "--features=classic",
+            "--target=sse2",
+            "--plans=chosen",
+            "--seed=0",
+            f"--out={self.work}",
+            "--max-failures=1",
+            "--shrink-seconds=2",
+        ]
+
+    def test_a_seed_gives_one_loop(self):
+        for features in generator.FEATURES:
+            first, again, other = (
+                generator.generate(features, seed).render() for seed in (7, 7, 8)
+            )
+            self.assertEqual(first, again)
+            self.assertNotEqual(first, other)
+
+    def test_loops_are_free_of_undefined_behaviour(self):
+        loops = [
+            generator.generate(features, seed)
+            for features in generator.FEATURES
+            for seed in range(80)
+        ]
+        table = ", ".join(f"{{prepare{at}, run{at}}}" for at in range(len(loops)))
+        source, program = self.work / "all.c", self.work / "all"
+        texts = (loop.render(str(at)) for at, loop in enumerate(loops))
+        source.write_text(PRELUDE + "".join(texts) + SANITIZED_MAIN.replace("KERNELS", table))
+        sources = [source, differential.HARNESS / "buffers.c", differential.HARNESS / "inputs.c"]
+        flags = [
+            *differential.INCLUDES,
+            "-O0",
+            "-w",
+            "-fsanitize=undefined",
+            "-fno-sanitize-recover",
+        ]
+        toolchain.build_program(toolchain.TARGETS["sse2"], sources, program, flags)
+        result = toolchain.run([program])
+        self.assertTrue(result.ok, result.stderr)
+
+    def test_counts_what_is_vectorized(self):
+        code, output = call(
+            fuzz.main, *self.common, "--loops=20", "--clang-share", "--min-share=0.99"
+        )
+        self.assertRegex(
+            output, r"Total: 20 loops, ([1-9]\d*) vectorized \(\d+%\), clang \1 .* 0 failed"
+        )
+        self.assertIn("Commonest causes", output)
+        self.assertIn("FAILED: less than 99%", output)
+        self.assertEqual(code, 1)
+
+    def test_wrong_result_is_found_shrunk_and_reproduced(self):
+        broken = ["-ffast-math"]
+        code, output = call(fuzz.main, *self.common, "--loops=20", flags=broken)
+        self.assertEqual(code, 1)
+        seed = int(re.search(r"FAILED classic loop (\d+).*\n  wrong", output)[1])
+        shrunk = Path(re.search(r"file: (.*)", output)[1])
+        self.assertLess(len(shrunk.read_text()), len(generator.generate("classic", seed).render()))
+
+        again = shlex.split(re.search(r"reproduce: .*?(--features.*)", output)[1])
+        again += [f"--out={self.work / 'again'}", "--shrink-seconds=0"]
+        self.assertIn(f"FAILED classic loop {seed} ", call(fuzz.main, *again, flags=broken)[1])
+
+        as_regression = [shrunk, "--plans-per-kernel=0"]
+        self.assertEqual(call(run_kernels.main, *as_regression, flags=broken)[0], 1)
+        self.assertEqual(call(run_kernels.main, *as_regression)[0], 0)
+
+    def test_crash_is_traced_to_its_loop(self):
+        seed = next(s for s in range(99) if "switch" in generator.generate("classic", s).render())
+        crash = ['-Dswitch=_Pragma("clang __debug crash") switch']
+        code, output = call(fuzz.main, *self.common, f"--loops={seed + 2}", flags=crash)
+        self.assertEqual(code, 1)
+        self.assertRegex(output, rf"FAILED classic loop {seed} .*\n  compiler crash")
+
+    def test_hang_is_reported(self):
+        code, output = call(
+            fuzz.main, *self.common, "--loops=1", "--timeout=0.001", "--shrink-seconds=0"
+        )
+        self.assertEqual(code, 1)
+        self.assertIn("compiler hang", output)
+
+    def test_crash_hunt_runs_both_sources(self):
+        code, output = call(crashes.main, "--seed=1", "--inputs=4", f"--out={self.work}")
+        self.assertEqual(code, 0)
+        self.assertNotIn("skipped", output)
+
+    def test_crash_hunt_keeps_a_failing_input(self):
+        crash = ['-Dreturn=_Pragma("clang __debug crash") return']
+        code, _ = call(crashes.main, "--seed=1", "--inputs=1", f"--out={self.work}", flags=crash)
+        self.assertEqual(code, 1)
+        self.assertTrue((self.work / "csmith_1.c").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
