@@ -36,8 +36,10 @@ class PlanPrinter {
   std::string NameOf(const VPValue& value) const;
   // Without the source position.
   std::string Recipe(const VPRecipe& recipe) const;
-  // "entry", "<xVFxUF> pred.store", "<x1> main.loop: vector vf=8".
+  // "entry:", "<xVFxUF> pred.store:", "<x1> main.loop: kind=vector vf=8".
   std::string Heading(const VPBlock& block) const;
+  // When `terminator` takes the successor of this index: "true", "false", "default", "7".
+  std::string EdgeLabel(const VPRecipe& terminator, unsigned index) const;
   std::string Plan() const;
 
  private:
