@@ -8,8 +8,8 @@
 
 namespace vplan {
 
-// The part of the verifier that looks at one recipe alone: its arity, mask, types and attributes,
-// as opcodes.def states them. Returns what is wrong.
+// The part of the verifier that looks at one recipe alone: its arity, mask,
+// types and attributes, as opcodes.def states them. Returns what is wrong.
 std::optional<std::string> CheckTypeRules(const VPRecipe& recipe);
 
 // Whether a value can have this type.

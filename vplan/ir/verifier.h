@@ -1,4 +1,5 @@
-// Checks a plan, in time proportional to its size. verifier.cc lists the invariants.
+// Checks a plan, in time proportional to its size. verifier.cc lists the
+// invariants.
 
 #ifndef VPLAN_IR_VERIFIER_H_
 #define VPLAN_IR_VERIFIER_H_
@@ -11,10 +12,11 @@
 namespace vplan {
 
 struct VerifierError {
-  // Complete in itself: "'add' (%sum) in block 'body': operand 1 does not dominate it".
+  // Complete in itself: "'add' (%sum) in block 'body': operand 1 does not
+  // dominate it".
   std::string message;
   const VPRecipe* recipe = nullptr;  // The recipe at fault, if it is one.
-  const VPBlock* block = nullptr;    // Its block, or the block at fault, or null.
+  const VPBlock* block = nullptr;  // Its block, or the block at fault, or null.
 };
 
 // The first broken invariant, if any.

@@ -1,4 +1,5 @@
-// Reads the format of docs/plan-text.md. Errors read "FILE:LINE:COLUMN: what is wrong".
+// Reads the format of docs/plan-text.md. Errors read "FILE:LINE:COLUMN: what is
+// wrong".
 
 #ifndef VPLAN_TEXT_PARSER_H_
 #define VPLAN_TEXT_PARSER_H_
@@ -18,13 +19,16 @@ inline constexpr unsigned kMaxRegionDepth = 64;
 inline constexpr unsigned kMaxTextLanes = 1 << 16;
 inline constexpr unsigned kMaxTextIntegerBits = 1 << 12;
 
-// A file: the version line, then any number of plans. Each has passed the verifier.
-absl::StatusOr<std::vector<std::unique_ptr<VPlan>>> ParsePlanFile(llvm::StringRef text,
-                                                                  llvm::StringRef file_name,
-                                                                  llvm::LLVMContext& context);
+// A file: the version line, then any number of plans. Each has passed the
+// verifier.
+absl::StatusOr<std::vector<std::unique_ptr<VPlan>>> ParsePlanFile(
+    llvm::StringRef text, llvm::StringRef file_name,
+    llvm::LLVMContext& context);
 
-// Exactly one plan, which has passed the verifier. The version line is optional.
-absl::StatusOr<std::unique_ptr<VPlan>> ParsePlan(llvm::StringRef text, llvm::LLVMContext& context);
+// Exactly one plan, which has passed the verifier. The version line is
+// optional.
+absl::StatusOr<std::unique_ptr<VPlan>> ParsePlan(llvm::StringRef text,
+                                                 llvm::LLVMContext& context);
 
 }  // namespace vplan
 

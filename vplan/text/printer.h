@@ -22,12 +22,14 @@ std::string PrintPlanFile(llvm::ArrayRef<const VPlan*> plans);
 // The same from the results of `PrintPlan`, for plans that are gone by now.
 std::string JoinPlanFile(llvm::ArrayRef<std::string> printed_plans);
 
-// One line, without its end. Takes time in proportion to the plan: for many, use a `PlanPrinter`.
+// One line, without its end. Takes time in proportion to the plan: for many,
+// use a `PlanPrinter`.
 std::string PrintRecipe(const VPRecipe& recipe);
 
 std::string PrintType(const VPType& type);
 
-// Names the values of a plan once, and prints its parts. The plan must not change meanwhile.
+// Names the values of a plan once, and prints its parts. The plan must not
+// change meanwhile.
 class PlanPrinter {
  public:
   explicit PlanPrinter(const VPlan& plan);
@@ -38,14 +40,16 @@ class PlanPrinter {
   std::string Recipe(const VPRecipe& recipe) const;
   // "entry:", "<xVFxUF> pred.store:", "<x1> main.loop: kind=vector vf=8".
   std::string Heading(const VPBlock& block) const;
-  // When `terminator` takes the successor of this index: "true", "false", "default", "7".
+  // When `terminator` takes the successor of this index: "true", "false",
+  // "default", "7".
   std::string EdgeLabel(const VPRecipe& terminator, unsigned index) const;
   std::string Plan() const;
 
  private:
   std::string Operand(const VPRecipe& recipe, const VPValue& value) const;
   void AppendInfo(std::string& out) const;
-  void AppendBlocks(const VPRegionBlock& region, unsigned depth, std::string& out) const;
+  void AppendBlocks(const VPRegionBlock& region, unsigned depth,
+                    std::string& out) const;
 
   const VPlan& plan_;
   llvm::DenseMap<const VPValue*, std::string> names_;

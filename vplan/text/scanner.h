@@ -10,8 +10,9 @@
 
 namespace vplan::text {
 
-// Reads words, strings and punctuation, within a line. It keeps the first error and then stands at
-// the end of the text, so callers need check only before they rely on what they read.
+// Reads words, strings and punctuation, within a line. It keeps the first error
+// and then stands at the end of the text, so callers need check only before
+// they rely on what they read.
 class Scanner {
  public:
   using Position = size_t;

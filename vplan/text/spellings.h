@@ -1,4 +1,5 @@
-// The words of the plan text. The printer and the parser both work from these tables.
+// The words of the plan text. The printer and the parser both work from these
+// tables.
 
 #ifndef VPLAN_TEXT_SPELLINGS_H_
 #define VPLAN_TEXT_SPELLINGS_H_
@@ -16,39 +17,43 @@ using Spelling = std::pair<T, llvm::StringLiteral>;
 
 // An entry that stands for several flags comes before them.
 inline constexpr Spelling<Flags> kFlags[] = {
-    {kNuw, "nuw"},           {kNsw, "nsw"},
-    {kExact, "exact"},       {kDisjoint, "disjoint"},
-    {kNonNeg, "nneg"},       {kSameSign, "samesign"},
-    {kInBounds, "inbounds"}, {kFastMathFlags, "fast"},
-    {kReassoc, "reassoc"},   {kNoNaNs, "nnan"},
-    {kNoInfs, "ninf"},       {kNoSignedZeros, "nsz"},
-    {kAllowReciprocal, "arcp"}, {kContract, "contract"},
-    {kApproxFunc, "afn"},    {kSafe, "safe"},
-    {kExisting, "existing"}, {kSignedA, "signed-a"},
+    {kNuw, "nuw"},
+    {kNsw, "nsw"},
+    {kExact, "exact"},
+    {kDisjoint, "disjoint"},
+    {kNonNeg, "nneg"},
+    {kSameSign, "samesign"},
+    {kInBounds, "inbounds"},
+    {kFastMathFlags, "fast"},
+    {kReassoc, "reassoc"},
+    {kNoNaNs, "nnan"},
+    {kNoInfs, "ninf"},
+    {kNoSignedZeros, "nsz"},
+    {kAllowReciprocal, "arcp"},
+    {kContract, "contract"},
+    {kApproxFunc, "afn"},
+    {kSafe, "safe"},
+    {kExisting, "existing"},
+    {kSignedA, "signed-a"},
     {kSignedB, "signed-b"},
 };
 
 inline constexpr Spelling<Attr> kAttributes[] = {
-    {Attr::kPredicate, "predicate"},
-    {Attr::kIntrinsic, "intrinsic"},
-    {Attr::kCombiner, "combiner"},
-    {Attr::kRole, "role"},
-    {Attr::kAccess, "access"},
-    {Attr::kScale, "scale"},
-    {Attr::kAlign, "align"},
-    {Attr::kAliasClass, "alias-class"},
-    {Attr::kGroup, "group"},
-    {Attr::kFactor, "factor"},
-    {Attr::kOffset, "offset"},
-    {Attr::kPart, "part"},
-    {Attr::kExit, "exit"},
-    {Attr::kLikelihood, "likelihood"},
+    {Attr::kPredicate, "predicate"}, {Attr::kIntrinsic, "intrinsic"},
+    {Attr::kCombiner, "combiner"},   {Attr::kRole, "role"},
+    {Attr::kAccess, "access"},       {Attr::kScale, "scale"},
+    {Attr::kAlign, "align"},         {Attr::kAliasClass, "alias-class"},
+    {Attr::kGroup, "group"},         {Attr::kFactor, "factor"},
+    {Attr::kOffset, "offset"},       {Attr::kPart, "part"},
+    {Attr::kExit, "exit"},           {Attr::kLikelihood, "likelihood"},
 };
 
 inline constexpr Spelling<Role> kRoles[] = {
-    {Role::kUnknown, "unknown"},   {Role::kReduction, "reduction"}, {Role::kOrdered, "ordered"},
-    {Role::kPrevious, "previous"}, {Role::kSelected, "selected"},   {Role::kScan, "scan"},
-    {Role::kLinear, "linear"},     {Role::kCounter, "counter"},     {Role::kSerial, "serial"},
+    {Role::kUnknown, "unknown"},   {Role::kReduction, "reduction"},
+    {Role::kOrdered, "ordered"},   {Role::kPrevious, "previous"},
+    {Role::kSelected, "selected"}, {Role::kScan, "scan"},
+    {Role::kLinear, "linear"},     {Role::kCounter, "counter"},
+    {Role::kSerial, "serial"},
 };
 
 inline constexpr Spelling<Access> kAccesses[] = {
@@ -90,9 +95,11 @@ inline constexpr Spelling<std::string PlanInfo::*> kInfoStrings[] = {
 };
 
 // In the order of VPRegionBlock::loop_values.
-inline constexpr llvm::StringLiteral kLoopValues[] = {"iv", "vf", "vfxuf", "vtc"};
+inline constexpr llvm::StringLiteral kLoopValues[] = {"iv", "vf", "vfxuf",
+                                                      "vtc"};
 
-inline constexpr llvm::StringLiteral kPrefixes[] = {"EMIT", "WIDEN", "CLONE", "REPLICATE", "BLEND"};
+inline constexpr llvm::StringLiteral kPrefixes[] = {"EMIT", "WIDEN", "CLONE",
+                                                    "REPLICATE", "BLEND"};
 
 // Call `visit` with the spelling and the member pointer of each field.
 void ForEachField(const Hints&, auto visit) {
@@ -143,7 +150,8 @@ std::optional<T> Lookup(const Spelling<T> (&table)[N], llvm::StringRef word) {
 std::optional<Attr> HeadAttribute(Opcode opcode);
 
 std::string SpellAttribute(Attr key, int64_t value);
-std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key, llvm::StringRef word);
+std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key,
+                                       llvm::StringRef word);
 
 bool IsWordCharacter(char c);
 // In double quotes, with `\"`, `\\` and `\XX` escapes.
