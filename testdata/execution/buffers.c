@@ -45,7 +45,8 @@ void* new_buffer(size_t bytes, size_t alignment) {
   if (bytes > ((size_t)1 << arena.slot_shift) - 4 * (size_t)kPageBytes) {
     die("the kernel asks for too large a buffer");
   }
-  // Unequal offsets in the page keep the buffers out of each other's cache sets.
+  // Unequal offsets in the page keep the buffers out of each other's cache
+  // sets.
   size_t lead = requested_page_starts ? -requested_page_starts[index]
                                       : (48 + 400 * index) & -alignment;
   lead %= kPageBytes;

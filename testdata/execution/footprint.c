@@ -84,7 +84,8 @@ static void protect(uintptr_t begin, uintptr_t end, int access) {
 
 static void allow(const Buffer* buffer, Extent extent, int access) {
   uintptr_t data = (uintptr_t)buffer->data;
-  if (!is_empty(extent)) protect(data + extent.begin, data + extent.end, access);
+  if (!is_empty(extent))
+    protect(data + extent.begin, data + extent.end, access);
 }
 
 void raise_fences(const Footprint* footprint) {

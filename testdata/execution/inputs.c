@@ -47,8 +47,8 @@ double random_real(void) {
 }
 
 int64_t random_distance(void) {
-  int64_t distance = one_in(2) ? random_in(0, 5)
-                               : (2 << random_in(1, 5)) + random_in(-1, 1);
+  int64_t distance =
+      one_in(2) ? random_in(0, 5) : (2 << random_in(1, 5)) + random_in(-1, 1);
   if (one_in(6)) distance = random_in(0, 70);
   return one_in(2) ? distance : -distance;
 }
