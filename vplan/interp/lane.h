@@ -11,7 +11,8 @@
 
 namespace vplan {
 
-// One scalar at run time: the bits of an integer, a pointer or a floating-point number.
+// One scalar at run time: the bits of an integer, a pointer or a floating-point
+// number.
 struct Lane {
   llvm::APInt bits;
   bool poison = false;
@@ -22,13 +23,17 @@ struct Lane {
   static Lane Int(unsigned width, int64_t value) {
     return {llvm::APInt(64, value).sextOrTrunc(width)};
   }
-  static Lane Float(const llvm::APFloat& value) { return {value.bitcastToAPInt()}; }
+  static Lane Float(const llvm::APFloat& value) {
+    return {value.bitcastToAPInt()};
+  }
   // Rounds `value` to the type.
   static Lane Float(const llvm::Type* type, double value);
 
   bool IsTrue() const { return bits.getBoolValue(); }
   uint64_t AsUnsigned() const { return bits.getLimitedValue(); }
-  llvm::APFloat AsFloat(const llvm::Type* type) const { return {type->getFltSemantics(), bits}; }
+  llvm::APFloat AsFloat(const llvm::Type* type) const {
+    return {type->getFltSemantics(), bits};
+  }
   double AsDouble(const llvm::Type* type) const;
 };
 

@@ -11,8 +11,8 @@
 
 namespace vplan {
 
-// A sparse little-endian address space that holds bounded objects. A byte that nothing has set
-// holds junk, which depends on its address alone.
+// A sparse little-endian address space that holds bounded objects. A byte that
+// nothing has set holds junk, which depends on its address alone.
 class Memory {
  public:
   struct Object {
@@ -37,12 +37,15 @@ class Memory {
     uint8_t marks;
   };
 
-  // Each object has an aligned arena of this size to itself, so an address names its object.
+  // Each object has an aligned arena of this size to itself, so an address
+  // names its object.
   static constexpr uint64_t kArenaBytes = uint64_t{1} << 44;
   static uint64_t ArenaOf(uint64_t address) { return address / kArenaBytes; }
 
   // Replaces the object in its arena.
-  void SetObject(const Object& object) { objects_[ArenaOf(object.begin)] = object; }
+  void SetObject(const Object& object) {
+    objects_[ArenaOf(object.begin)] = object;
+  }
   // The object in the arena of `address`, which may lie outside it, or null.
   const Object* ObjectNear(uint64_t address) const;
   const std::map<uint64_t, Object>& objects() const { return objects_; }
@@ -53,6 +56,8 @@ class Memory {
   Lane Load(uint64_t address, unsigned width) const;
   void Store(uint64_t address, const Lane& value, uint8_t marks = 0);
 
+  // Whether both have the same values and marks at all addresses.
+  bool HasSameBytes(const Memory& other) const;
   // Visits the bytes that have `mark`, by ascending address.
   void ForEach(Mark mark, llvm::function_ref<void(uint64_t, Byte)> visit) const;
 
