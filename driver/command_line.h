@@ -1,0 +1,32 @@
+// The command line of vplan-opt.
+
+#ifndef DRIVER_COMMAND_LINE_H_
+#define DRIVER_COMMAND_LINE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "driver/job.h"
+
+namespace vplan {
+
+struct CommandLine {
+  enum class Action : uint8_t { kRun, kCompare, kListPasses, kHelp, kVersion };
+
+  Action action = Action::kRun;
+  std::string input = "-";
+  std::vector<std::string> clang_flags;
+  std::string output = "-";
+  Job job;
+};
+
+// `arguments` leaves out the program's name.
+absl::StatusOr<CommandLine> ParseCommandLine(
+    llvm::ArrayRef<llvm::StringRef> arguments);
+
+std::string CommandLineHelp();
+
+}  // namespace vplan
+
+#endif  // DRIVER_COMMAND_LINE_H_

@@ -1,0 +1,31 @@
+// Errors name the file.
+
+#ifndef DRIVER_FILES_H_
+#define DRIVER_FILES_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace vplan {
+
+inline constexpr size_t kMaxFileBytes = size_t{256} << 20;
+
+// "-" is standard input.
+absl::StatusOr<std::string> ReadFile(llvm::StringRef path);
+
+// Replaces a file only by a complete one. A device, a pipe or "-", which is
+// standard output, is written directly.
+absl::Status WriteFile(llvm::StringRef path, llvm::StringRef contents);
+
+// What messages call the file.
+inline llvm::StringRef InputName(llvm::StringRef path) {
+  return path == "-" ? "<stdin>" : path;
+}
+
+llvm::StringRef WithoutByteOrderMark(llvm::StringRef text);
+
+}  // namespace vplan
+
+#endif  // DRIVER_FILES_H_

@@ -1,0 +1,97 @@
+#include "driver/ir_reader.h"
+
+#include "driver/errors.h"
+#include "llvm/AsmParser/LLParser.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace vplan {
+namespace {
+
+using ModuleOrError = absl::StatusOr<std::unique_ptr<llvm::Module>>;
+
+absl::Status Verify(const llvm::Module& module, llvm::StringRef name) {
+  const std::string problems = ProblemsOf(module);
+  return problems.empty() ? absl::OkStatus()
+                          : BadFile(name, "invalid IR: " + problems);
+}
+
+ModuleOrError ReadBitcode(llvm::MemoryBufferRef buffer,
+                          llvm::LLVMContext& context) {
+  const llvm::StringRef name = buffer.getBufferIdentifier();
+  auto fail = [&](llvm::Error error) {
+    return BadFile(
+        name, "cannot read the bitcode: " + llvm::toString(std::move(error)));
+  };
+  llvm::Expected<std::unique_ptr<llvm::Module>> module =
+      llvm::parseBitcodeFile(buffer, context);
+  if (!module) return fail(module.takeError());
+  if (absl::Status status = Verify(**module, name); !status.ok()) return status;
+  return std::move(*module);
+}
+
+// The parser recurses on brackets. Returns where they nest too deeply, or null.
+const char* FindDeepNesting(llvm::StringRef text) {
+  constexpr int kMaxDepth = 256;
+  int depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"' || text[i] == ';') {
+      i = std::min(text.find(text[i] == '"' ? '"' : '\n', i + 1), text.size());
+    } else if (llvm::StringRef("([{<").contains(text[i])) {
+      if (++depth > kMaxDepth) return text.data() + i;
+    } else if (llvm::StringRef(")]}>").contains(text[i])) {
+      depth = std::max(depth - 1, 0);
+    }
+  }
+  return nullptr;
+}
+
+ModuleOrError ReadText(llvm::MemoryBufferRef buffer,
+                       llvm::LLVMContext& context) {
+  const llvm::StringRef name = buffer.getBufferIdentifier();
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(buffer),
+                             llvm::SMLoc());
+  auto module = std::make_unique<llvm::Module>(name, context);
+  llvm::SMDiagnostic error;
+  if (const char* deep = FindDeepNesting(buffer.getBuffer())) {
+    error = sources.GetMessage(llvm::SMLoc::getFromPointer(deep),
+                               llvm::SourceMgr::DK_Error,
+                               "brackets nest too deeply");
+  } else if (!llvm::LLParser(buffer.getBuffer(), sources, error, module.get(),
+                             nullptr, context)
+                  .Run(/*UpgradeDebugInfo=*/false)) {
+    // Upgrading debug information aborts on a module that does not verify.
+    if (absl::Status status = Verify(*module, name); !status.ok())
+      return status;
+    llvm::UpgradeDebugInfo(*module);
+    return module;
+  }
+  return BadInput(name + ":" + llvm::Twine(error.getLineNo()) + ":" +
+                  llvm::Twine(error.getColumnNo() + 1) + ": " +
+                  error.getMessage());
+}
+
+}  // namespace
+
+ModuleOrError ReadModule(const std::string& contents, llvm::StringRef name,
+                         llvm::LLVMContext& context) {
+  const llvm::MemoryBufferRef buffer(contents, name);
+  const bool bitcode =
+      llvm::identify_magic(contents) == llvm::file_magic::bitcode;
+  return bitcode ? ReadBitcode(buffer, context) : ReadText(buffer, context);
+}
+
+std::string ProblemsOf(const llvm::Module& module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  bool broken_debug_info = false;
+  if (!llvm::verifyModule(module, &stream, &broken_debug_info)) return "";
+  return llvm::StringRef(problems).rtrim().str();
+}
+
+}  // namespace vplan

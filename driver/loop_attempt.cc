@@ -1,0 +1,110 @@
+#include "driver/loop_attempt.h"
+
+#include "driver/planner.h"
+#include "driver/refusal_text.h"
+
+namespace vplan {
+
+using Verdict = LoopReport::Verdict;
+
+LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position,
+                         const llvm::Loop* loop)
+    : setup_(setup), report_{.position = std::move(position)} {
+  for (const auto& observer : setup.observers) {
+    if (auto follower = observer->BeginLoop(report_.position, loop)) {
+      observers_.push_back(std::move(follower));
+    }
+  }
+}
+
+void LoopAttempt::Plan(const VPlan& imported, const Target& target,
+                       const Pipeline& pipeline, bool force) {
+  if (!Begin(imported, target)) return End(nullptr, std::nullopt);
+  const Options& options = setup_.options;
+  const PlannerOptions planner_options = {.force_vf = options.force_vf,
+                                          .force_uf = options.force_uf,
+                                          .scalable = options.scalable,
+                                          .tail = options.tail,
+                                          .force = options.force || force,
+                                          .read_ahead = !options.no_read_ahead};
+  Decision decision =
+      PlanLoop(imported, target, pipeline, planner_options,
+               monitor_->WantsSteps() ? monitor_.get() : nullptr);
+  for (const auto& observer : observers_) observer->Planned(decision);
+  if (decision.plan) {
+    report_.candidate = decision.candidates[decision.chosen].candidate;
+    report_.gain = decision.gain();
+    report_.idioms = std::move(decision.idioms);
+  }
+  End(std::move(decision.plan), std::move(decision.refusal));
+}
+
+void LoopAttempt::Transform(std::unique_ptr<VPlan> plan, const Target& target,
+                            llvm::ArrayRef<Pass> passes,
+                            const Candidate& candidate) {
+  if (!Begin(*plan, target)) return End(nullptr, std::nullopt);
+  report_.candidate = candidate;
+  const PassContext context = {target, candidate,
+                               !setup_.options.no_read_ahead};
+  std::optional<Refusal> refusal =
+      RunPasses(passes, *plan, context, monitor_.get());
+  End(std::move(plan), std::move(refusal));
+}
+
+bool LoopAttempt::Begin(const VPlan& plan, const Target& target) {
+  for (const auto& observer : observers_) observer->Imported(plan, target);
+  monitor_ =
+      std::make_unique<StepMonitor>(setup_, report_.position, observers_);
+  return monitor_->Begin(plan);
+}
+
+void LoopAttempt::End(std::unique_ptr<VPlan> plan,
+                      std::optional<Refusal> refusal) {
+  if (plan && !refusal && monitor_->End(*plan)) {
+    plan_ = std::move(plan);
+    report_.verdict = Verdict::kVectorized;
+    if (const StepChecker* checker = monitor_->checker()) {
+      const std::optional<std::string> why = checker->WhyUnchecked();
+      report_.checked = !why;
+      report_.why_unchecked = why.value_or("");
+    }
+  } else if (!monitor_->failure().empty()) {
+    report_.verdict = Verdict::kFailed;
+    report_.reproducer = monitor_->reproducer();
+    refusal_ = Refusal{"internal error: " + monitor_->failure()};
+  } else {
+    Decline(std::move(*refusal));
+  }
+  monitor_.reset();
+}
+
+void LoopAttempt::Decline(Refusal refusal) {
+  report_.verdict = Verdict::kDeclined;
+  refusal_ = std::move(refusal);
+}
+
+void LoopAttempt::Yield(std::string why) {
+  if (report_.verdict == Verdict::kFailed) return;
+  report_ = {.position = std::move(report_.position),
+             .verdict = Verdict::kOtherLevel};
+  refusal_ = Refusal{std::move(why)};
+  plan_.reset();
+}
+
+void LoopAttempt::Decide(SourceFiles* sources) {
+  if (refusal_ && sources) {
+    report_.cause = DescribeRefusal(*refusal_, report_.position.file, *sources);
+    report_.general_cause = GeneralizeRefusal(*refusal_);
+    report_.cure = refusal_->cure;
+  }
+  for (const auto& observer : observers_) {
+    observer->Decided(report_, plan_.get(), refusal_ ? &*refusal_ : nullptr);
+  }
+  for (const auto& observer : setup_.observers) observer->Report(report_);
+}
+
+void LoopAttempt::Emitted(const llvm::Function& function) {
+  for (const auto& observer : observers_) observer->Emitted(function);
+}
+
+}  // namespace vplan

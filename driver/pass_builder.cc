@@ -1,0 +1,137 @@
+#include "driver/pass_builder.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace vplan {
+namespace {
+
+llvm::OptimizationLevel LevelOf(char level) {
+  switch (level) {
+    case '1':
+      return llvm::OptimizationLevel::O1;
+    case '2':
+      return llvm::OptimizationLevel::O2;
+    case 's':
+      return llvm::OptimizationLevel::Os;
+    case 'z':
+      return llvm::OptimizationLevel::Oz;
+    default:
+      return llvm::OptimizationLevel::O3;
+  }
+}
+
+llvm::VectorLibrary LibraryOf(llvm::StringRef name) {
+  return llvm::StringSwitch<llvm::VectorLibrary>(name)
+      .Case("Accelerate", llvm::VectorLibrary::Accelerate)
+      .Case("AMDLIBM", llvm::VectorLibrary::AMDLIBM)
+      .Case("ArmPL", llvm::VectorLibrary::ArmPL)
+      .Case("Darwin_libsystem_m", llvm::VectorLibrary::DarwinLibSystemM)
+      .Case("libmvec", llvm::VectorLibrary::LIBMVEC)
+      .Case("MASSV", llvm::VectorLibrary::MASSV)
+      .Case("SLEEF", llvm::VectorLibrary::SLEEFGNUABI)
+      .Case("SVML", llvm::VectorLibrary::SVML)
+      .Default(llvm::VectorLibrary::NoLibrary);
+}
+
+// A pass builder with its analyses.
+struct Managers {
+  Managers(llvm::TargetMachine& machine,
+           const llvm::PipelineTuningOptions& tuning,
+           llvm::VectorLibrary library)
+      : builder(&machine, tuning, std::nullopt, &instrumentation) {
+    functions.registerPass([&] {
+      return llvm::TargetLibraryAnalysis(
+          llvm::TargetLibraryInfoImpl(machine.getTargetTriple(), library));
+    });
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+    instrumentation.registerShouldRunOptionalPassCallback(
+        [](llvm::StringRef, llvm::Any unit) {
+          const auto* function = llvm::any_cast<const llvm::Function*>(&unit);
+          return !function || !(*function)->hasOptNone();
+        });
+  }
+
+  llvm::PassInstrumentationCallbacks instrumentation;
+  llvm::PassBuilder builder;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+};
+
+}  // namespace
+
+void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
+  if (setup_.options.off) return;
+  struct State {
+    Vectorizer pass;
+    bool added = false;
+  };
+  const auto state = std::make_shared<State>(*this);
+
+  builder.registerOptimizerEarlyEPCallback(
+      [state](llvm::ModulePassManager&, llvm::OptimizationLevel,
+              llvm::ThinOrFullLTOPhase phase) {
+        state->pass.before_link_ =
+            phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
+      });
+  // This hook also serves ThinLTO and full LTO.
+  builder.registerVectorizerStartEPCallback(
+      [state](llvm::FunctionPassManager& passes,
+              llvm::OptimizationLevel level) {
+        if (level == llvm::OptimizationLevel::O0) return;
+        passes.addPass(Vectorizer(state->pass));
+        state->pass.before_link_ = false;
+        state->added = true;
+      });
+
+  // No tuning option keeps LLVM's pass from the loops that have a pragma.
+  llvm::PassInstrumentationCallbacks* instrumentation =
+      builder.getPassInstrumentationCallbacks();
+  if (instrumentation && !setup_.options.keep_llvm_vectorizer) {
+    instrumentation->registerShouldRunOptionalPassCallback(
+        [state](llvm::StringRef pass, llvm::Any) {
+          return !state->added || pass != "LoopVectorizePass";
+        });
+  }
+}
+
+std::vector<LoopReport> Vectorizer::Run(llvm::Function& function,
+                                        llvm::TargetMachine& machine) const {
+  const auto collector = std::make_shared<ReportCollector>();
+  Vectorizer pass = *this;
+  pass.sources_.reset();
+  pass.setup_.observers.push_back(collector);
+  Managers managers(machine, {}, machine.Options.VecLib);
+  pass.run(function, managers.functions);
+  return std::move(collector->reports);
+}
+
+void OptimizeModule(llvm::Module& module, llvm::TargetMachine& machine,
+                    const Tuning& tuning, const Vectorizer& vectorizer) {
+  if (tuning.level == '0') return;
+  llvm::PipelineTuningOptions options;
+  options.LoopUnrolling = options.LoopInterleaving = tuning.unroll;
+  options.SLPVectorization = tuning.slp;
+  Managers managers(machine, options, LibraryOf(tuning.vector_library));
+  llvm::ModulePassManager passes;
+  if (tuning.level) {
+    vectorizer.AddTo(managers.builder);
+    passes =
+        managers.builder.buildPerModuleDefaultPipeline(LevelOf(*tuning.level));
+  } else {
+    passes.addPass(
+        llvm::createModuleToFunctionPassAdaptor(Vectorizer(vectorizer)));
+  }
+  passes.run(module, managers.modules);
+}
+
+}  // namespace vplan

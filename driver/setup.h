@@ -1,0 +1,44 @@
+#ifndef DRIVER_SETUP_H_
+#define DRIVER_SETUP_H_
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "driver/observer.h"
+#include "driver/options.h"
+#include "llvm/Support/raw_ostream.h"
+#include "passes/pipeline.h"
+
+namespace vplan {
+
+// All that a run of the vectorizer depends on, beside its input.
+struct Setup {
+  Options options;
+  Pipeline pipeline = DefaultPipeline();
+  std::vector<std::shared_ptr<Observer>> observers;
+  // Where the options `print-before`, `print-after` and `print-after-all`
+  // write, if anywhere.
+  llvm::raw_ostream* log = nullptr;
+  // Give the LLVMContext a warning for a loop that is declined against its
+  // pragma, and an error for a failed one. A context without a diagnostic
+  // handler prints both, and exits on the error.
+  bool diagnose = false;
+};
+
+// Fails if the options name an unknown pass, or disable a required one.
+absl::Status Validate(const Setup& setup);
+
+// The pipeline without the disabled passes.
+Pipeline EnabledPasses(const Setup& setup);
+
+// The index of a pass. "cse#2" names the second of that name.
+absl::StatusOr<size_t> FindPass(const Pipeline& pipeline, llvm::StringRef name);
+
+// Adds `pass` after the one that `name` names. It takes that one's stage.
+absl::Status InsertPassAfter(Pipeline& pipeline, llvm::StringRef name,
+                             Pass pass);
+
+}  // namespace vplan
+
+#endif  // DRIVER_SETUP_H_
