@@ -290,22 +290,25 @@ class Build:
         run(command).require(f"cannot compile even an empty file for {self}")
 
     def shared_library(self, source: Path, library: Path, flags: Sequence[str]) -> Result:
-        """The result's stderr holds the remarks."""
+        return self.link(source, library, [*flags, "-fPIC"], SHARED)
+
+    def link(
+        self, source: Path, output: Path, flags: Sequence[str], link_flags: Sequence[str]
+    ) -> Result:
+        """Compiles and links one file. The result's stderr holds the remarks."""
+        compiler: Command = [*self.command(), *flags, source]
         if not self.target.retargeted:
-            return run([*self.command(), *flags, *SHARED, source, "-o", library], self.timeout)
-        optimized = run(
-            [*self.command(), *flags, "-fPIC", "-S", "-emit-llvm", source, "-o-"], self.timeout
-        )
+            return run([*compiler, *link_flags, "-o", output], self.timeout)
+        optimized = run([*compiler, "-S", "-emit-llvm", "-o-"], self.timeout)
         if not optimized.ok:
             return optimized
-        generic = library.with_suffix(".ll")
-        generic.write_text(
-            re.sub(
-                r'"(target-cpu|target-features|tune-cpu)"="[^"]*"', '"retargeted"', optimized.stdout
-            )
-        )
+        generic = output.with_suffix(".ll")
+        features = r'"(target-cpu|target-features|tune-cpu)"="[^"]*"'
+        generic.write_text(re.sub(features, '"retargeted"', optimized.stdout))
         backend = ["-O2", "-march=native", "-Xclang", "-disable-llvm-passes", "-w"]
-        lowered = run([llvm_tool("clang"), *backend, *SHARED, generic, "-o", library], self.timeout)
+        lowered = run(
+            [llvm_tool("clang"), *backend, generic, *link_flags, "-o", output], self.timeout
+        )
         return optimized if lowered.ok else lowered
 
 
