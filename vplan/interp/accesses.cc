@@ -1,7 +1,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "vplan/interp/step.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 uint8_t MarksOf(const Lane& value, const llvm::Type* type) {
@@ -121,4 +121,4 @@ Trap RunAccess(const Step& step, LaneRange lanes, const MemoryPort& port) {
   return Transfer(step, port).Run(lanes);
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

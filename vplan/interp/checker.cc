@@ -14,6 +14,9 @@
 namespace vplan {
 namespace {
 
+using interp::OverlapWatch;
+using interp::Survey;
+
 // Plans that have no width yet are tried as if they had this one.
 constexpr unsigned kFewestLanes = 4;
 // More sets of samples are made while few samples reach the vector body.

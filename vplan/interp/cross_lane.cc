@@ -3,7 +3,7 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "vplan/interp/step.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 using llvm::APInt;
@@ -195,4 +195,4 @@ void RunCrossLane(const Step& step) {
   }
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

@@ -4,7 +4,7 @@
 
 #include "vplan/interp/program.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 using llvm::APFloat;
@@ -170,4 +170,4 @@ Lane Draw(Style style, const llvm::Type* type, const DrawContext& context,
                   : Lane::Int(width, whole);
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

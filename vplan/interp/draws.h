@@ -9,7 +9,7 @@
 #include "vplan/interp/lane.h"
 #include "vplan/interp/survey.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // The same numbers on every host, and cheap to seed.
 class Random {
@@ -73,6 +73,6 @@ Style ChooseStyle(const Survey& survey, const VPValue* value, Temper temper,
 Lane Draw(Style style, const llvm::Type* type, const DrawContext& context,
           Random& random);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_DRAWS_H_

@@ -4,7 +4,7 @@
 #include "vplan/interp/formula.h"
 #include "vplan/interp/step.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 // Pointers that are loaded from memory lead here, above the arenas of live-ins.
@@ -248,4 +248,4 @@ Exploration Explore(const Survey& survey, Interpreter& interpreter,
   return Explorer(survey, scenario).Run(interpreter);
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

@@ -14,7 +14,7 @@
 #include "vplan/interp/draws.h"
 #include "vplan/interp/samples.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // All that decides a run.
 struct Scenario {
@@ -51,6 +51,6 @@ std::optional<uint64_t> CountedTrips(const Survey& survey,
 Exploration Explore(const Survey& survey, Interpreter& interpreter,
                     const Scenario& scenario);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_EXPLORER_H_

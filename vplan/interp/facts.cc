@@ -5,7 +5,7 @@
 #include "llvm/IR/Intrinsics.h"
 #include "vplan/interp/step.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 bool OverlapWatch::BeforeIteration(const VPRegionBlock& loop,
                                    uint64_t iteration) {
@@ -116,4 +116,4 @@ bool ExactnessWatch::exact() const {
          exponents_.bound() < max_exponent_;
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

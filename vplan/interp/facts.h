@@ -11,7 +11,7 @@
 #include "vplan/interp/interpreter.h"
 #include "vplan/interp/survey.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // Finds two accesses that meet in a byte although the plan says that they
 // cannot.
@@ -83,6 +83,6 @@ class ExactnessWatch : public RunObserver {
   Totals exponents_;  // Of the factors of products.
 };
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_FACTS_H_

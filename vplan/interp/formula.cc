@@ -4,7 +4,7 @@
 #include "vplan/interp/operation.h"
 #include "vplan/interp/program.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 // Skips facts, and phis that have one value beside poison.
@@ -80,4 +80,4 @@ std::optional<Lane> Formula::Advance(const VPLoopPhiRecipe& phi) {
               start->poison || step->poison};
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

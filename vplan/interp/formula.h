@@ -6,7 +6,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "vplan/interp/interpreter.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // Computes scalars that follow from the live-ins and the number of an iteration
 // of the outermost loop, whatever the control flow and with no run of the plan.
@@ -27,6 +27,6 @@ class Formula {
   llvm::DenseMap<const VPValue*, std::optional<Lane>> known_;
 };
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_FORMULA_H_

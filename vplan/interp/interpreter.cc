@@ -8,6 +8,16 @@
 namespace vplan {
 namespace {
 
+using interp::Arguments;
+using interp::Carried;
+using interp::LaneOf;
+using interp::LaneRange;
+using interp::Node;
+using interp::Operation;
+using interp::Program;
+using interp::Step;
+using interp::Trap;
+
 // Where control goes from a step or a block.
 enum class Flow : uint8_t {
   kOn,

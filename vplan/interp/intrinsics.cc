@@ -6,7 +6,7 @@
 #include "llvm/ADT/APSInt.h"
 #include "llvm/IR/Intrinsics.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 using llvm::APFloat;
@@ -182,4 +182,4 @@ Lane Computed(const APFloat& number) {
                                     : number);
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

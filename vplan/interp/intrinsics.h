@@ -7,7 +7,7 @@
 
 #include "vplan/interp/operation.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // No argument is poison. An intrinsic whose result LLVM does not pin down, such
 // as `exp`, counts as an unknown function.
@@ -23,6 +23,6 @@ uint64_t Digest(uint64_t seed, Arguments arguments);
 // open, so all NaNs become one.
 Lane Computed(const llvm::APFloat& number);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_INTRINSICS_H_

@@ -8,7 +8,7 @@
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/plan.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 using llvm::APFloat;
@@ -374,4 +374,4 @@ uint64_t DigestOfCall(const Operation& call, Arguments arguments) {
   return Digest(call.callee, arguments.drop_front(call.callee != 0));
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

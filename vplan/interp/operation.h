@@ -9,7 +9,7 @@
 #include "vplan/interp/memory.h"
 #include "vplan/ir/recipe.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 using Arguments = llvm::ArrayRef<const Lane*>;
 
@@ -46,6 +46,6 @@ Lane InductionAt(const Operation& operation, const Lane& start,
 // Stands for the function and the arguments of a `call`.
 uint64_t DigestOfCall(const Operation& call, Arguments arguments);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_OPERATION_H_

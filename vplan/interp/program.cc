@@ -2,7 +2,7 @@
 
 #include "llvm/IR/Constants.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 Program::Program(const VPlan& plan, unsigned vscale)
     : vscale_(vscale), root_(Translate(plan.root())) {}
@@ -88,4 +88,4 @@ Lane LaneOf(const VPConstant& constant) {
   return {llvm::APInt(constant.bits(), 0), constant.IsPoison()};
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

@@ -9,7 +9,7 @@
 
 #include "vplan/interp/step.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // A loop phi. `resume` holds what the next iteration would start with.
 struct Carried {
@@ -66,6 +66,6 @@ class Program {
 
 Lane LaneOf(const VPConstant& constant);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_PROGRAM_H_

@@ -8,6 +8,15 @@
 namespace vplan {
 namespace {
 
+using interp::DrawContext;
+using interp::Exploration;
+using interp::PointerInto;
+using interp::Random;
+using interp::Scenario;
+using interp::Style;
+using interp::Survey;
+using interp::Temper;
+
 // Every sample is run again after every pass, so no more are made once they
 // take this many steps.
 constexpr uint64_t kStepBudget = 60'000;

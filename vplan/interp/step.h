@@ -11,7 +11,7 @@
 #include "vplan/interp/interpreter.h"
 #include "vplan/interp/operation.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 struct Step {
   const VPRecipe* recipe;
@@ -56,6 +56,6 @@ void RunSequence(const Step& step, LaneRange lanes);
 // Changes of form, moves across lanes, and reductions.
 void RunCrossLane(const Step& step);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_STEP_H_

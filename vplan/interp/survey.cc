@@ -5,7 +5,7 @@
 #include "llvm/IR/Intrinsics.h"
 #include "vplan/ir/combiner.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 using Slice = llvm::SetVector<const VPValue*>;
@@ -176,4 +176,4 @@ llvm::SmallVector<const VPValue*> RootsOf(const VPValue* address) {
   });
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp

@@ -11,7 +11,7 @@
 #include "vplan/interp/lane.h"
 #include "vplan/ir/plan.h"
 
-namespace vplan {
+namespace vplan::interp {
 
 // What a live-in or a loaded value goes into.
 enum Purpose : uint8_t {
@@ -65,6 +65,6 @@ struct Survey {
 // The pointer live-ins from which `address` may be derived.
 llvm::SmallVector<const VPValue*> RootsOf(const VPValue* address);
 
-}  // namespace vplan
+}  // namespace vplan::interp
 
 #endif  // VPLAN_INTERP_SURVEY_H_

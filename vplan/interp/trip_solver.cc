@@ -4,7 +4,7 @@
 
 #include "vplan/interp/explorer.h"
 
-namespace vplan {
+namespace vplan::interp {
 namespace {
 
 class Solver {
@@ -91,4 +91,4 @@ void SolveForTrips(const Survey& survey, uint64_t trips, Inputs& inputs,
   Solver(survey, trips, inputs, random).Run();
 }
 
-}  // namespace vplan
+}  // namespace vplan::interp
