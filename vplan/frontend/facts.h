@@ -1,0 +1,55 @@
+#ifndef VPLAN_FRONTEND_FACTS_H_
+#define VPLAN_FRONTEND_FACTS_H_
+
+#include "llvm/ADT/SmallPtrSet.h"
+#include "vplan/frontend/expander.h"
+
+namespace llvm {
+class BranchInst;
+class LoadInst;
+class PHINode;
+}  // namespace llvm
+
+namespace vplan {
+
+// Brings into the plan what scalar evolution can prove of a nest.
+class Facts {
+ public:
+  Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values);
+
+  LoopAttributes AttributesOf(llvm::Loop& loop) const;
+
+  // The condition under which `branch` leaves `loop`, with `counted` around each part of it that
+  // can be counted.
+  VPValue* ExitCondition(const llvm::Loop& loop, const llvm::BranchInst& branch,
+                         VPBuilder& builder);
+
+  // The no-wrap flags that the increment of a header phi may be given.
+  Flags IncrementFlags(const llvm::Loop& loop, llvm::PHINode& phi) const;
+
+  // Whether `load` could run in every iteration that the counted exits allow. Ask this after all
+  // exit conditions.
+  bool IsSafe(llvm::LoadInst& load) const;
+
+ private:
+  struct Exit {
+    const llvm::Loop& loop;
+    const llvm::BasicBlock* block;
+    VPBuilder& builder;
+  };
+
+  VPValue* CountedCondition(const Exit& exit, llvm::Value* condition, bool if_true, unsigned depth);
+  VPValue* PlainCondition(const Exit& exit, llvm::Value* condition, bool if_true);
+
+  llvm::Loop& nest_;
+  const Analyses& analyses_;
+  ValueMap& values_;
+  Expander plain_;
+  Expander frozen_;
+  // The nest's own exits whose bound LLVM knows better than the plan does.
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> uncounted_bounds_;
+};
+
+}  // namespace vplan
+
+#endif  // VPLAN_FRONTEND_FACTS_H_

@@ -1,0 +1,357 @@
+// A loop region has one way out, at its end. So where a source loop has others, its exiting edges
+// and its back edge all go to a new last block, and a `switch` after the loop tells the exits apart.
+
+#include "vplan/frontend/nest.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/ProfDataUtils.h"
+#include "vplan/frontend/alias_classes.h"
+#include "vplan/frontend/calls.h"
+#include "vplan/frontend/facts.h"
+#include "vplan/frontend/screen.h"
+#include "vplan/frontend/values.h"
+
+namespace vplan {
+namespace {
+
+using llvm::BasicBlock;
+using Values = llvm::SmallVector<VPValue*, 4>;
+
+// A jump to a block of the source, with a value for each of its phis.
+struct Jump {
+  BasicBlock* target;
+  Values arguments;
+};
+
+// An edge to the last block of a loop. It stands for an exit, for the back edge, or for whichever
+// of the two `leaves` picks.
+struct Ending {
+  VPValue* leaves;
+  std::optional<Jump> exit;
+  std::optional<Jump> repeat;
+};
+
+// A loop while it is being imported.
+struct Level {
+  llvm::Loop& loop;
+  VPRegionBlock& region;
+  VPBasicBlock* last = nullptr;  // Null if the latch is the only exit.
+  llvm::SmallVector<Ending> endings;  // One per predecessor of `last`.
+};
+
+// How a loop ended.
+struct Outcome {
+  llvm::SmallVector<Jump, 2> exits;
+  VPValue* taken = nullptr;  // An index into `exits`, if there are several.
+};
+
+llvm::StringRef NameOr(const BasicBlock* block, llvm::StringRef fallback) {
+  return block->hasName() ? block->getName() : fallback;
+}
+
+void SetLikelihood(VPRecipe& recipe, const llvm::BranchInst& branch, bool swapped) {
+  uint64_t first = 0;
+  uint64_t second = 0;
+  if (!llvm::extractBranchWeights(branch, first, second) || first + second == 0) return;
+  recipe.Set(Attr::kLikelihood, llvm::divideNearest(1000 * (swapped ? second : first), first + second));
+}
+
+VPValue* Merge(llvm::ArrayRef<VPValue*> incoming, VPBuilder& builder) {
+  return llvm::all_equal(incoming) ? incoming.front() : builder.Phi(incoming);
+}
+
+class NestImporter {
+ public:
+  NestImporter(llvm::Loop& nest, const Analyses& analyses, const ImportOptions& options,
+               VPlan& plan)
+      : nest_(nest),
+        analyses_(analyses),
+        plan_(plan),
+        values_(plan, nest.getHeader()->getDataLayout()),
+        facts_(nest, analyses, values_),
+        calls_(values_, analyses.library, options.declare_simd),
+        alias_classes_(nest) {}
+
+  std::vector<BasicBlock*> Run() {
+    VPRegionBlock* region = plan_.root().AddRegion(VPBlock::Kind::kLoop, "loop");
+    plan_.entry()->AddSuccessor(region);
+    const Outcome outcome = ImportLevel(nest_, *region);
+
+    VPBasicBlock* after = plan_.root().AddBasicBlock("exit");
+    region->AddSuccessor(after);
+    Dispatch(outcome, after);
+    std::vector<BasicBlock*> targets;
+    for (const Jump& exit : outcome.exits) {
+      VPBasicBlock* block = outcome.taken ? plan_.root().AddBasicBlock("exit") : after;
+      if (block != after) after->AddSuccessor(block);
+      VPBuilder::AtEnd(block)
+          .Create(Opcode::kLeave, exit.arguments)
+          ->Set(Attr::kExit, targets.size());
+      targets.push_back(exit.target);
+    }
+
+    alias_classes_.Separate(analyses_.aliases, plan_);
+    for (auto [load, recipe] : loads_) {
+      if (facts_.IsSafe(*load)) recipe->set_flags(kSafe);
+    }
+    return targets;
+  }
+
+ private:
+  Jump JumpTo(BasicBlock* target, const BasicBlock* from) {
+    Jump jump{target};
+    for (const llvm::PHINode& phi : target->phis()) {
+      jump.arguments.push_back(values_.Get(phi.getIncomingValueForBlock(from)));
+    }
+    return jump;
+  }
+
+  // Makes `value` stand for `instruction`, under its name if the value is new.
+  void Define(const llvm::Instruction& instruction, VPValue* value) {
+    values_.Set(&instruction, value);
+    if (value->def() && value->def()->origin().handle == OriginOf(instruction).handle) {
+      value->def()->result()->set_name(instruction.getName().str());
+    }
+  }
+
+  Outcome ImportLevel(llvm::Loop& loop, VPRegionBlock& region) {
+    region.loop() = facts_.AttributesOf(loop);
+    Level level{loop, region};
+    const llvm::SmallVector<BasicBlock*> order = AddBlocks(level);
+
+    for (const llvm::PHINode& phi : loop.getHeader()->phis()) {
+      VPValue* start = values_.Get(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+      VPBuilder builder = VPBuilder::AtEnd(region.entry());
+      builder.set_origin(OriginOf(phi));
+      Define(phi, builder.LoopPhi(start)->result());
+    }
+    for (BasicBlock* block : order) {
+      if (auto* child = dyn_cast<VPRegionBlock>(blocks_.lookup(block))) {
+        ImportChild(level, *analyses_.loops.getLoopFor(block), *child);
+      } else {
+        ImportBlock(level, *block);
+      }
+    }
+    for (llvm::PHINode& phi : loop.getHeader()->phis()) {
+      if (const Flags flags = facts_.IncrementFlags(loop, phi)) {
+        VPRecipe* increment = values_.Get(phi.getIncomingValueForBlock(loop.getLoopLatch()))->def();
+        increment->set_flags(increment->flags() | flags);
+      }
+    }
+    return Close(level);
+  }
+
+  // Adds a node for each block of the loop's own and for each child loop, which its header stands
+  // for, and returns these blocks in order.
+  llvm::SmallVector<BasicBlock*> AddBlocks(Level& level) {
+    llvm::LoopBlocksRPO traversal(&level.loop);
+    traversal.perform(&analyses_.loops);
+    llvm::SmallVector<BasicBlock*> order;
+    for (BasicBlock* block : traversal) {
+      const llvm::Loop* owner = analyses_.loops.getLoopFor(block);
+      if (owner == &level.loop) {
+        blocks_[block] = level.region.AddBasicBlock(NameOr(block, order.empty() ? "body" : "block"));
+      } else if (owner->getParentLoop() == &level.loop && owner->getHeader() == block) {
+        blocks_[block] = level.region.AddRegion(VPBlock::Kind::kLoop, "inner");
+      } else {
+        continue;
+      }
+      order.push_back(block);
+    }
+    const BasicBlock* latch = level.loop.getLoopLatch();
+    if (level.loop.getExitingBlock() != latch || !isa<llvm::BranchInst>(latch->getTerminator())) {
+      level.last = level.region.AddBasicBlock("latch");
+    }
+    return order;
+  }
+
+  void ImportChild(Level& level, llvm::Loop& child, VPRegionBlock& region) {
+    const Outcome outcome = ImportLevel(child, region);
+    if (!outcome.taken && level.loop.contains(outcome.exits.front().target)) {
+      return Connect(level, &region, outcome.exits.front());
+    }
+    VPBasicBlock* after = level.region.AddBasicBlock("inner.exit", &region);
+    region.AddSuccessor(after);
+    Dispatch(outcome, after);
+    for (const Jump& exit : outcome.exits) Connect(level, after, exit);
+  }
+
+  // The caller adds a successor per exit.
+  void Dispatch(const Outcome& outcome, VPBasicBlock* block) {
+    if (!outcome.taken) return;
+    Values operands = {outcome.taken};
+    for (size_t exit = 1; exit < outcome.exits.size(); ++exit) {
+      operands.push_back(plan_.GetInt(outcome.taken->scalar_type(), exit));
+    }
+    VPBuilder::AtEnd(block).Create(Opcode::kSwitch, operands);
+  }
+
+  // Adds the next successor of `from`.
+  void Connect(Level& level, VPBlock* from, Jump jump) {
+    const bool repeats = jump.target == level.loop.getHeader();
+    if (!repeats && level.loop.contains(jump.target)) {
+      from->AddSuccessor(blocks_.lookup(jump.target));
+      arguments_[jump.target].push_back(std::move(jump.arguments));
+      return;
+    }
+    // Phis cannot tell two edges from one block apart.
+    if (llvm::is_contained(from->successors(), level.last)) {
+      VPBasicBlock* edge = level.region.AddBasicBlock("edge", from);
+      from->AddSuccessor(edge);
+      from = edge;
+    }
+    from->AddSuccessor(level.last);
+    Ending& ending = level.endings.emplace_back(Ending{plan_.GetBool(!repeats)});
+    (repeats ? ending.repeat : ending.exit) = std::move(jump);
+  }
+
+  void ImportBlock(Level& level, BasicBlock& source) {
+    VPBuilder builder = VPBuilder::AtEnd(cast<VPBasicBlock>(blocks_.lookup(&source)));
+    if (&source != level.loop.getHeader()) {
+      const std::vector<Values> arguments = std::move(arguments_[&source]);
+      for (const auto [index, phi] : llvm::enumerate(source.phis())) {
+        Values incoming;
+        for (const Values& edge : arguments) incoming.push_back(edge[index]);
+        builder.set_origin(OriginOf(phi));
+        Define(phi, Merge(incoming, builder));
+      }
+    }
+    for (llvm::Instruction& instruction : llvm::make_range(source.getFirstNonPHIIt(), source.end())) {
+      if (IsMarker(instruction) || isa<llvm::WithOverflowInst>(instruction)) continue;
+      builder.set_origin(OriginOf(instruction));
+      if (const auto* branch = dyn_cast<llvm::BranchInst>(&instruction)) {
+        ImportBranch(level, *branch, builder);
+      } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
+        ImportSwitch(level, *choice, builder);
+      } else if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
+        ImportAccess(instruction, builder);
+      } else if (const auto* call = dyn_cast<llvm::CallInst>(&instruction)) {
+        Define(instruction, calls_.Import(*call, builder));
+      } else if (const auto* part = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
+        Define(instruction, calls_.ImportChecked(*part, builder));
+      } else {
+        Define(instruction, values_.Copy(instruction, builder));
+      }
+    }
+  }
+
+  void ImportAccess(llvm::Instruction& access, VPBuilder& builder) {
+    VPValue* address = values_.Get(llvm::getLoadStorePointerOperand(&access));
+    VPRecipe* recipe = nullptr;
+    if (auto* load = dyn_cast<llvm::LoadInst>(&access)) {
+      recipe = builder.Create(Opcode::kLoad, address, VPType::Scalar(load->getType()));
+      Define(access, recipe->result());
+      loads_.emplace_back(load, recipe);
+    } else {
+      recipe = builder.Create(Opcode::kStore, {values_.Get(access.getOperand(0)), address});
+    }
+    recipe->Set(Attr::kAlign, llvm::getLoadStoreAlignment(&access).value());
+    alias_classes_.Classify(access, *recipe);
+  }
+
+  void ImportBranch(Level& level, const llvm::BranchInst& branch, VPBuilder& builder) {
+    const BasicBlock* from = branch.getParent();
+    BasicBlock* first = branch.getSuccessor(0);
+    if (branch.isUnconditional() || first == branch.getSuccessor(1)) {
+      return Connect(level, builder.block(), JumpTo(first, from));
+    }
+    BasicBlock* second = branch.getSuccessor(1);
+    const bool swapped = !level.loop.contains(second);
+    if (swapped) std::swap(first, second);
+    VPValue* condition = level.loop.contains(first)
+                             ? values_.Get(branch.getCondition())
+                             : facts_.ExitCondition(level.loop, branch, builder);
+    if (from == level.loop.getLoopLatch() && !level.loop.contains(first)) {
+      if (level.last) builder.block()->AddSuccessor(level.last);
+      level.endings.push_back({condition, JumpTo(first, from), JumpTo(second, from)});
+      return;
+    }
+    SetLikelihood(*builder.Create(Opcode::kBranch, condition), branch, swapped);
+    Connect(level, builder.block(), JumpTo(first, from));
+    Connect(level, builder.block(), JumpTo(second, from));
+  }
+
+  void ImportSwitch(Level& level, const llvm::SwitchInst& choice, VPBuilder& builder) {
+    if (choice.getNumCases() > 0) {
+      Values operands = {values_.Get(choice.getCondition())};
+      for (const auto& arm : choice.cases()) operands.push_back(values_.Get(arm.getCaseValue()));
+      builder.Create(Opcode::kSwitch, operands);
+    }
+    for (unsigned index = 0; index < choice.getNumSuccessors(); ++index) {
+      Connect(level, builder.block(), JumpTo(choice.getSuccessor(index), choice.getParent()));
+    }
+  }
+
+  // What the endings pass to `target`. An ending that goes elsewhere passes poison.
+  Values MergeArguments(const Level& level, const BasicBlock* target, VPBuilder& builder) {
+    Values merged;
+    for (const auto [index, phi] : llvm::enumerate(target->phis())) {
+      Values incoming;
+      Values passed;
+      for (const Ending& ending : level.endings) {
+        const std::optional<Jump>& jump =
+            target == level.loop.getHeader() ? ending.repeat : ending.exit;
+        const bool passes = jump && jump->target == target;
+        incoming.push_back(passes ? jump->arguments[index] : plan_.GetPoison(phi.getType()));
+        if (passes) passed.push_back(incoming.back());
+      }
+      const VPRecipe* def = passed.front()->def();
+      const bool everywhere =
+          !def || def->parent() == level.region.entry() || def->parent() == plan_.entry();
+      merged.push_back(everywhere && llvm::all_equal(passed) ? passed.front()
+                                                             : Merge(incoming, builder));
+    }
+    return merged;
+  }
+
+  Outcome Close(const Level& level) {
+    VPBuilder builder = VPBuilder::AtEnd(level.region.exiting());
+    builder.set_origin(OriginOf(*level.loop.getLoopLatch()->getTerminator()));
+    const Values next = MergeArguments(level, level.loop.getHeader(), builder);
+    for (auto [phi, value] : llvm::zip(level.region.LoopPhis(), next)) phi->SetNext(value);
+
+    Outcome outcome;
+    llvm::DenseMap<const BasicBlock*, size_t> numbers;
+    llvm::Type* number_type = plan_.IntType(32);
+    Values leaves;
+    Values taken;
+    for (const Ending& ending : level.endings) {
+      leaves.push_back(ending.leaves);
+      if (!ending.exit) {
+        taken.push_back(plan_.GetPoison(number_type));
+        continue;
+      }
+      BasicBlock* target = ending.exit->target;
+      const auto [number, is_new] = numbers.try_emplace(target, numbers.size());
+      if (is_new) outcome.exits.push_back({target, MergeArguments(level, target, builder)});
+      taken.push_back(plan_.GetInt(number_type, number->second));
+    }
+    if (outcome.exits.size() > 1) outcome.taken = builder.Phi(taken);
+    builder.Create(Opcode::kLoopUntil, Merge(leaves, builder));
+    return outcome;
+  }
+
+  llvm::Loop& nest_;
+  const Analyses& analyses_;
+  VPlan& plan_;
+  ValueMap values_;
+  Facts facts_;
+  CallImporter calls_;
+  AliasClasses alias_classes_;
+  llvm::DenseMap<const BasicBlock*, VPBlock*> blocks_;
+  // For each block, what its predecessors so far pass to its phis.
+  llvm::DenseMap<const BasicBlock*, std::vector<Values>> arguments_;
+  std::vector<std::pair<llvm::LoadInst*, VPRecipe*>> loads_;
+};
+
+}  // namespace
+
+std::vector<BasicBlock*> ImportNest(llvm::Loop& nest, const Analyses& analyses,
+                                    const ImportOptions& options, VPlan& plan) {
+  plan.root().AddBasicBlock("entry");
+  return NestImporter(nest, analyses, options, plan).Run();
+}
+
+}  // namespace vplan

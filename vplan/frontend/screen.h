@@ -1,0 +1,34 @@
+// What a plan can hold.
+
+#ifndef VPLAN_FRONTEND_SCREEN_H_
+#define VPLAN_FRONTEND_SCREEN_H_
+
+#include <optional>
+
+#include "vplan/ir/refusal.h"
+
+namespace llvm {
+class DominatorTree;
+class Instruction;
+class Loop;
+class LoopInfo;
+class TargetLibraryInfo;
+}  // namespace llvm
+
+namespace vplan {
+
+bool IsSupportedType(const llvm::Type* type);
+
+// Whether it is a hint to the optimizer that a plan leaves out.
+bool IsMarker(const llvm::Instruction& instruction);
+
+Origin OriginOf(const llvm::Instruction& instruction);
+
+// Why the nest cannot be imported. The rest of the frontend relies on this, and refuses nothing.
+std::optional<Refusal> Screen(llvm::Loop& loop, const llvm::LoopInfo& loops,
+                              const llvm::DominatorTree& dominators,
+                              const llvm::TargetLibraryInfo& library);
+
+}  // namespace vplan
+
+#endif  // VPLAN_FRONTEND_SCREEN_H_
