@@ -1,0 +1,347 @@
+#include "vplan/codegen/blocks.h"
+
+#include <list>
+#include <map>
+
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/MDBuilder.h"
+#include "vplan/codegen/families.h"
+#include "vplan/codegen/loop_metadata.h"
+#include "vplan/codegen/undo_log.h"
+
+namespace vplan {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Value;
+
+// A loop while it is being emitted, and afterwards for its `resume` recipes.
+struct LoopState {
+  const VPRegionBlock& region;
+  BasicBlock* header = nullptr;
+  BasicBlock* latch = nullptr;
+  llvm::SmallVector<BasicBlock*> early_exits;
+  Value* step = nullptr;
+  Value* next_index = nullptr;
+  std::optional<UndoLog> undo_log;
+};
+
+// The remainder loop and the blocks after it, if no other path joins them.
+llvm::SmallPtrSet<const VPBlock*, 8> ReusableBlocks(const VPlan& plan) {
+  const auto remainders = plan.Loops(LoopKind::kRemainder);
+  if (remainders.size() != 1) return {};
+  llvm::SmallPtrSet<const VPBlock*, 8> reused = {remainders.front()};
+  auto is_reused = [&](const VPBlock* block) { return reused.contains(block); };
+  for (const VPBlock* block : plan.root().blocks()) {
+    if (llvm::none_of(block->predecessors(), is_reused)) continue;
+    if (!llvm::all_of(block->predecessors(), is_reused)) return {};
+    reused.insert(block);
+  }
+  return reused;
+}
+
+unsigned LanesIn(const VPRegionBlock& replicate) {
+  for (const VPRecipe* recipe : RecipesIn(replicate)) {
+    auto lanes_of = [](const VPValue* value) {
+      return value->type().IsLanes() ? value->type().lanes.getFixedValue() : 0;
+    };
+    if (recipe->num_results() > 0 && lanes_of(recipe->result())) return lanes_of(recipe->result());
+    if (recipe->num_results() > 0) continue;
+    for (const VPValue* operand : recipe->operands()) {
+      if (lanes_of(operand)) return lanes_of(operand);
+    }
+  }
+  return 1;
+}
+
+class BlockEmitter {
+ public:
+  explicit BlockEmitter(Emitter& emitter) : emitter_(emitter), builder_(emitter.builder()) {}
+
+  void Run() {
+    const VPlan& plan = emitter_.plan();
+    if (emitter_.host().HasRemainder()) reused_ = ReusableBlocks(plan);
+    for (const VPRegionBlock* loop : LoopsIn(plan.root())) {
+      if (!loop->EnclosingLoop()) emitter_.MoveTo(loop->loop().origin);
+      if (loop->vf()->HasUses()) emitter_.Set(loop->vf(), Count(loop->loop().vf));
+      if (loop->vf_times_uf()->HasUses()) {
+        emitter_.Set(loop->vf_times_uf(), Count(loop->loop().lanes()));
+      }
+    }
+    EmitRegion(plan.root());
+  }
+
+ private:
+  Value* Count(llvm::ElementCount count) {
+    return builder_.CreateElementCount(builder_.getInt64Ty(), count);
+  }
+
+  BasicBlock* StartOf(const VPBlock* block) {
+    BasicBlock*& start = starts_[block];
+    if (!start) start = emitter_.NewBlock(block->name());
+    return start;
+  }
+
+  // The block that the builder's block must name to reach `to`. A second edge between two blocks
+  // gets a block of its own, since an LLVM phi cannot tell the two apart.
+  BasicBlock* Edge(const VPBlock* from, const VPBlock* to) {
+    auto& sources = edges_[{from, to}];
+    const auto* basic = dyn_cast<VPBasicBlock>(to);
+    if (sources.empty() || !basic || basic->phis().empty()) {
+      sources.push_back(builder_.GetInsertBlock());
+      return StartOf(to);
+    }
+    const llvm::IRBuilderBase::InsertPointGuard guard(builder_);
+    BasicBlock* edge = emitter_.NewBlock(from->name() + ".edge");
+    emitter_.Enter(edge);
+    builder_.CreateBr(StartOf(to));
+    sources.push_back(edge);
+    return edge;
+  }
+
+  // The first block goes on in the builder's block.
+  void EmitRegion(const VPRegionBlock& region) {
+    for (const VPBlock* block : region.blocks()) {
+      const bool is_loop = block->kind() == VPBlock::Kind::kLoop;
+      if (reused_.contains(block) && !is_loop) continue;
+      if (block != region.entry()) emitter_.Enter(StartOf(block));
+      if (const auto* basic = dyn_cast<VPBasicBlock>(block)) {
+        EmitBasicBlock(*basic);
+      } else if (is_loop) {
+        EmitLoop(*cast<VPRegionBlock>(block));
+      } else {
+        EmitReplicate(*cast<VPRegionBlock>(block));
+      }
+    }
+  }
+
+  void FallThrough(const VPBlock& block) {
+    builder_.CreateBr(Edge(&block, block.successors().front()));
+  }
+
+  void EmitBasicBlock(const VPBasicBlock& block) {
+    llvm::SmallVector<BasicBlock*> sources;
+    for (const VPBlock* from : block.predecessors()) {
+      auto& edges = edges_[{from, &block}];
+      sources.push_back(edges.front());
+      edges.pop_front();
+    }
+    for (const VPRecipe& recipe : block) {
+      emitter_.MoveTo(recipe.origin());
+      if (recipe.Is(Opcode::kPhi)) {
+        EmitPhi(recipe, sources);
+      } else if (recipe.Is(Opcode::kResume)) {
+        EmitResume(recipe);
+      } else if (recipe.Is(Opcode::kExitIf)) {
+        EmitExitIf(recipe);
+      } else if (recipe.Has(kTerminator)) {
+        EmitTerminator(recipe);
+      } else if (!recipe.Has(kPinned)) {
+        if (recipe.MayWrite()) RecordStore(cast<VPMemoryRecipe>(recipe));
+        EmitRecipe(emitter_, recipe);
+      }
+    }
+    if (!block.terminator()) FallThrough(block);
+  }
+
+  void EmitPhi(const VPRecipe& recipe, llvm::ArrayRef<BasicBlock*> sources) {
+    llvm::PHINode* phi = builder_.CreatePHI(Emitter::TypeOf(recipe.result()), sources.size());
+    for (const auto [operand, source] : llvm::zip(recipe.operands(), sources)) {
+      // A loop that has several ways out reaches its exit block by each of them.
+      if (const auto* loop = dyn_cast<VPRegionBlock>(recipe.parent()->predecessors().front());
+          loop && loop->IsLoop()) {
+        for (BasicBlock* exit : StateOf(loop).early_exits) phi->addIncoming(emitter_.Get(operand), exit);
+      }
+      phi->addIncoming(emitter_.Get(operand), source);
+    }
+    emitter_.Set(recipe.result(), phi);
+  }
+
+  void EmitTerminator(const VPRecipe& recipe) {
+    const VPBlock* block = recipe.parent();
+    const Values in = emitter_.Get(recipe.operands());
+    if (recipe.Is(Opcode::kLeave)) return emitter_.host().Leave(recipe.Get(Attr::kExit), in, builder_);
+    if (recipe.Is(Opcode::kLoopUntil) || recipe.Is(Opcode::kBranchOnCount)) {
+      return EmitLatch(StateOf(block->parent()), recipe);
+    }
+    llvm::SmallVector<BasicBlock*> targets;
+    for (const VPBlock* successor : block->successors()) targets.push_back(Edge(block, successor));
+    if (recipe.Is(Opcode::kSwitch)) {
+      llvm::SwitchInst* choice = builder_.CreateSwitch(in[0], targets[0], in.size() - 1);
+      for (const auto [value, target] : llvm::drop_begin(llvm::zip(in, targets))) {
+        choice->addCase(cast<llvm::ConstantInt>(value), target);
+      }
+      return;
+    }
+    const uint32_t likelihood = recipe.Get(Attr::kLikelihood);
+    builder_.CreateCondBr(
+        in[0], targets[0], targets[1],
+        recipe.HasAttr(Attr::kLikelihood) ? Weights(likelihood, 1000 - likelihood) : nullptr);
+  }
+
+  llvm::MDNode* Weights(uint32_t first, uint32_t second) {
+    return llvm::MDBuilder(builder_.getContext()).createBranchWeights(first, second);
+  }
+
+  LoopState& StateOf(const VPRegionBlock* loop) { return loops_.at(loop); }
+
+  Value* VectorTripCount(const VPRegionBlock& loop) {
+    Value* lanes = Count(loop.loop().lanes());
+    Value* start = emitter_.Get(loop.iterate()->start());
+    Value* count = builder_.CreateSub(emitter_.Get(loop.iterate()->limit()), start);
+    if (loop.loop().folded) {
+      count = builder_.CreateAdd(count, builder_.CreateSub(lanes, builder_.getInt64(1)));
+    }
+    return builder_.CreateAdd(start, builder_.CreateSub(count, builder_.CreateURem(count, lanes)));
+  }
+
+  void EmitLoop(const VPRegionBlock& loop) {
+    emitter_.MoveTo(loop.loop().origin);
+    const llvm::SmallVector<VPLoopPhiRecipe*> phis = loop.LoopPhis();
+    Values starts;
+    for (const VPLoopPhiRecipe* phi : phis) starts.push_back(emitter_.Get(phi->start()));
+    if (reused_.contains(&loop)) return emitter_.host().EnterRemainder(loop, starts, builder_);
+
+    LoopState& state = loops_.emplace(&loop, LoopState{loop}).first->second;
+    if (loop.vector_trip_count()->HasUses()) {
+      emitter_.Set(loop.vector_trip_count(), VectorTripCount(loop));
+    }
+    if (loop.canonical_iv()->HasUses()) {
+      state.step = loop.loop().widened ? Count(loop.loop().lanes()) : builder_.getInt64(1);
+    }
+    state.header = emitter_.NewBlock(loop.entry()->name());
+    BasicBlock* preheader = builder_.CreateBr(state.header)->getParent();
+    emitter_.Enter(state.header);
+    auto open = [&](const VPValue* value, Value* start) {
+      llvm::PHINode* phi = builder_.CreatePHI(start->getType(), 2, value->def() ? "" : "index");
+      phi->addIncoming(start, preheader);
+      emitter_.Set(value, phi);
+    };
+    if (state.step) {
+      open(loop.canonical_iv(),
+           loop.iterate() ? emitter_.Get(loop.iterate()->start()) : builder_.getInt64(0));
+    }
+    for (const auto [phi, start] : llvm::zip(phis, starts)) open(phi->result(), start);
+    if (UndoLog::IsNeeded(loop)) state.undo_log.emplace(emitter_);
+    EmitRegion(loop);
+  }
+
+  void EmitLatch(LoopState& state, const VPRecipe& terminator) {
+    const VPRegionBlock& loop = state.region;
+    if (state.undo_log) state.undo_log->Keep();
+    state.latch = builder_.GetInsertBlock();
+    auto close = [&](const VPValue* phi, Value* next) {
+      cast<llvm::PHINode>(emitter_.Get(phi))->addIncoming(next, state.latch);
+    };
+    if (state.step) {
+      state.next_index = builder_.CreateAdd(emitter_.Get(loop.canonical_iv()), state.step, "index.next");
+      close(loop.canonical_iv(), state.next_index);
+    }
+    for (const VPLoopPhiRecipe* phi : loop.LoopPhis()) close(phi->result(), emitter_.Get(phi->next()));
+    Value* last = emitter_.Get(terminator.operands().back());
+    Value* done =
+        terminator.Is(Opcode::kBranchOnCount) ? builder_.CreateICmpEQ(state.next_index, last) : last;
+    MarkLatch(*builder_.CreateCondBr(done, Edge(&loop, loop.exit_block()), state.header), loop);
+  }
+
+  void MarkLatch(llvm::BranchInst& latch, const VPRegionBlock& loop) {
+    const LoopAttributes& attributes = loop.loop();
+    const llvm::Instruction* source = emitter_.host().SourceOf(attributes.origin);
+    llvm::MDNode* id = source ? source->getMetadata(llvm::LLVMContext::MD_loop) : nullptr;
+    const VPRegionBlock* outermost = &loop;
+    while (outermost->EnclosingLoop()) outermost = outermost->EnclosingLoop();
+    switch (outermost->loop().kind) {
+      case LoopKind::kSource:
+        latch.setMetadata(llvm::LLVMContext::MD_loop, id);
+        break;
+      case LoopKind::kVector:
+        MarkVectorized(latch, id, Product::kVectorLoop);
+        break;
+      case LoopKind::kRemainder:
+        MarkVectorized(latch, id, Product::kRemainderLoop);
+        break;
+    }
+    if (source && source->hasMetadata(llvm::LLVMContext::MD_prof) && attributes.expected_trips > 0) {
+      const uint64_t trips = attributes.expected_trips / attributes.lanes().getKnownMinValue();
+      latch.setMetadata(llvm::LLVMContext::MD_prof,
+                        Weights(1, std::clamp<uint64_t>(trips, 1, UINT32_MAX) - 1));
+    }
+  }
+
+  void RecordStore(const VPMemoryRecipe& store) {
+    for (const VPRegionBlock* loop = store.parent()->EnclosingLoop(); loop;
+         loop = loop->EnclosingLoop()) {
+      if (std::optional<UndoLog>& log = StateOf(loop).undo_log) log->Record(store);
+    }
+  }
+
+  void EmitExitIf(const VPRecipe& recipe) {
+    LoopState& state = StateOf(recipe.parent()->EnclosingLoop());
+    BasicBlock* exit = StartOf(state.region.exit_block());
+    BasicBlock* leave = state.undo_log ? emitter_.NewBlock("undo") : exit;
+    BasicBlock* stay = emitter_.NewBlock(recipe.parent()->name() + ".stay");
+    builder_.CreateCondBr(emitter_.Get(recipe.operand(0)), leave, stay);
+    if (state.undo_log) {
+      emitter_.Enter(leave);
+      state.undo_log->Undo();
+      builder_.CreateBr(exit);
+    }
+    state.early_exits.push_back(builder_.GetInsertBlock());
+    emitter_.Enter(stay);
+  }
+
+  void EmitResume(const VPRecipe& recipe) {
+    const LoopState& state = StateOf(cast<VPRegionBlock>(recipe.parent()->predecessors().front()));
+    auto* current = cast<llvm::PHINode>(emitter_.Get(recipe.operand(0)));
+    BasicBlock* exit = StartOf(recipe.parent());
+    llvm::PHINode* phi = llvm::PHINode::Create(current->getType(), 2, "", exit->begin());
+    for (BasicBlock* early : state.early_exits) phi->addIncoming(current, early);
+    phi->addIncoming(current->getIncomingValueForBlock(state.latch), state.latch);
+    emitter_.Set(recipe.result(), phi);
+  }
+
+  void EmitReplicate(const VPRegionBlock& region) {
+    const VPRecipe& branch = *region.entry()->terminator();
+    const auto& work = *cast<VPBasicBlock>(region.entry()->successors().front());
+    const unsigned lanes = LanesIn(region);
+    // Lanes that share their mask share a branch.
+    const unsigned together = branch.operand(0)->type().IsScalar() ? lanes : 1;
+    for (unsigned first = 0; first < lanes; first += together) {
+      BasicBlock* skipped = builder_.GetInsertBlock();
+      BasicBlock* run = emitter_.NewBlock(work.name());
+      BasicBlock* rest = emitter_.NewBlock(region.exiting()->name());
+      emitter_.MoveTo(branch.origin());
+      builder_.CreateCondBr(emitter_.Get(branch.operand(0), first), run, rest);
+      emitter_.Enter(run);
+      for (unsigned lane = first; lane < first + together; ++lane) {
+        for (const VPRecipe& recipe : work) {
+          emitter_.MoveTo(recipe.origin());
+          EmitRecipe(emitter_, recipe, lane);
+        }
+      }
+      BasicBlock* ran = builder_.CreateBr(rest)->getParent();
+      emitter_.Enter(rest);
+      for (const VPRecipe& phi : *region.exiting()) {
+        for (unsigned lane = first; lane < first + together; ++lane) {
+          emitter_.Set(phi.result(),
+                       emitter_.MergeWithPoison(emitter_.Get(phi.operand(0), lane), ran, skipped), lane);
+        }
+      }
+    }
+    FallThrough(region);
+  }
+
+  Emitter& emitter_;
+  llvm::IRBuilderBase& builder_;
+  llvm::SmallPtrSet<const VPBlock*, 8> reused_;
+  llvm::DenseMap<const VPBlock*, BasicBlock*> starts_;
+  // For each pair of blocks, where the edges between them leave the IR, in order.
+  std::map<std::pair<const VPBlock*, const VPBlock*>, std::list<BasicBlock*>> edges_;
+  std::map<const VPRegionBlock*, LoopState> loops_;
+};
+
+}  // namespace
+
+void EmitBlocks(Emitter& emitter) { BlockEmitter(emitter).Run(); }
+
+}  // namespace vplan

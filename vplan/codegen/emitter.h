@@ -1,0 +1,88 @@
+// What the families of recipes share while a plan is emitted.
+
+#ifndef VPLAN_CODEGEN_EMITTER_H_
+#define VPLAN_CODEGEN_EMITTER_H_
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/IRBuilder.h"
+#include "vplan/codegen/isa.h"
+#include "vplan/ir/plan.h"
+
+namespace vplan {
+
+using Values = llvm::SmallVector<llvm::Value*, 4>;
+
+// What surrounds the emitted code: the function that held the source loop, or a new one.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  // Null for a vector variant that is yet to be declared.
+  virtual llvm::Value* Resolve(const LiveIn& live_in) = 0;
+  // Null if there is no IR behind the plan.
+  virtual const llvm::Instruction* SourceOf(const Origin& origin) const = 0;
+  // Ends the builder's block.
+  virtual void Leave(int64_t exit, llvm::ArrayRef<llvm::Value*> live_outs,
+                     llvm::IRBuilderBase& builder) = 0;
+  // Whether it has the code of the remainder loop and of all that follows it.
+  virtual bool HasRemainder() const = 0;
+  // Ends the builder's block with a jump to that code. There is a start value per loop phi.
+  virtual void EnterRemainder(const VPRegionBlock& loop, llvm::ArrayRef<llvm::Value*> starts,
+                              llvm::IRBuilderBase& builder) = 0;
+};
+
+class Emitter {
+ public:
+  // Code goes at the end of `start`, and new blocks follow it.
+  Emitter(const VPlan& plan, Host& host, llvm::BasicBlock* start, bool portable);
+
+  const VPlan& plan() const { return plan_; }
+  Host& host() const { return host_; }
+  const Isa& isa() const { return isa_; }
+  llvm::IRBuilderBase& builder() { return builder_; }
+
+  // For lanes, the type of each.
+  static llvm::Type* TypeOf(const VPValue* value);
+
+  // A scalar or a vector whole, and one of the lanes of a value in that form.
+  llvm::Value* Get(const VPValue* value, unsigned lane = 0);
+  Values Get(llvm::ArrayRef<VPValue*> values, unsigned lane = 0);
+  void Set(const VPValue* value, llvm::Value* to, unsigned lane = 0);
+  // Null if the recipe has none.
+  llvm::Value* MaskOf(const VPRecipe& recipe);
+
+  // A block is in no function until it is entered.
+  llvm::BasicBlock* NewBlock(const llvm::Twine& name);
+  void Enter(llvm::BasicBlock* block);
+  // A phi that is `value` on the edge from `ran`, and poison on that from `skipped`.
+  llvm::Value* MergeWithPoison(llvm::Value* value, llvm::BasicBlock* ran, llvm::BasicBlock* skipped);
+
+  // Gives the code that follows the source position of `origin`, if it has one.
+  void MoveTo(const Origin& origin);
+  // Puts the recipe's flags and metadata on `value`, unless that was folded to a constant.
+  llvm::Value* Annotate(llvm::Value* value, const VPRecipe& recipe);
+  // Keeps x86's backend from splitting registers of this width, which only LLVM's own operations
+  // survive.
+  void RequireRegisters(unsigned bits);
+
+ private:
+  struct Scopes {
+    llvm::MDNode* own = nullptr;
+    llvm::MDNode* others = nullptr;
+  };
+
+  void DeclareScopes();
+  void AnnotateAccess(llvm::Instruction& access, const VPRecipe& recipe);
+
+  const VPlan& plan_;
+  Host& host_;
+  Isa isa_;
+  llvm::IRBuilder<> builder_;
+  llvm::BasicBlock* last_block_;
+  llvm::DenseMap<const VPValue*, llvm::SmallVector<llvm::Value*, 1>> values_;
+  std::map<int64_t, Scopes> scopes_;  // By alias class.
+};
+
+}  // namespace vplan
+
+#endif  // VPLAN_CODEGEN_EMITTER_H_

@@ -1,0 +1,51 @@
+// The recipes that neither branch nor merge, by family. recipes.cc says which opcode goes where.
+
+#ifndef VPLAN_CODEGEN_FAMILIES_H_
+#define VPLAN_CODEGEN_FAMILIES_H_
+
+#include "vplan/codegen/emitter.h"
+
+namespace vplan {
+
+// Emits the whole recipe and sets its results. Given `only_lane`, it leaves out the other lanes of
+// a recipe in lanes form.
+void EmitRecipe(Emitter& emitter, const VPRecipe& recipe, std::optional<unsigned> only_lane = {});
+
+// operations.cc. These emit a scalar, a vector, or one lane, and leave a scalar mask to the caller.
+llvm::Value* EmitElementwise(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
+llvm::Value* EmitInduction(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
+
+// memory.cc. Likewise; a store yields itself.
+llvm::Value* EmitAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane);
+llvm::Align AlignOf(const VPMemoryRecipe& recipe);
+// The mask may be null.
+llvm::Value* Load(llvm::IRBuilderBase& builder, llvm::Type* type, llvm::Value* address,
+                  llvm::Align align, llvm::Value* mask);
+llvm::Value* Store(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Value* address,
+                   llvm::Align align, llvm::Value* mask);
+
+// groups.cc
+Values EmitLoadGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
+void EmitStoreGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
+
+// load_ahead.cc
+llvm::Value* EmitLoadAhead(Emitter& emitter, const VPMemoryRecipe& recipe);
+
+// moves.cc
+llvm::Value* EmitMove(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
+Values EmitPack(Emitter& emitter, const VPRecipe& recipe);
+
+// permute.cc
+llvm::Value* EmitPermute(Emitter& emitter, const VPRecipe& recipe);
+
+// masks.cc
+llvm::Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe);
+llvm::Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe);
+
+// reductions.cc
+llvm::Value* EmitReduce(Emitter& emitter, const VPRecipe& recipe);
+llvm::Value* EmitPartialSum(Emitter& emitter, const VPRecipe& recipe);
+
+}  // namespace vplan
+
+#endif  // VPLAN_CODEGEN_FAMILIES_H_

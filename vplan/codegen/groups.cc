@@ -1,0 +1,170 @@
+// Interleaved accesses, in the shapes that LLVM's backends turn into their own instructions: a wide
+// access next to strided shuffles, or next to the interleaving intrinsics if it is scalable.
+
+#include "llvm/Analysis/VectorUtils.h"
+#include "vplan/codegen/families.h"
+#include "vplan/codegen/vectors.h"
+
+namespace vplan {
+namespace {
+
+using llvm::Value;
+
+// The largest factor of `llvm.vector.interleave`.
+constexpr unsigned kMaxScalableFactor = 8;
+
+class Group {
+ public:
+  Group(Emitter& emitter, const VPMemoryRecipe& recipe)
+      : emitter_(emitter),
+        builder_(emitter.builder()),
+        recipe_(recipe),
+        factor_(recipe.Get(Attr::kFactor)),
+        records_(recipe.data()->type().lanes),
+        element_(ElementOf(recipe)),
+        address_(emitter.Get(recipe.address())),
+        mask_(emitter.MaskOf(recipe)) {}
+
+  Values LoadFields() {
+    Values fields = LoadElements();
+    for (auto [field, result] : llvm::zip(fields, recipe_.results())) {
+      field = Convert(field, result->scalar_type());
+    }
+    return fields;
+  }
+
+  void StoreFields() {
+    Values fields(factor_, llvm::PoisonValue::get(llvm::VectorType::get(element_, records_)));
+    for (const auto [field, value] : llvm::zip(recipe_.list(), recipe_.stored_values())) {
+      fields[field] = Convert(emitter_.Get(value), element_);
+    }
+    if (!CanInterleave()) {
+      for (const int field : recipe_.list()) {
+        Annotate(builder_.CreateMaskedScatter(fields[field], AddressesOf(field), AlignOf(recipe_), mask_));
+      }
+      return;
+    }
+    Value* mask = mask_ || recipe_.list().size() < factor_ ? ExactMask() : nullptr;
+    Annotate(Store(builder_, Interleave(fields), address_, AlignOf(recipe_), mask));
+  }
+
+ private:
+  // Fields of different types meet as integers.
+  static llvm::Type* ElementOf(const VPMemoryRecipe& recipe) {
+    llvm::Type* first = recipe.data()->scalar_type();
+    auto agrees = [&](const VPValue* field) { return field->scalar_type() == first; };
+    return llvm::all_of(recipe.results(), agrees) && llvm::all_of(recipe.stored_values(), agrees)
+               ? first
+               : recipe.plan().IntType(BitsOf(first));
+  }
+
+  Value* Convert(Value* field, llvm::Type* to) {
+    return builder_.CreateBitOrPointerCast(field, llvm::VectorType::get(to, records_));
+  }
+  Value* Annotate(Value* access) { return emitter_.Annotate(access, recipe_); }
+  bool CanInterleave() const { return records_.isFixed() || factor_ <= kMaxScalableFactor; }
+
+  Value* AddressesOf(unsigned field) {
+    return builder_.CreateGEP(llvm::ArrayType::get(element_, factor_), address_,
+                              {Steps(builder_, builder_.getInt64Ty(), records_), builder_.getInt64(field)});
+  }
+
+  Value* Interleave(const Values& fields) {
+    if (factor_ == 1) return fields.front();
+    if (records_.isScalable()) return builder_.CreateVectorInterleave(fields);
+    return builder_.CreateShuffleVector(
+        Concat(builder_, fields), llvm::createInterleaveMask(records_.getFixedValue(), factor_));
+  }
+
+  // The listed fields, in the records that the mask selects.
+  Value* ExactMask() {
+    Value* all = builder_.getAllOnesMask(records_);
+    Values masks(factor_, llvm::Constant::getNullValue(all->getType()));
+    for (const int field : recipe_.list()) {
+      masks[field] = mask_ && records_.isScalable() ? mask_ : all;
+    }
+    Value* fields = Interleave(masks);
+    if (!mask_ || records_.isScalable()) return fields;
+    return builder_.CreateAnd(
+        builder_.CreateShuffleVector(mask_, llvm::createReplicatedMask(factor_, LanesOf(mask_))),
+        fields);
+  }
+
+  // `shift` says how many elements before the first record `wide` starts.
+  Values Deinterleave(Value* wide, unsigned shift = 0) {
+    if (factor_ == 1) return {wide};
+    Value* all = records_.isFixed()
+                     ? nullptr
+                     : builder_.CreateIntrinsic(llvm::Intrinsic::getDeinterleaveIntrinsicID(factor_),
+                                                wide->getType(), wide);
+    Values fields;
+    for (const int field : recipe_.list()) {
+      fields.push_back(
+          all ? builder_.CreateExtractValue(all, field)
+              : builder_.CreateShuffleVector(
+                    wide, llvm::createStrideMask(field + shift, factor_, LanesOf(wide) / factor_)));
+    }
+    return fields;
+  }
+
+  // The second half is read early by the width of the gap, so that it ends with the last field.
+  Values LoadHalves(unsigned gap) {
+    const unsigned records = records_.getFixedValue();
+    const unsigned half = records * factor_ / 2;
+    auto* type = llvm::FixedVectorType::get(element_, half);
+    Value* low = Annotate(Load(builder_, type, address_, AlignOf(recipe_), nullptr));
+    Value* later = builder_.CreateConstGEP1_64(element_, address_, half - gap);
+    Value* high = Annotate(Load(builder_, type, later, AlignOf(recipe_), nullptr));
+
+    Values fields;
+    if (!emitter_.isa().IsX86()) {
+      const Values lows = Deinterleave(low);
+      const Values highs = Deinterleave(high, gap);
+      for (const auto [a, b] : llvm::zip(lows, highs)) fields.push_back(Concat(builder_, {a, b}));
+      return fields;
+    }
+    for (const int field : recipe_.list()) {
+      llvm::SmallVector<int, 16> picks = llvm::createStrideMask(field, factor_, records);
+      for (int& pick : llvm::drop_begin(picks, records / 2)) pick += static_cast<int>(gap);
+      fields.push_back(builder_.CreateShuffleVector(low, high, picks));
+    }
+    return fields;
+  }
+
+  Values LoadElements() {
+    if (!CanInterleave()) {
+      Values fields;
+      for (const int field : recipe_.list()) {
+        fields.push_back(Annotate(builder_.CreateMaskedGather(
+            llvm::VectorType::get(element_, records_), AddressesOf(field), AlignOf(recipe_), mask_)));
+      }
+      return fields;
+    }
+    const unsigned gap = factor_ - 1 - recipe_.list().back();
+    if (!mask_ && gap > 0 && records_.isFixed() && records_.isKnownEven()) return LoadHalves(gap);
+    Value* mask = mask_ || gap > 0 ? ExactMask() : nullptr;
+    return Deinterleave(Annotate(Load(builder_, llvm::VectorType::get(element_, records_ * factor_),
+                                      address_, AlignOf(recipe_), mask)));
+  }
+
+  Emitter& emitter_;
+  llvm::IRBuilderBase& builder_;
+  const VPMemoryRecipe& recipe_;
+  unsigned factor_;
+  llvm::ElementCount records_;
+  llvm::Type* element_;
+  Value* address_;
+  Value* mask_;
+};
+
+}  // namespace
+
+Values EmitLoadGroup(Emitter& emitter, const VPMemoryRecipe& recipe) {
+  return Group(emitter, recipe).LoadFields();
+}
+
+void EmitStoreGroup(Emitter& emitter, const VPMemoryRecipe& recipe) {
+  Group(emitter, recipe).StoreFields();
+}
+
+}  // namespace vplan

@@ -1,0 +1,32 @@
+#ifndef VPLAN_CODEGEN_ISA_H_
+#define VPLAN_CODEGEN_ISA_H_
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/TargetParser/Triple.h"
+#include "vplan/ir/plan.h"
+
+namespace vplan {
+
+// The instructions that the backend may ask for by name.
+class Isa {
+ public:
+  Isa(const PlanInfo& info, bool portable);
+
+  bool IsX86() const { return triple_.getArch() == llvm::Triple::x86_64; }
+  bool IsArm() const { return triple_.isAArch64(); }
+  bool IsRiscV() const { return triple_.isRISCV64(); }
+  // Never, for portable code.
+  bool Has(llvm::StringRef feature) const { return !portable_ && features_.contains(feature); }
+
+  // The widest x86 register for integer operations that evenly divides `bits`, or 0.
+  unsigned X86RegisterBits(unsigned bits) const;
+
+ private:
+  llvm::Triple triple_;
+  bool portable_;
+  llvm::StringSet<> features_;
+};
+
+}  // namespace vplan
+
+#endif  // VPLAN_CODEGEN_ISA_H_

@@ -1,0 +1,22 @@
+#ifndef VPLAN_CODEGEN_LOOP_METADATA_H_
+#define VPLAN_CODEGEN_LOOP_METADATA_H_
+
+#include <cstdint>
+
+namespace llvm {
+class Instruction;
+class MDNode;
+}  // namespace llvm
+
+namespace vplan {
+
+enum class Product : uint8_t { kVectorLoop, kRemainderLoop };
+
+// Gives the loop that `latch` ends what `source_id`, which may be null, says of a loop after
+// vectorization. No vectorizer then takes it again or warns of it, and it is not unrolled at run
+// time unless a pragma asks for that.
+void MarkVectorized(llvm::Instruction& latch, llvm::MDNode* source_id, Product product);
+
+}  // namespace vplan
+
+#endif  // VPLAN_CODEGEN_LOOP_METADATA_H_

@@ -1,0 +1,64 @@
+#include "vplan/codegen/vectors.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+
+namespace vplan {
+
+using llvm::Value;
+
+llvm::ElementCount CountOf(const Value* vector) {
+  return cast<llvm::VectorType>(vector->getType())->getElementCount();
+}
+
+Value* Slice(llvm::IRBuilderBase& builder, Value* vector, unsigned first, unsigned lanes) {
+  if (lanes == LanesOf(vector)) return vector;
+  if (CountOf(vector).isFixed()) {
+    return builder.CreateShuffleVector(vector, llvm::createSequentialMask(first, lanes, 0));
+  }
+  return builder.CreateExtractVector(
+      llvm::ScalableVectorType::get(vector->getType()->getScalarType(), lanes), vector, first);
+}
+
+Values Split(llvm::IRBuilderBase& builder, Value* vector, unsigned lanes) {
+  Values parts;
+  for (unsigned first = 0; first < LanesOf(vector); first += lanes) {
+    parts.push_back(Slice(builder, vector, first, lanes));
+  }
+  return parts;
+}
+
+Value* Concat(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> parts) {
+  if (parts.size() == 1) return parts.front();
+  const llvm::ElementCount count = CountOf(parts.front());
+  if (count.isFixed()) return llvm::concatenateVectors(builder, parts);
+  llvm::Type* type =
+      llvm::VectorType::get(parts.front()->getType()->getScalarType(), count * parts.size());
+  Value* whole = llvm::PoisonValue::get(type);
+  for (const auto [index, part] : llvm::enumerate(parts)) {
+    whole = builder.CreateInsertVector(type, whole, part, index * count.getKnownMinValue());
+  }
+  return whole;
+}
+
+Value* Pad(llvm::IRBuilderBase& builder, Value* vector, unsigned lanes) {
+  const unsigned present = LanesOf(vector);
+  if (present % lanes == 0) return vector;
+  llvm::SmallVector<int, 16> picks = llvm::createSequentialMask(0, present, 0);
+  picks.resize(llvm::alignTo(present, lanes), present);
+  return builder.CreateShuffleVector(vector, llvm::Constant::getNullValue(vector->getType()), picks);
+}
+
+Value* AsIntegers(llvm::IRBuilderBase& builder, Value* vector, unsigned bits) {
+  return builder.CreateBitCast(
+      vector, llvm::VectorType::get(builder.getIntNTy(bits), SizeInBits(vector) / bits,
+                                    CountOf(vector).isScalable()));
+}
+
+Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count) {
+  llvm::Type* type = llvm::VectorType::get(element, count);
+  if (count.isScalable()) return builder.CreateStepVector(type);
+  return builder.CreateZExtOrTrunc(
+      builder.CreateStepVector(llvm::VectorType::get(builder.getInt64Ty(), count)), type);
+}
+
+}  // namespace vplan

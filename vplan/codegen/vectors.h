@@ -1,0 +1,31 @@
+// Cutting and joining vectors, fixed or scalable. Lanes are counted as at vscale 1.
+
+#ifndef VPLAN_CODEGEN_VECTORS_H_
+#define VPLAN_CODEGEN_VECTORS_H_
+
+#include "vplan/codegen/emitter.h"
+
+namespace vplan {
+
+llvm::ElementCount CountOf(const llvm::Value* vector);
+inline unsigned LanesOf(const llvm::Value* vector) { return CountOf(vector).getKnownMinValue(); }
+inline unsigned SizeInBits(const llvm::Value* vector) {
+  return LanesOf(vector) * BitsOf(vector->getType()->getScalarType());
+}
+
+// `first` is a multiple of `lanes`, if the vector is scalable.
+llvm::Value* Slice(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned first,
+                   unsigned lanes);
+Values Split(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lanes);
+// The parts have one type.
+llvm::Value* Concat(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> parts);
+// Lengthens a fixed vector with zeros to a multiple of `lanes`.
+llvm::Value* Pad(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lanes);
+// The same bits as integers of another width.
+llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned bits);
+// Lane l is l, wrapped.
+llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
+
+}  // namespace vplan
+
+#endif  // VPLAN_CODEGEN_VECTORS_H_
