@@ -115,14 +115,16 @@ std::string SpellMaterialized(const VPRegionBlock& loop) {
 
 }  // namespace
 
-PlanPrinter::PlanPrinter(const VPlan& plan) : plan_(plan) {
+PlanPrinter::PlanPrinter(const VPlan& plan, Numbering numbering) : plan_(plan) {
   llvm::StringMap<unsigned> times_used;
   for (const LiveIn* input : plan.Inputs()) ++times_used[input->name];
   unsigned number = 0;
   for (const VPRecipe* recipe : RecipesIn(plan.root())) {
-    for (const VPResult* result : recipe->results()) {
+    for (auto [index, result] : llvm::enumerate(recipe->results())) {
       if (result->name().empty()) {
-        names_[result] = "vp<%" + std::to_string(number++) + ">";
+        std::string name = std::to_string(numbering == Numbering::kInOrder ? number++ : recipe->id());
+        if (numbering == Numbering::kByRecipeId && index > 0) name += "." + std::to_string(index);
+        names_[result] = "vp<%" + name + ">";
         continue;
       }
       const unsigned nth = ++times_used["%" + result->name()];
@@ -148,6 +150,10 @@ std::string PlanPrinter::NameOf(const VPValue& value) const {
   const auto* live_in = dyn_cast<VPExternalDef>(&value);
   return live_in ? SpellLiveIn(live_in->description()) : "<unknown>";
 }
+
+std::string PlanPrinter::NameOf(const LiveIn& input) const { return SpellLiveIn(input); }
+
+std::string PlanPrinter::NameOf(const VPBlock& block) const { return SpellName(block.name()); }
 
 std::string PlanPrinter::Operand(const VPRecipe& recipe,
                                  const VPValue& value) const {
@@ -210,8 +216,9 @@ std::string PlanPrinter::EdgeLabel(const VPRecipe& terminator,
   return constant ? text::SpellLiteral(constant->constant()) : "<unknown>";
 }
 
-void PlanPrinter::AppendInfo(std::string& out) const {
+std::string PlanPrinter::Declarations() const {
   const PlanInfo& info = plan_.info();
+  std::string out = info.function.empty() ? "plan {\n" : "plan " + SpellName(info.function) + " {\n";
   for (const auto& [member, key] : text::kInfoStrings) {
     if (!(info.*member).empty())
       out += "  " + key.str() + " " + Quote(info.*member) + "\n";
@@ -238,9 +245,8 @@ void PlanPrinter::AppendInfo(std::string& out) const {
   }
   for (const auto& [row, others] : rows) {
     out += "  " + Spell(text::kSeparations, row.second) + " " +
-           std::to_string(row.first) + " from " + llvm::join(others, ", ") +
-           "\n";
-  }
+           std::to_string(row.first) + " from " + llvm::join(others, ", ") + "\n"; }
+ return out;
 }
 
 void PlanPrinter::AppendBlocks(const VPRegionBlock& region, unsigned depth,
@@ -272,10 +278,7 @@ void PlanPrinter::AppendBlocks(const VPRegionBlock& region, unsigned depth,
 }
 
 std::string PlanPrinter::Plan() const {
-  const std::string& function = plan_.info().function;
-  std::string out =
-      function.empty() ? "plan {\n" : "plan " + SpellName(function) + " {\n";
-  AppendInfo(out);
+  std::string out = Declarations();
   AppendBlocks(plan_.root(), 1, out);
   return out + "}\n";
 }

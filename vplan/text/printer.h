@@ -32,10 +32,17 @@ std::string PrintType(const VPType& type);
 // change meanwhile.
 class PlanPrinter {
  public:
-  explicit PlanPrinter(const VPlan& plan);
+  enum class Numbering : uint8_t {
+    kInOrder,
+    kByRecipeId,  // A value keeps its number from one pass to the next.
+  };
+
+  explicit PlanPrinter(const VPlan& plan, Numbering numbering = Numbering::kInOrder);
 
   // Unique in the plan: "ir<%x>", "vp<%3>", "ir<i32 7>", "iv<main.loop>".
   std::string NameOf(const VPValue& value) const;
+  std::string NameOf(const LiveIn& input) const;
+  std::string NameOf(const VPBlock& block) const;
   // Without the source position.
   std::string Recipe(const VPRecipe& recipe) const;
   // "entry:", "<xVFxUF> pred.store:", "<x1> main.loop: kind=vector vf=8".
@@ -43,11 +50,13 @@ class PlanPrinter {
   // When `terminator` takes the successor of this index: "true", "false",
   // "default", "7".
   std::string EdgeLabel(const VPRecipe& terminator, unsigned index) const;
+  // The lines before the first block.
+  std::string Declarations() const;
   std::string Plan() const;
 
  private:
   std::string Operand(const VPRecipe& recipe, const VPValue& value) const;
-  void AppendInfo(std::string& out) const;
+  
   void AppendBlocks(const VPRegionBlock& region, unsigned depth,
                     std::string& out) const;
 

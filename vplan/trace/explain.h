@@ -1,0 +1,34 @@
+// Tells what happened to a loop, and why, in the terms of its source.
+
+#ifndef VPLAN_TRACE_EXPLAIN_H_
+#define VPLAN_TRACE_EXPLAIN_H_
+
+#include <string>
+#include <vector>
+
+#include "vplan/trace/trace.h"
+
+namespace vplan::trace {
+
+struct Section {
+  std::string title;
+  std::vector<Mention> items;
+};
+
+// "a.c:12:5", or less where less is known.
+std::string PositionOf(const Trace& trace, const Loop& loop);
+// "Vectorized: ..." or "Not vectorized: ...".
+std::string Verdict(const Loop& loop);
+// "VF 8, UF 2, scalar tail".
+std::string NameOf(const Candidate& candidate);
+
+// The sections that have something to say: errors, what is at fault, the cure, guards, the most
+// expensive recipes and dependences.
+std::vector<Section> Reasons(const Trace& trace, const Loop& loop);
+
+// All of that and the candidates, for each loop, for a terminal.
+std::string Explain(const Trace& trace);
+
+}  // namespace vplan::trace
+
+#endif  // VPLAN_TRACE_EXPLAIN_H_
