@@ -75,6 +75,14 @@ constexpr CommandFlag kFlags[] = {
     {"--cpu", "NAME", "Plan for this processor, whichever the input names",
      SetJobText<&Job::cpu>},
     {"--options", "LIST", "Options of the vectorizer, as below", AddOptions},
+    {"--explain", "",
+     "Tell the candidates, costs, guards and cures in place of the report",
+     [](StringRef, CommandLine& command) {
+       command.explain = true;
+       return absl::OkStatus();
+     }},
+    {"--trace", "FILE", "Record each step, for vplan-inspector",
+     SetText<&CommandLine::trace>},
     {"--check", "", "Run the plan after each pass against the scalar loop",
      [](StringRef, CommandLine& command) {
        return AddOptions("check", command);

@@ -18,6 +18,8 @@ struct CommandLine {
   std::string input = "-";
   std::vector<std::string> clang_flags;
   std::string output = "-";
+  std::string trace;  // A file, or empty.
+  bool explain = false;
   Job job;
 };
 

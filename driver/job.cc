@@ -6,6 +6,7 @@
 #include "driver/machine.h"
 #include "driver/pass_builder.h"
 #include "driver/plan_job.h"
+#include "driver/tracer.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -152,6 +153,8 @@ class JobRunner {
                      {.portable = job_.setup.options.portable});
       });
     }
+    if (absl::Status status = TraceIntoDirectory(job_.setup); !status.ok())
+      return status;
     return RunPlans(input_, job_, context_);
   }
 

@@ -7,6 +7,15 @@ namespace vplan {
 
 using Verdict = LoopReport::Verdict;
 
+PlannerOptions PlannerOptionsOf(const Options& options) {
+  return {.force_vf = options.force_vf,
+          .force_uf = options.force_uf,
+          .scalable = options.scalable,
+          .tail = options.tail,
+          .force = options.force,
+          .read_ahead = !options.no_read_ahead};
+}
+
 LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position,
                          const llvm::Loop* loop)
     : setup_(setup), report_{.position = std::move(position)} {
@@ -20,13 +29,8 @@ LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position,
 void LoopAttempt::Plan(const VPlan& imported, const Target& target,
                        const Pipeline& pipeline, bool force) {
   if (!Begin(imported, target)) return End(nullptr, std::nullopt);
-  const Options& options = setup_.options;
-  const PlannerOptions planner_options = {.force_vf = options.force_vf,
-                                          .force_uf = options.force_uf,
-                                          .scalable = options.scalable,
-                                          .tail = options.tail,
-                                          .force = options.force || force,
-                                          .read_ahead = !options.no_read_ahead};
+  PlannerOptions planner_options = PlannerOptionsOf(setup_.options);
+  planner_options.force |= force;
   Decision decision =
       PlanLoop(imported, target, pipeline, planner_options,
                monitor_->WantsSteps() ? monitor_.get() : nullptr);

@@ -5,11 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "driver/planner.h"
 #include "driver/setup.h"
 #include "driver/source_text.h"
 #include "driver/step_monitor.h"
 
 namespace vplan {
+
+PlannerOptions PlannerOptionsOf(const Options& options);
 
 // One loop on its way to a verdict, from IR or from a plan file. It keeps the
 // observers informed.

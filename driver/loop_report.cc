@@ -4,8 +4,6 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace vplan {
-namespace {
-
 llvm::StringRef DescribeTail(Tail tail) {
   switch (tail) {
     case Tail::kScalar:
@@ -20,8 +18,6 @@ llvm::StringRef DescribeTail(Tail tail) {
   llvm_unreachable("not a tail");
 }
 
-}  // namespace
-
 std::string LoopPosition::Describe() const {
   if (line != 0 && !file.empty())
     return llvm::formatv("{0}:{1}:{2}", file, line, column);
@@ -30,15 +26,18 @@ std::string LoopPosition::Describe() const {
 
 std::string LoopReport::Describe() const {
   if (!vectorized()) return "loop not vectorized: " + cause;
+  const std::string remark = "vectorized loop (" + DescribeChoice() + ")";
+  return level_reason.empty() ? remark : remark + ": " + level_reason;
+}
+
+std::string LoopReport::DescribeChoice() const {
   std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
                                     "UF " + std::to_string(candidate.uf)};
   if (position.outer) facts.emplace_back("outer loop");
   llvm::append_range(facts, idioms);
   facts.emplace_back(DescribeTail(candidate.tail));
   if (gain > 0) facts.push_back("estimated gain " + DescribeGain(gain));
-  const std::string remark =
-      "vectorized loop (" + llvm::join(facts, ", ") + ")";
-  return level_reason.empty() ? remark : remark + ": " + level_reason;
+  return llvm::join(facts, ", ");
 }
 
 std::string DescribeLanes(llvm::ElementCount lanes) {

@@ -59,8 +59,12 @@ struct LoopReport {
   // The remark: "vectorized loop (VF 8, UF 2, ...)" or "loop not vectorized:
   // CAUSE".
   std::string Describe() const;
+  // "VF 8, UF 2, ...", of a vectorized loop.
+  std::string DescribeChoice() const;
 };
 
+// "folded tail".
+llvm::StringRef DescribeTail(Tail tail);
 // "8" or "vscale x 4".
 std::string DescribeLanes(llvm::ElementCount lanes);
 

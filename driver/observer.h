@@ -24,7 +24,8 @@ class LoopObserver {
  public:
   virtual ~LoopObserver() = default;
 
-  // A loop that is not imported goes straight to `Decided`.
+  // A loop that is not imported goes straight to `Decided`. `target` lives
+  // until `Planned` returns.
   virtual void Imported(const VPlan& plan, const Target& target) {}
   // For each step from there to the best plan, or to the refusal.
   virtual void AfterPass(const Pass& pass, const VPlan& plan,

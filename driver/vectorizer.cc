@@ -3,6 +3,7 @@
 #include "driver/function_names.h"
 #include "driver/nest_planner.h"
 #include "driver/prepare_loops.h"
+#include "driver/tracer.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -87,6 +88,8 @@ void VerifyEmitted(const llvm::Function& function) {
 
 absl::StatusOr<Vectorizer> Vectorizer::Create(Setup setup) {
   if (absl::Status status = Validate(setup); !status.ok()) return status;
+  if (absl::Status status = TraceIntoDirectory(setup); !status.ok())
+    return status;
   return Vectorizer(std::move(setup));
 }
 

@@ -6,13 +6,17 @@
 #include "driver/command_line.h"
 #include "driver/errors.h"
 #include "driver/files.h"
+#include "driver/flag_cures.h"
 #include "driver/plan_job.h"
+#include "driver/tracer.h"
 #include "driver/version.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
+#include "vplan/trace/explain.h"
+#include "vplan/trace/json.h"
 
 namespace vplan {
 namespace {
@@ -58,9 +62,23 @@ absl::Status Compare(const Input& input) {
 absl::Status Vectorize(const Input& input, const CommandLine& command) {
   Job job = command.job;
   job.setup.log = &llvm::errs();
+  std::shared_ptr<Tracer> tracer;
+  if (command.explain || !command.trace.empty()) {
+    job.setup.observers.push_back(tracer = std::make_shared<Tracer>(job.setup));
+  }
   absl::StatusOr<JobResult> result = RunJob(input, job);
   if (!result.ok()) return result.status();
   llvm::errs() << result->warnings;
+  if (tracer) {
+    tracer->trace().input = input.name;
+    ConfirmFlagCures(command.input, command.clang_flags, job, *tracer);
+  }
+  // The trace is wanted most when a pass has failed.
+  if (!command.trace.empty()) {
+    const absl::Status status =
+        WriteFile(command.trace, trace::WriteJson(tracer->trace()));
+    if (!status.ok()) return status;
+  }
   if (absl::Status status = FindFailures(result->loops); !status.ok())
     return status;
 
@@ -72,6 +90,11 @@ absl::Status Vectorize(const Input& input, const CommandLine& command) {
       // The plan is missing from the output.
       llvm::errs() << ReportLine(loop);
     }
+  }
+  if (command.explain && job.emit == Emit::kNothing) {
+    output = trace::Explain(tracer->trace());
+  } else if (command.explain) {
+    llvm::errs() << trace::Explain(tracer->trace());
   }
   if (job.emit == Emit::kNothing && output.empty()) {
     output = input.name + ": no loop reaches the vectorizer\n";

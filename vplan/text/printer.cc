@@ -122,8 +122,10 @@ PlanPrinter::PlanPrinter(const VPlan& plan, Numbering numbering) : plan_(plan) {
   for (const VPRecipe* recipe : RecipesIn(plan.root())) {
     for (auto [index, result] : llvm::enumerate(recipe->results())) {
       if (result->name().empty()) {
-        std::string name = std::to_string(numbering == Numbering::kInOrder ? number++ : recipe->id());
-        if (numbering == Numbering::kByRecipeId && index > 0) name += "." + std::to_string(index);
+        std::string name = std::to_string(
+            numbering == Numbering::kInOrder ? number++ : recipe->id());
+        if (numbering == Numbering::kByRecipeId && index > 0)
+          name += "." + std::to_string(index);
         names_[result] = "vp<%" + name + ">";
         continue;
       }
@@ -151,9 +153,13 @@ std::string PlanPrinter::NameOf(const VPValue& value) const {
   return live_in ? SpellLiveIn(live_in->description()) : "<unknown>";
 }
 
-std::string PlanPrinter::NameOf(const LiveIn& input) const { return SpellLiveIn(input); }
+std::string PlanPrinter::NameOf(const LiveIn& input) const {
+  return SpellLiveIn(input);
+}
 
-std::string PlanPrinter::NameOf(const VPBlock& block) const { return SpellName(block.name()); }
+std::string PlanPrinter::NameOf(const VPBlock& block) const {
+  return SpellName(block.name());
+}
 
 std::string PlanPrinter::Operand(const VPRecipe& recipe,
                                  const VPValue& value) const {
@@ -218,7 +224,9 @@ std::string PlanPrinter::EdgeLabel(const VPRecipe& terminator,
 
 std::string PlanPrinter::Declarations() const {
   const PlanInfo& info = plan_.info();
-  std::string out = info.function.empty() ? "plan {\n" : "plan " + SpellName(info.function) + " {\n";
+  std::string out = info.function.empty()
+                        ? "plan {\n"
+                        : "plan " + SpellName(info.function) + " {\n";
   for (const auto& [member, key] : text::kInfoStrings) {
     if (!(info.*member).empty())
       out += "  " + key.str() + " " + Quote(info.*member) + "\n";
@@ -245,8 +253,10 @@ std::string PlanPrinter::Declarations() const {
   }
   for (const auto& [row, others] : rows) {
     out += "  " + Spell(text::kSeparations, row.second) + " " +
-           std::to_string(row.first) + " from " + llvm::join(others, ", ") + "\n"; }
- return out;
+           std::to_string(row.first) + " from " + llvm::join(others, ", ") +
+           "\n";
+  }
+  return out;
 }
 
 void PlanPrinter::AppendBlocks(const VPRegionBlock& region, unsigned depth,

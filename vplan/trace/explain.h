@@ -22,8 +22,8 @@ std::string Verdict(const Loop& loop);
 // "VF 8, UF 2, scalar tail".
 std::string NameOf(const Candidate& candidate);
 
-// The sections that have something to say: errors, what is at fault, the cure, guards, the most
-// expensive recipes and dependences.
+// The sections that have something to say: errors, what is at fault, the cure,
+// guards, the most expensive recipes and dependences.
 std::vector<Section> Reasons(const Trace& trace, const Loop& loop);
 
 // All of that and the candidates, for each loop, for a terminal.

@@ -17,8 +17,8 @@ inline constexpr size_t kMaxTraceBytes = size_t{512} << 20;
 
 std::string WriteJson(const Trace& trace);
 
-// Every index in the result is in range, and the blocks of each plan nest. Errors start with
-// `file_name`.
+// Every index in the result is in range, and the blocks of each plan nest.
+// Errors start with `file_name`.
 absl::StatusOr<Trace> ReadJson(llvm::StringRef text, llvm::StringRef file_name);
 
 }  // namespace vplan::trace

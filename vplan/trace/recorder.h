@@ -15,7 +15,8 @@ class StepRecorder {
  public:
   using Locate = std::function<Place(const Origin&)>;
 
-  // `loop` has no steps yet, and outlives the recorder. By default places have no line of IR.
+  // `loop` has no steps yet, and outlives the recorder. By default places have
+  // no line of IR.
   explicit StepRecorder(Loop& loop, Locate locate = nullptr);
 
   // `plan` need not be valid.

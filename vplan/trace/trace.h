@@ -1,5 +1,6 @@
-// A record of what the vectorizer did to the loops of one translation unit. docs/trace.md describes
-// each field. It is plain data, and needs no LLVM context.
+// A record of what the vectorizer did to the loops of one translation unit.
+// docs/trace.md describes each field. It is plain data, and needs no LLVM
+// context.
 
 #ifndef VPLAN_TRACE_TRACE_H_
 #define VPLAN_TRACE_TRACE_H_
@@ -46,8 +47,9 @@ struct Block {
   Place place;
   std::vector<std::string> predecessors;  // If there are several.
   std::vector<std::string> successors;
-  std::vector<std::string> labels;  // When each successor is taken, if there is a choice.
-  std::vector<unsigned> recipes;    // Indices into Loop::recipes.
+  std::vector<std::string>
+      labels;  // When each successor is taken, if there is a choice.
+  std::vector<unsigned> recipes;  // Indices into Loop::recipes.
 
   auto operator<=>(const Block&) const = default;
 };
@@ -68,7 +70,8 @@ struct Declarations {
 
 struct Plan {
   unsigned declarations = 0;     // An index into Loop::declarations.
-  std::vector<unsigned> blocks;  // Indices into Loop::blocks. A region comes before what it holds.
+  std::vector<unsigned> blocks;  // Indices into Loop::blocks. A region comes
+                                 // before what it holds.
 
   auto operator<=>(const Plan&) const = default;
 };
@@ -76,7 +79,8 @@ struct Plan {
 struct Step {
   std::string pass;
   unsigned plan = 0;  // An index into Loop::plans.
-  std::string error;  // What the verifier or the checker found wrong with the plan.
+  std::string
+      error;  // What the verifier or the checker found wrong with the plan.
 };
 
 struct RecipeCost {
@@ -138,8 +142,11 @@ struct Loop {
   std::vector<Recipe> recipes;
 
   const Plan& PlanAt(size_t step) const { return plans[steps[step].plan]; }
-  bool Changes(size_t step) const { return step == 0 || steps[step].plan != steps[step - 1].plan; }
-  // How many times faster than the scalar loop it is expected to be, or 0 if it has no cost.
+  bool Changes(size_t step) const {
+    return step == 0 || steps[step].plan != steps[step - 1].plan;
+  }
+  // How many times faster than the scalar loop it is expected to be, or 0 if it
+  // has no cost.
   double GainOf(const Candidate& candidate) const {
     return candidate.cost.total > 0 ? scalar.total / candidate.cost.total : 0;
   }
