@@ -94,6 +94,14 @@ class DifferentialTest(unittest.TestCase):
             {name: CASES[name] for name in ("same", "read past the end", "store of the old value")},
         )
 
+    def test_kernel_without_buffers_under_an_emulator(self):
+        target, source = toolchain.TARGETS["neon"], self.work / "empty.c"
+        source.write_text('#include "kernel.h"\nPREPARE(n) {}\nRUN(n) { return n; }\n')
+        self.checker.build_reference(target, source, self.work / "empty.so")
+        build = toolchain.Build(target, toolchain.CLANG)
+        verdict, _ = self.checker.check_build(build, source, self.work / "empty.so")
+        self.assertIs(verdict.status, Status.OK)
+
     def test_address_sanitizer_sees_past_the_buffer(self):
         overrun = "if ((uintptr_t)&b[n + 5] % 4096 > 64) *(volatile int*)&b[n + 5]"
         self.check(

@@ -78,6 +78,8 @@ void align_edges(const Footprint* footprint, Edge edge, size_t* page_starts) {
 }
 
 static void protect(uintptr_t begin, uintptr_t end, int access) {
+  // Unlike Linux, qemu rejects an empty range.
+  if (begin == end) return;
   begin &= -(uintptr_t)kPageBytes;
   if (mprotect((void*)begin, end - begin, access)) die("mprotect failed");
 }

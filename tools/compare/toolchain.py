@@ -269,6 +269,8 @@ class Build:
         return f"{self.target.name} {self.options}".strip()
 
     def command(self) -> list[str | Path]:
+        # The host can lower generic IR only, not the intrinsics of a CPU that it is not.
+        options = ",".join(filter(None, [self.options, "portable" * self.target.retargeted]))
         return [
             *(plugin_launcher() if self.vectorizer.plugin else ()),
             llvm_tool("clang"),
@@ -281,7 +283,7 @@ class Build:
             ),
             *self.target.triple_flags,
             *self.target.flags,
-            *self.vectorizer.with_options(self.options).flags,
+            *self.vectorizer.with_options(options).flags,
         ]
 
     def require_working(self) -> None:

@@ -81,7 +81,11 @@ def forced_options(rng: random.Random, target: Target, features: str) -> list[st
         f"force-uf={rng.choice((1, 1, 2, 2, 3, 4) if vf < 16 else (1, 2))}",
     ]
     if rng.random() < 0.6:
-        options.append(f"tail={rng.choice(('scalar', 'epilogue', 'fold', 'fold'))}")
+        options.append(
+            f"tail={rng.choice(('scalar', 'epilogue', 'fold', 'fold', 'folded-epilogue'))}"
+        )
+    if rng.random() < 0.15:
+        options.append("portable")
     return (
         options
         + ["scalable"] * scalable
@@ -170,7 +174,7 @@ class Session:
                     self._report(replace(job, seeds=range(seed, seed + 1)), outcome.verdict)
             elif not outcome.vectorized:
                 for cause in {remark.kind for remark in outcome.remarks} or {
-                    "no remark: the optimizer left no loop"
+                    "no cause given, or no loop left"
                 }:
                     self._causes[cause] += 1
                     self._examples.setdefault(cause, f"{job.features} {seed}")
