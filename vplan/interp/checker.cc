@@ -15,7 +15,6 @@ namespace vplan {
 namespace {
 
 using interp::OverlapWatch;
-using interp::Survey;
 
 // Plans that have no width yet are tried as if they had this one.
 constexpr unsigned kFewestLanes = 4;
@@ -59,8 +58,7 @@ struct Tally {
 class StepChecker::State {
  public:
   explicit State(const VPlan& reference)
-      : reference_(reference.Clone()),
-        open_zeros_(Survey(*reference_).open_zeros) {}
+      : reference_(reference.Clone()), open_zeros_(HasOpenZeros(reference)) {}
 
   std::optional<Mismatch> Check(llvm::StringRef pass, const VPlan& plan) {
     steps_.push_back({pass.str(), plan.Clone()});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "llvm/Support/FormatVariadic.h"
+#include "vplan/ir/combiner.h"
 
 namespace vplan {
 namespace {
@@ -99,6 +100,17 @@ std::optional<std::string> FindDifference(const Outcome& expected,
     return "it makes a call that may trap, and that the source does not make";
   }
   return std::nullopt;
+}
+
+bool HasOpenZeros(const VPlan& plan) {
+  return llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
+    const std::optional<Combiner> combiner =
+        recipe->HasAttr(Attr::kCombiner)
+            ? recipe->Get<Combiner>(Attr::kCombiner)
+            : CombinerOf(*recipe);
+    return recipe->HasFlags(kNoSignedZeros) || combiner == Combiner::kMinNum ||
+           combiner == Combiner::kMaxNum;
+  });
 }
 
 }  // namespace vplan

@@ -16,6 +16,9 @@ std::optional<std::string> FindDifference(const Outcome& expected,
                                           const Outcome& actual,
                                           bool open_zeros);
 
+// Whether LLVM leaves the sign of some floating-point zero of the plan open.
+bool HasOpenZeros(const VPlan& plan);
+
 }  // namespace vplan
 
 #endif  // VPLAN_INTERP_DIFFERENCE_H_

@@ -10,6 +10,7 @@ namespace {
 
 using interp::Arguments;
 using interp::Carried;
+using interp::IsExcluded;
 using interp::LaneOf;
 using interp::LaneRange;
 using interp::Node;
@@ -237,6 +238,9 @@ class Interpreter::Machine {
         break;
       case Opcode::kPhi:
         result = *step.operands[incoming];
+        for (Lane& lane : result)
+          lane.poison |=
+              IsExcluded(step.operation.flags, lane, step.operation.type);
         break;
       case Opcode::kPredPhi:
         result[lanes.begin] = {

@@ -225,15 +225,6 @@ Lane ApplyToDefined(const Operation& operation, Arguments arguments,
   }
 }
 
-// Whether `nnan` or `ninf` makes poison of a number.
-bool IsExcluded(Flags flags, const Lane& lane, const llvm::Type* type) {
-  if (!type->isFloatingPointTy() || lane.bits.getBitWidth() != BitsOf(type))
-    return false;
-  const APFloat number = lane.AsFloat(type);
-  return (flags & kNoNaNs && number.isNaN()) ||
-         (flags & kNoInfs && number.isInfinity());
-}
-
 bool BreaksFastMath(const Operation& operation, Arguments arguments,
                     const Lane& result) {
   if (!(operation.flags & (kNoNaNs | kNoInfs))) return false;
@@ -335,6 +326,15 @@ const char* TrapOf(const Operation& operation, Arguments arguments) {
     return "overflow in a division";
   }
   return nullptr;
+}
+
+bool IsExcluded(Flags flags, const Lane& lane, const llvm::Type* type) {
+  if (!(flags & (kNoNaNs | kNoInfs)) || !type->isFloatingPointTy() ||
+      lane.bits.getBitWidth() != BitsOf(type))
+    return false;
+  const APFloat number = lane.AsFloat(type);
+  return (flags & kNoNaNs && number.isNaN()) ||
+         (flags & kNoInfs && number.isInfinity());
 }
 
 Lane Apply(const Operation& operation, Arguments arguments,

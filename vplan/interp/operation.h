@@ -39,6 +39,9 @@ const char* TrapOf(const Operation& operation, Arguments arguments);
 Lane Apply(const Operation& operation, Arguments arguments,
            const Memory* memory = nullptr);
 
+// Whether `nnan` or `ninf` makes poison of `lane`.
+bool IsExcluded(Flags flags, const Lane& lane, const llvm::Type* type);
+
 // The induction of `operation` at a 64-bit index.
 Lane InductionAt(const Operation& operation, const Lane& start,
                  const Lane& step, uint64_t index);

@@ -3,7 +3,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Intrinsics.h"
-#include "vplan/ir/combiner.h"
+#include "vplan/interp/difference.h"
 
 namespace vplan::interp {
 namespace {
@@ -71,12 +71,6 @@ bool IsOnCycle(const VPRecipe& recipe) {
 }
 
 void NoteFloat(Survey& survey, const VPRecipe& recipe) {
-  const std::optional<Combiner> combiner =
-      recipe.HasAttr(Attr::kCombiner) ? recipe.Get<Combiner>(Attr::kCombiner)
-                                      : CombinerOf(recipe);
-  survey.open_zeros |= recipe.HasFlags(kNoSignedZeros) ||
-                       combiner == Combiner::kMinNum ||
-                       combiner == Combiner::kMaxNum;
   if (!recipe.HasFlags(kReassoc) && !survey.plan.info().hints.reorder) return;
   const int64_t intrinsic = recipe.Get(Attr::kIntrinsic);
   if (recipe.Is(Opcode::kFAdd) || recipe.Is(Opcode::kFSub) ||
@@ -133,7 +127,7 @@ void NoteVectorLimit(Survey& survey) {
 
 }  // namespace
 
-Survey::Survey(const VPlan& plan) : plan(plan) {
+Survey::Survey(const VPlan& plan) : plan(plan), open_zeros(HasOpenZeros(plan)) {
   llvm::DenseSet<const VPValue*> seen;
   for (const VPRecipe* recipe : RecipesIn(plan.root())) {
     NoteRecipe(*this, *recipe);
