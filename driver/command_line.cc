@@ -47,6 +47,12 @@ absl::Status SetEmit(StringRef value, CommandLine& command) {
   return BadInput("--emit takes plan, dot, llvm or asm, not '" + value + "'");
 }
 
+absl::Status SetFormat(StringRef value, CommandLine& command) {
+  command.json = value == "json";
+  if (command.json || value == "text") return absl::OkStatus();
+  return BadInput("--format takes text or json, not '" + value + "'");
+}
+
 absl::Status AddOptions(StringRef value, CommandLine& command) {
   absl::StatusOr<Options> options =
       ParseOptions(value, command.job.setup.options);
@@ -71,6 +77,9 @@ constexpr CommandFlag kFlags[] = {
      SetEmit},
     {"-o", "FILE", "Write to FILE, not to standard output",
      SetText<&CommandLine::output>},
+    {"-p", "BUILD_DIR", "Report on each file of a compile_commands.json",
+     SetText<&CommandLine::project>},
+    {"--format", "KIND", "Write the report as text or json", SetFormat},
     {"--function", "NAME", "Take only the loops of this function", SetFunction},
     {"--cpu", "NAME", "Plan for this processor, whichever the input names",
      SetJobText<&Job::cpu>},
@@ -150,6 +159,16 @@ absl::StatusOr<CommandLine> ParseCommandLine(
   }
   if ((job.passes || !job.start_after.empty()) && job.emit == Emit::kNothing) {
     job.emit = Emit::kPlans;
+  }
+  if (command.json && job.emit != Emit::kNothing) {
+    return BadInput("--format is for the report, which --emit replaces");
+  }
+  if (!command.project.empty() && (has_input || job.emit != Emit::kNothing ||
+                                   !job.setup.options.function.empty() ||
+                                   command.explain || !command.trace.empty())) {
+    return BadInput(
+        "-p takes no input file, --emit, --passes, --function, --explain or "
+        "--trace; --options=trace=DIR traces a project");
   }
   if (absl::Status status = Validate(job.setup); !status.ok()) return status;
   return command;

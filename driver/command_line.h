@@ -20,6 +20,8 @@ struct CommandLine {
   std::string output = "-";
   std::string trace;  // A file, or empty.
   bool explain = false;
+  std::string project;  // In place of the input, unless empty.
+  bool json = false;
   Job job;
 };
 

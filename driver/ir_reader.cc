@@ -1,6 +1,7 @@
 #include "driver/ir_reader.h"
 
 #include "driver/errors.h"
+#include "driver/nesting.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -34,22 +35,6 @@ ModuleOrError ReadBitcode(llvm::MemoryBufferRef buffer,
   return std::move(*module);
 }
 
-// The parser recurses on brackets. Returns where they nest too deeply, or null.
-const char* FindDeepNesting(llvm::StringRef text) {
-  constexpr int kMaxDepth = 256;
-  int depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"' || text[i] == ';') {
-      i = std::min(text.find(text[i] == '"' ? '"' : '\n', i + 1), text.size());
-    } else if (llvm::StringRef("([{<").contains(text[i])) {
-      if (++depth > kMaxDepth) return text.data() + i;
-    } else if (llvm::StringRef(")]}>").contains(text[i])) {
-      depth = std::max(depth - 1, 0);
-    }
-  }
-  return nullptr;
-}
-
 ModuleOrError ReadText(llvm::MemoryBufferRef buffer,
                        llvm::LLVMContext& context) {
   const llvm::StringRef name = buffer.getBufferIdentifier();
@@ -58,10 +43,10 @@ ModuleOrError ReadText(llvm::MemoryBufferRef buffer,
                              llvm::SMLoc());
   auto module = std::make_unique<llvm::Module>(name, context);
   llvm::SMDiagnostic error;
-  if (const char* deep = FindDeepNesting(buffer.getBuffer())) {
-    error = sources.GetMessage(llvm::SMLoc::getFromPointer(deep),
-                               llvm::SourceMgr::DK_Error,
-                               "brackets nest too deeply");
+  if (const auto deep = FindDeepNesting(buffer.getBuffer(), Syntax::kIr)) {
+    error = sources.GetMessage(
+        llvm::SMLoc::getFromPointer(buffer.getBufferStart() + *deep),
+        llvm::SourceMgr::DK_Error, "brackets nest too deeply");
   } else if (!llvm::LLParser(buffer.getBuffer(), sources, error, module.get(),
                              nullptr, context)
                   .Run(/*UpgradeDebugInfo=*/false)) {

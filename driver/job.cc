@@ -162,21 +162,14 @@ class JobRunner {
     auto machine = CreateMachine(module_->getTargetTriple().str(), job_.cpu);
     if (!machine.ok()) return machine.status();
     machine_ = *std::move(machine);
-    module_->setTargetTriple(machine_->getTargetTriple());
-    if (module_->getDataLayoutStr().empty())
-      module_->setDataLayout(machine_->createDataLayout());
+    CompleteTarget(*module_, *machine_);
     for (llvm::Function& function : *module_) {
-      if (function.isDeclaration()) continue;
       if (!job_.cpu.empty()) {
         for (const char* key : {"target-cpu", "target-features", "tune-cpu"}) {
           function.removeFnAttr(key);
         }
       }
-      // A plan knows its processor from the function alone.
-      if (!function.hasFnAttribute("target-cpu") &&
-          !machine_->getTargetCPU().empty()) {
-        function.addFnAttr("target-cpu", machine_->getTargetCPU());
-      }
+      CompleteTarget(function, *machine_);
     }
     return absl::OkStatus();
   }

@@ -46,8 +46,7 @@ class PlanTarget final : public Target {
 
  private:
   llvm::Function& DeclareFunction(const PlanInfo& info) {
-    module_.setTargetTriple(machine_->getTargetTriple());
-    module_.setDataLayout(machine_->createDataLayout());
+    CompleteTarget(module_, *machine_);
     auto* type = llvm::FunctionType::get(
         llvm::Type::getVoidTy(module_.getContext()), false);
     auto* function = llvm::Function::Create(
@@ -92,6 +91,24 @@ absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, cpu, "", options, llvm::Reloc::PIC_, std::nullopt,
       llvm::CodeGenOptLevel::Aggressive));
+}
+
+void CompleteTarget(llvm::Module& module, const llvm::TargetMachine& machine) {
+  if (module.getTargetTriple().empty())
+    module.setTargetTriple(machine.getTargetTriple());
+  if (module.getDataLayoutStr().empty())
+    module.setDataLayout(machine.createDataLayout());
+}
+
+void CompleteTarget(llvm::Function& function,
+                    const llvm::TargetMachine& machine) {
+  auto complete = [&](llvm::StringRef key, llvm::StringRef value) {
+    if (!value.empty() && !function.hasFnAttribute(key))
+      function.addFnAttr(key, value);
+  };
+  if (function.isDeclaration()) return;
+  complete("target-cpu", machine.getTargetCPU());
+  complete("target-features", machine.getTargetFeatureString());
 }
 
 absl::StatusOr<std::unique_ptr<Target>> CreatePlanTarget(

@@ -11,6 +11,7 @@
 #include "vplan/target/target.h"
 
 namespace llvm {
+class Function;
 class Module;
 class TargetMachine;
 }  // namespace llvm
@@ -22,6 +23,12 @@ namespace vplan {
 // their own keep it.
 absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(
     llvm::StringRef triple, llvm::StringRef cpu = "");
+
+// Gives IR what it leaves unsaid about its target. A plan learns of its
+// processor from there.
+void CompleteTarget(llvm::Module& module, const llvm::TargetMachine& machine);
+void CompleteTarget(llvm::Function& function,
+                    const llvm::TargetMachine& machine);
 
 // The target that a plan names, without any IR; `FakeTarget` if it has no
 // triple.

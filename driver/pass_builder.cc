@@ -1,8 +1,11 @@
 #include "driver/pass_builder.h"
 
+#include "driver/errors.h"
+#include "driver/machine.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -104,14 +107,49 @@ void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
   }
 }
 
-std::vector<LoopReport> Vectorizer::Run(llvm::Function& function,
-                                        llvm::TargetMachine& machine) const {
+absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(
+    llvm::Function& function, llvm::TargetMachine& machine) const {
+  if (!function.getParent()) return BadInput("the function is in no module");
+  return RunOn(*function.getParent(), &function, machine);
+}
+
+absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(
+    llvm::Module& module, llvm::TargetMachine& machine) const {
+  return RunOn(module, llvm::to_vector(llvm::make_pointer_range(module)),
+               machine);
+}
+
+absl::StatusOr<std::vector<LoopReport>> Vectorizer::RunOn(
+    llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions,
+    llvm::TargetMachine& machine) const {
+  const llvm::Triple& triple = module.getTargetTriple();
+  if (!triple.empty() &&
+      triple.getArch() != machine.getTargetTriple().getArch()) {
+    return BadInput("the module is for " + triple.str() +
+                    ", but the machine for " + machine.getTargetTriple().str());
+  }
+  for (const llvm::Function* function : functions) {
+    if (function->isMaterializable())
+      return BadInput("the module is not fully loaded");
+    std::string problems;
+    llvm::raw_string_ostream stream(problems);
+    if (llvm::verifyFunction(*function, &stream)) {
+      return BadInput("invalid IR in '" + function->getName() +
+                      "': " + llvm::StringRef(problems).rtrim());
+    }
+  }
+
   const auto collector = std::make_shared<ReportCollector>();
   Vectorizer pass = *this;
   pass.sources_.reset();
   pass.setup_.observers.push_back(collector);
   Managers managers(machine, {}, machine.Options.VecLib);
-  pass.run(function, managers.functions);
+  CompleteTarget(module, machine);
+  for (llvm::Function* function : functions) {
+    CompleteTarget(*function, machine);
+    pass.run(*function, managers.functions);
+    managers.functions.clear(*function, function->getName());
+  }
   return std::move(collector->reports);
 }
 

@@ -28,10 +28,14 @@ class Vectorizer : public llvm::PassInfoMixin<Vectorizer> {
   // callbacks can turn LLVM's pass off.
   void AddTo(llvm::PassBuilder& builder) const;
 
-  // Runs on one function, without a pass manager. Its variables should be in
-  // registers, as after -O1.
-  std::vector<LoopReport> Run(llvm::Function& function,
-                              llvm::TargetMachine& machine) const;
+  // These run without a pass manager, on IR whose variables are in registers,
+  // as after -O1. The IR takes from `machine` what it leaves unsaid about its
+  // target. IR that is invalid, or for another architecture, is an error and
+  // stays as it is.
+  absl::StatusOr<std::vector<LoopReport>> Run(
+      llvm::Function& function, llvm::TargetMachine& machine) const;
+  absl::StatusOr<std::vector<LoopReport>> Run(
+      llvm::Module& module, llvm::TargetMachine& machine) const;
 
   llvm::PreservedAnalyses run(llvm::Function& function,
                               llvm::FunctionAnalysisManager& analyses);
@@ -39,6 +43,10 @@ class Vectorizer : public llvm::PassInfoMixin<Vectorizer> {
 
  private:
   explicit Vectorizer(Setup setup);
+
+  absl::StatusOr<std::vector<LoopReport>> RunOn(
+      llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions,
+      llvm::TargetMachine& machine) const;
 
   Setup setup_;
   Pipeline pipeline_;

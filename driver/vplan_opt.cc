@@ -8,8 +8,10 @@
 #include "driver/files.h"
 #include "driver/flag_cures.h"
 #include "driver/plan_job.h"
+#include "driver/project.h"
 #include "driver/tracer.h"
 #include "driver/version.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -34,10 +36,6 @@ std::string ListPasses(const Pipeline& pipeline) {
   return text;
 }
 
-std::string ReportLine(const LoopReport& loop) {
-  return loop.position.Describe() + ": " + loop.Describe() + "\n";
-}
-
 absl::Status FindFailures(llvm::ArrayRef<LoopReport> loops) {
   std::string text;
   for (const LoopReport& loop : loops) {
@@ -57,6 +55,20 @@ absl::Status Compare(const Input& input) {
   if (!report.ok()) return report.status();
   if (absl::Status status = FindFailures(*report); !status.ok()) return status;
   return WriteFile("-", SummarizeChecks(*report));
+}
+
+absl::Status WriteResult(const CommandLine& command, const Report& report,
+                         llvm::StringRef output) {
+  if (absl::Status status = FindFailures(report.loops); !status.ok())
+    return status;
+  if (absl::Status status = WriteFile(command.output, output); !status.ok())
+    return status;
+  if (!command.job.setup.options.check) return absl::OkStatus();
+  return WriteFile("-", SummarizeChecks(report.loops));
+}
+
+std::string PrintLoops(const Report& report) {
+  return llvm::join(llvm::map_range(report.loops, PrintLoop), "");
 }
 
 absl::Status Vectorize(const Input& input, const CommandLine& command) {
@@ -79,31 +91,43 @@ absl::Status Vectorize(const Input& input, const CommandLine& command) {
         WriteFile(command.trace, trace::WriteJson(tracer->trace()));
     if (!status.ok()) return status;
   }
-  if (absl::Status status = FindFailures(result->loops); !status.ok())
-    return status;
 
-  std::string& output = result->output;
-  for (const LoopReport& loop : result->loops) {
-    if (job.emit == Emit::kNothing) {
-      output += ReportLine(loop);
-    } else if (input.kind == Input::Kind::kPlans && !loop.vectorized()) {
-      // The plan is missing from the output.
-      llvm::errs() << ReportLine(loop);
+  const Report report = {.loops = std::move(result->loops)};
+  if (command.explain) {
+    const std::string explanation = trace::Explain(tracer->trace());
+    if (command.json || job.emit != Emit::kNothing) {
+      llvm::errs() << explanation;
+    } else if (!explanation.empty()) {
+      return WriteResult(command, report, explanation);
     }
   }
-  if (command.explain && job.emit == Emit::kNothing) {
-    output = trace::Explain(tracer->trace());
-  } else if (command.explain) {
-    llvm::errs() << trace::Explain(tracer->trace());
+  if (command.json) return WriteResult(command, report, PrintJson(report));
+  if (job.emit == Emit::kNothing) {
+    return WriteResult(command, report,
+                       report.loops.empty()
+                           ? input.name + ": no loop reaches the vectorizer\n"
+                           : PrintLoops(report));
   }
-  if (job.emit == Emit::kNothing && output.empty()) {
-    output = input.name + ": no loop reaches the vectorizer\n";
+  for (const LoopReport& loop : report.loops) {
+    // Its plan is missing from the output.
+    if (input.kind == Input::Kind::kPlans &&
+        loop.verdict == LoopReport::Verdict::kDeclined)
+      llvm::errs() << PrintLoop(loop);
   }
-  if (absl::Status status = WriteFile(command.output, output); !status.ok())
-    return status;
-  return job.setup.options.check
-             ? WriteFile("-", SummarizeChecks(result->loops))
-             : absl::OkStatus();
+  return WriteResult(command, report, result->output);
+}
+
+absl::Status VectorizeProject(const CommandLine& command) {
+  const absl::StatusOr<Report> report = ReportOnProject(
+      command.project, command.clang_flags, command.job, llvm::errs());
+  if (!report.ok()) return report.status();
+  const absl::Status status = WriteResult(
+      command, *report,
+      command.json ? PrintJson(*report)
+                   : PrintLoops(*report) + "\n" + PrintTotals(*report));
+  if (!status.ok() || report->errors.empty()) return status;
+  return BadInput("the report leaves out these files:\n" +
+                  llvm::join(report->errors, "\n"));
 }
 
 // LLVM answers some bad input with a fatal error.
@@ -130,6 +154,7 @@ absl::Status Run(llvm::ArrayRef<llvm::StringRef> arguments) {
     case Action::kCompare:
       break;
   }
+  if (!command->project.empty()) return VectorizeProject(*command);
   absl::StatusOr<Input> input = ReadInput(command->input, command->clang_flags);
   if (!input.ok()) return input.status();
   const llvm::ScopedFatalErrorHandler handler(ExitOnFatalError, &input->name);

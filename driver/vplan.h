@@ -1,0 +1,19 @@
+// VPlan's C++ API. This header and vplan_c.h are the only public ones, and
+// docs/embedding.md lists the names that they promise. Include no other
+// directly: they may move.
+
+#ifndef DRIVER_VPLAN_H_
+#define DRIVER_VPLAN_H_
+
+// IWYU pragma: begin_exports
+#include "driver/vectorizer.h"
+#include "driver/version.h"
+#include "vplan/interp/interpreter.h"
+#include "vplan/ir/builder.h"
+#include "vplan/ir/verifier.h"
+#include "vplan/target/fake_target.h"
+#include "vplan/text/parser.h"
+#include "vplan/text/printer.h"
+// IWYU pragma: end_exports
+
+#endif  // DRIVER_VPLAN_H_
