@@ -11,8 +11,7 @@ namespace {
 // keys.
 size_t HashOf(const VPRecipe& recipe) {
   size_t operands = 0;
-  for (const VPValue* operand : recipe.operands())
-    operands += llvm::hash_value(operand);
+  for (const VPValue* operand : recipe.operands()) operands += llvm::hash_value(operand);
   return llvm::hash_combine(recipe.opcode(), operands) >> 1;
 }
 
@@ -28,22 +27,18 @@ bool AreEqual(const VPRecipe& first, VPRecipe& second) {
 // Guards say nothing about the code that runs before them.
 bool MayClobber(const VPRecipe& store, const VPRecipe& load) {
   const VPRegionBlock* loop = load.parent()->EnclosingLoop();
-  while (loop && loop->loop().kind != LoopKind::kVector)
-    loop = loop->EnclosingLoop();
+  while (loop && loop->loop().kind != LoopKind::kVector) loop = loop->EnclosingLoop();
   return load.plan().SeparationOf(store, load) <
          (loop ? Separation::kApart : Separation::kDisjoint);
 }
 
-bool IsAvailable(const VPRecipe& first, const VPRecipe& second,
-                 const Dominators& dominators) {
+bool IsAvailable(const VPRecipe& first, const VPRecipe& second, const Dominators& dominators) {
   if (first.MayRead() || first.Has(kPinned) || first.Is(Opcode::kCounted)) {
     if (first.parent() != second.parent()) return false;
     return !first.MayRead() ||
-           std::none_of(first.getIterator(), second.getIterator(),
-                        [&](const VPRecipe& between) {
-                          return between.MayWrite() &&
-                                 MayClobber(between, first);
-                        });
+           std::none_of(first.getIterator(), second.getIterator(), [&](const VPRecipe& between) {
+             return between.MayWrite() && MayClobber(between, first);
+           });
   }
   // Outside its region, a value stands for the last iteration or for the lanes
   // that ran.
@@ -52,14 +47,12 @@ bool IsAvailable(const VPRecipe& first, const VPRecipe& second,
 }
 
 void Merge(VPRecipe& kept, VPRecipe& removed) {
-  const Flags lost =
-      kept.flags() & ~removed.flags() & (kPoisonFlags | kFastMathFlags);
+  const Flags lost = kept.flags() & ~removed.flags() & (kPoisonFlags | kFastMathFlags);
   // The instruction that the IR already has keeps its flags, so it can no
   // longer stand in.
   if (lost) kept.DropFlags(lost | kExisting);
   kept.set_metadata(kept.metadata().Meet(removed.metadata()));
-  for (auto [from, to] : llvm::zip(removed.results(), kept.results()))
-    from->ReplaceAllUsesWith(to);
+  for (auto [from, to] : llvm::zip(removed.results(), kept.results())) from->ReplaceAllUsesWith(to);
   removed.Erase();
 }
 
@@ -71,13 +64,13 @@ PassResult EliminateCommonRecipes(VPlan& plan, const PassContext& context) {
   bool changed = false;
   for (VPBasicBlock* block : OpenBlocks(plan)) {
     for (VPRecipe& recipe : llvm::make_early_inc_range(*block)) {
-      if (recipe.HasSideEffects()) continue;
+      // Each phi through which a stage takes in a value stands for a place of its own.
+      if (recipe.HasSideEffects() || (recipe.Is(Opcode::kPhi) && recipe.num_operands() == 1))
+        continue;
       auto& similar = seen[HashOf(recipe)];
-      const auto equal = std::find_if(
-          similar.rbegin(), similar.rend(), [&](VPRecipe* earlier) {
-            return AreEqual(*earlier, recipe) &&
-                   IsAvailable(*earlier, recipe, dominators);
-          });
+      const auto equal = std::find_if(similar.rbegin(), similar.rend(), [&](VPRecipe* earlier) {
+        return AreEqual(*earlier, recipe) && IsAvailable(*earlier, recipe, dominators);
+      });
       if (equal == similar.rend()) {
         similar.push_back(&recipe);
       } else {

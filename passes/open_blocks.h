@@ -8,6 +8,8 @@ namespace vplan {
 // The basic blocks that a pass may change, at any depth and in order: all but
 // those in and after the scalar remainder.
 llvm::SmallVector<VPBasicBlock*> OpenBlocks(const VPlan& plan);
+// A snapshot of their recipes.
+llvm::SmallVector<VPRecipe*, 0> OpenRecipes(const VPlan& plan);
 
 }  // namespace vplan
 

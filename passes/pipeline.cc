@@ -4,8 +4,6 @@
 
 namespace vplan {
 
-Pipeline DefaultPipeline() { return {}; }
-
 std::optional<Refusal> RunPasses(llvm::ArrayRef<Pass> passes, VPlan& plan,
                                  const PassContext& context, PassObserver* observer) {
   for (const Pass& pass : passes) {

@@ -50,10 +50,8 @@ DependenceGraph::DependenceGraph(const VPRegionBlock& loop) : loop_(loop), affin
     address = address - Polynomial(offset);
     auto [entry, is_new] = stream_ids.emplace(address, streams_.size());
     if (is_new) {
-      Stream& added = streams_.emplace_back(Stream{.address = address,
-                                                   .affine = affine_.AsAffine(address),
-                                                   .low = offset,
-                                                   .high = offset});
+      Stream& added = streams_.emplace_back(Stream{
+          .address = address, .affine = affine_.AsAffine(address), .low = offset, .high = offset});
       added.simple = added.affine && affine_.ChangingTerms(added.affine->base).IsZero();
     }
     const MemoryAccess access{memory, static_cast<unsigned>(accesses_.size()), entry->second,
@@ -91,10 +89,6 @@ bool DependenceGraph::MayOverlap(const MemoryAccess& a, const MemoryAccess& b) c
 void DependenceGraph::AddEdges(const MemoryAccess& first, const MemoryAccess& second,
                                std::vector<Dependence>& edges) const {
   if (loop_.plan().SeparationOf(*first.recipe, *second.recipe) != Separation::kNone) return;
-  if (loop_.loop().parallel) {
-    if (MayOverlap(first, second)) edges.push_back({first.recipe, second.recipe, 0});
-    return;
-  }
   const std::optional<int64_t> stride = streams_[first.stream].ConstantStride();
   if (first.stream != second.stream || !stride) {
     edges.push_back({first.recipe, second.recipe, std::nullopt});

@@ -1,0 +1,303 @@
+#include "driver/planner.h"
+
+#include <cmath>
+#include <set>
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace vplan {
+namespace {
+
+using llvm::ElementCount;
+
+// The model is not exact, so a plan must promise this much to replace the scalar loop.
+constexpr double kMinGain = 1.1;
+// More code must promise this much to replace less.
+constexpr double kMinImprovement = 1.02;
+constexpr unsigned kMaxUf = 4;
+constexpr unsigned kMaxNestUf = 8;
+// The recipes of a loop times its UF, beyond which unrolling gains nothing.
+constexpr size_t kMaxUnrolledRecipes = 400;
+
+llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage) {
+  auto before = [&](Stage limit) {
+    return llvm::partition_point(pipeline, [&](const Pass& pass) { return pass.stage < limit; }) -
+           pipeline.begin();
+  };
+  const auto next = static_cast<Stage>(static_cast<int>(stage) + 1);
+  return llvm::ArrayRef(pipeline).slice(before(stage), before(next) - before(stage));
+}
+
+// The narrowest and the widest of the elements that the loop loads, stores or carries.
+std::pair<unsigned, unsigned> ElementBits(const VPRegionBlock& loop) {
+  std::set<unsigned> bits;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    const auto* memory = dyn_cast<VPMemoryRecipe>(recipe);
+    if (memory && loop.Defines(memory->address())) bits.insert(memory->data()->bits());
+    if (isa<VPLoopPhiRecipe>(recipe) && recipe->result()->bits() > 1)
+      bits.insert(recipe->result()->bits());
+  }
+  if (bits.empty()) bits.insert(32);
+  auto round = [](unsigned width) {
+    return std::clamp<unsigned>(llvm::PowerOf2Ceil(width), 8, 64);
+  };
+  return {round(*bits.begin()), round(*bits.rbegin())};
+}
+
+std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
+  std::set<std::string> idioms;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
+    if (recipe->Get<Role>(Attr::kRole) == Role::kSelected) idioms.insert("selection");
+  }
+  return {idioms.begin(), idioms.end()};
+}
+
+// Looks for the best candidate one decision at a time: VF, then UF, then the tail.
+class Search {
+ public:
+  Search(const VPlan& prepared, const Target& target, llvm::ArrayRef<Pass> passes,
+         const PlannerOptions& options, Decision& decision)
+      : prepared_(prepared),
+        loop_(*prepared.VectorLoops().front()),
+        hints_(prepared.info().hints),
+        target_(target),
+        passes_(passes),
+        options_(options),
+        decision_(decision),
+        forced_vf_(options.force_vf ? options.force_vf : hints_.width),
+        forced_uf_(options.force_uf ? options.force_uf : hints_.interleave) {}
+
+  // The best plan, or null if no candidate is legal.
+  std::unique_ptr<VPlan> Run() {
+    std::optional<Candidate> main = ChooseVf();
+    if (!main) return nullptr;
+    const Candidate single = *main;
+    ChooseUf(*main);
+    ChooseTail(*main);
+    if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
+    return std::move(plans_[decision_.chosen]);
+  }
+
+ private:
+  // The candidate's cost, or null if it was refused.
+  std::optional<PlanCost> Try(const Candidate& candidate) {
+    auto& tried = decision_.candidates;
+    auto found = llvm::find_if(
+        tried, [&](const PricedCandidate& other) { return other.candidate == candidate; });
+    if (found == tried.end()) {
+      std::unique_ptr<VPlan> plan = prepared_.Clone();
+      PricedCandidate priced{
+          candidate, RunPasses(passes_, *plan, {target_, candidate, options_.read_ahead}, nullptr)};
+      if (!priced.refusal) priced.cost = PriceVectorPlan(*plan, target_, decision_.scalar);
+      if (!std::isfinite(priced.cost.total) || !std::isfinite(priced.cost.iteration())) {
+        priced = {candidate, Refusal{"the target has no vector form for one of its operations"}};
+      }
+      plans_.push_back(std::move(plan));
+      found = tried.insert(tried.end(), std::move(priced));
+    }
+    last_tried_ = found - tried.begin();
+    return found->refusal ? std::nullopt : std::optional(found->cost);
+  }
+
+  // With so few iterations the tail matters more than the steady state.
+  bool IsShort() const { return Trips() != 0 && Trips() <= 256; }
+  uint64_t Trips() const {
+    return loop_.loop().expected_trips ? loop_.loop().expected_trips : loop_.loop().max_trips;
+  }
+  bool Allows(uint64_t lanes) const {
+    return loop_.loop().max_lanes == 0 || lanes <= loop_.loop().max_lanes;
+  }
+
+  std::vector<ElementCount> Vfs() const {
+    const Machine& machine = target_.machine();
+    const bool wants_scalable =
+        options_.scalable || (!options_.force_vf && hints_.scalable == true);
+    if (forced_vf_) {
+      unsigned vf = llvm::bit_floor(forced_vf_);
+      while (vf > 2 && !Allows(vf)) vf /= 2;
+      if (wants_scalable && machine.scalable_bits)
+        return {ElementCount::getScalable(vf), ElementCount::getFixed(vf)};
+      return {ElementCount::getFixed(vf)};
+    }
+    const auto [narrowest, widest] = ElementBits(loop_);
+    std::vector<ElementCount> vfs;
+    auto add = [&](unsigned register_bits, bool scalable) {
+      if (register_bits == 0) return;
+      const unsigned least = scalable ? 1 : 2;
+      unsigned most = std::max(register_bits / narrowest, least);
+      while (most > least && (!Allows(most) || (Trips() != 0 && most >= 2 * Trips()))) most /= 2;
+      const unsigned fewest = std::clamp(register_bits / widest / (IsShort() ? 4 : 1), least, most);
+      for (unsigned vf = std::max(fewest, most / 8); vf <= most; vf *= 2)
+        vfs.push_back(ElementCount::get(vf, scalable));
+    };
+    if (hints_.scalable != false || options_.scalable) add(machine.scalable_bits, true);
+    if (!wants_scalable || vfs.empty()) add(machine.vector_bits, false);
+    return vfs;
+  }
+
+  std::optional<Candidate> ChooseVf() {
+    std::optional<Candidate> best;
+    double best_score = 0;
+    for (const ElementCount vf : Vfs()) {
+      if (best && forced_vf_) break;
+      const Candidate candidate{vf};
+      std::optional<PlanCost> cost = Try(candidate);
+      if (!cost) continue;
+      if (IsShort() && Trips() % vf.getKnownMinValue() != 0) {
+        const std::optional<PlanCost> folded = Try({vf, 1, Tail::kFold});
+        if (folded && folded->total < cost->total) cost = folded;
+      }
+      // Unrolling will hide some of the latency.
+      const double steady = std::max(cost->throughput, cost->latency / 2) + cost->penalties;
+      const double score = IsShort() ? cost->total : steady;
+      if (best && score * kMinImprovement * kMinImprovement >= best_score) continue;
+      best = candidate;
+      best_score = score;
+    }
+    return best;
+  }
+
+  void ChooseUf(Candidate& main) {
+    const bool is_nest = loop_.num_blocks() > 1;
+    const size_t recipes = RecipesIn(loop_).size();
+    const unsigned most = forced_uf_             ? forced_uf_
+                          : hints_.optimize_size ? 1
+                          : is_nest              ? kMaxNestUf
+                                                 : kMaxUf;
+    const uint64_t vf = main.vf.getKnownMinValue();
+    if (forced_uf_) {
+      for (unsigned uf = most; uf > 1 && main.uf == 1; uf /= 2) {
+        if (Allows(vf * uf) && Try({main.vf, uf})) main.uf = uf;
+      }
+      return;
+    }
+    double best = Try(main)->iteration();
+    for (unsigned uf = 2; uf <= most && Allows(vf * uf) && recipes * uf <= kMaxUnrolledRecipes;
+         uf *= 2) {
+      if (Trips() != 0 && vf * uf > Trips()) break;
+      const std::optional<PlanCost> cost = Try({main.vf, uf});
+      if (!cost || cost->iteration() * kMinImprovement >= best) break;
+      best = cost->iteration();
+      main.uf = uf;
+    }
+  }
+
+  std::vector<Candidate> Tails(const Candidate& main, Tail tail) const {
+    const unsigned vf = main.vf.getKnownMinValue();
+    const unsigned lanes = vf * main.uf;
+    if (tail == Tail::kScalar || tail == Tail::kFold) return {{main.vf, main.uf, tail}};
+    if (tail == Tail::kFoldedEpilogue) return {{main.vf, main.uf, tail, main.vf}};
+    // The best epilogue is near the square root of the main loop's lanes.
+    std::vector<Candidate> tails;
+    const unsigned middle = 1U << (llvm::Log2_32(lanes) + 1) / 2;
+    for (const unsigned width : {middle, 2 * middle}) {
+      if (width >= 2 && width <= vf && width < lanes)
+        tails.push_back({main.vf, main.uf, tail, ElementCount::getFixed(width)});
+    }
+    return tails;
+  }
+
+  void ChooseTail(const Candidate& main) {
+    auto consider = [&](Tail tail) {
+      bool any = false;
+      for (const Candidate& candidate : Tails(main, tail)) {
+        const std::optional<PlanCost> cost = Try(candidate);
+        any |= cost.has_value();
+        if (!cost || (best_total_ && cost->total * kMinImprovement >= *best_total_)) continue;
+        best_total_ = cost->total;
+        decision_.chosen = last_tried_;
+      }
+      return any;
+    };
+    if (options_.tail && consider(*options_.tail)) return;
+    const bool divides = Trips() != 0 && !main.vf.isScalable() &&
+                         Trips() % (main.vf.getFixedValue() * main.uf) == 0 &&
+                         loop_.loop().max_trips == loop_.loop().expected_trips;
+    if ((hints_.fold_tail == true || (hints_.optimize_size && !divides)) && !options_.tail &&
+        consider(Tail::kFold))
+      return;
+    consider(Tail::kScalar);
+    if (options_.tail || hints_.optimize_size || divides) return;
+    // A tail cannot rescue a loop that loses in its steady state.
+    if (Try(main)->iteration() > decision_.scalar.iteration()) return;
+    if (hints_.fold_tail != false) consider(main.uf == 1 ? Tail::kFold : Tail::kFoldedEpilogue);
+    if (hints_.fold_tail != false && main.uf == 1) consider(Tail::kFoldedEpilogue);
+    consider(Tail::kEpilogue);
+  }
+
+  const VPlan& prepared_;
+  const VPRegionBlock& loop_;
+  const Hints& hints_;
+  const Target& target_;
+  const llvm::ArrayRef<Pass> passes_;
+  const PlannerOptions& options_;
+  Decision& decision_;
+  const unsigned forced_vf_;
+  const unsigned forced_uf_;
+  std::vector<std::unique_ptr<VPlan>> plans_;  // One per candidate.
+  size_t last_tried_ = 0;
+  std::optional<double> best_total_;
+};
+
+std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
+                             const PlannerOptions& options) {
+  const Hints& hints = plan.info().hints;
+  if (options.force || options.force_vf || hints.forced) return std::nullopt;
+  if (hints.optimize_size) {
+    const LoopAttributes& loop = plan.VectorLoops().front()->loop();
+    const bool needs_no_tail =
+        loop.folded ||
+        (loop.expected_trips && loop.expected_trips == loop.max_trips && !loop.vf.isScalable() &&
+         loop.max_trips % loop.lanes().getFixedValue() == 0);
+    if (!needs_no_tail || llvm::any_of(RecipesIn(plan.root()), [](VPRecipe* recipe) {
+          return recipe->Is(Opcode::kGuard);
+        })) {
+      return Refusal{
+          "it would need a scalar copy beside it, and the function is optimized for size",
+          {},
+          Cure::kForce};
+    }
+  }
+  if (decision.gain() >= kMinGain) return std::nullopt;
+  return Refusal{
+      llvm::formatv("vector code would run at about {0:f2} times the speed of the scalar loop",
+                    decision.gain()),
+      {},
+      Cure::kForce};
+}
+
+}  // namespace
+
+Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                  const PlannerOptions& options, PassObserver* observer) {
+  Decision decision;
+  PassContext context{target, {}, options.read_ahead};
+  const std::unique_ptr<VPlan> prepared = imported.Clone();
+  decision.scalar = PriceScalarPlan(imported, target);
+  decision.refusal = RunPasses(PassesOf(pipeline, Stage::kPrepare), *prepared, context, observer);
+  if (!decision.refusal && prepared->VectorLoops().empty())
+    decision.refusal = Refusal{"the plan has no loop to vectorize"};
+  if (decision.refusal) return decision;
+  decision.idioms = IdiomsOf(*prepared->VectorLoops().front());
+
+  const llvm::ArrayRef<Pass> passes = PassesOf(pipeline, Stage::kCandidate);
+  std::unique_ptr<VPlan> plan = Search(*prepared, target, passes, options, decision).Run();
+  if (!plan) {
+    decision.refusal = decision.candidates.empty() ? Refusal{"the target has no vector registers"}
+                                                   : decision.candidates.front().refusal;
+    return decision;
+  }
+  context.candidate = decision.candidates[decision.chosen].candidate;
+  if (observer) {
+    plan = prepared->Clone();
+    decision.refusal = RunPasses(passes, *plan, context, observer);
+  }
+  if (!decision.refusal) decision.refusal = Judge(*plan, decision, options);
+  if (!decision.refusal)
+    decision.refusal = RunPasses(PassesOf(pipeline, Stage::kFinish), *plan, context, observer);
+  if (!decision.refusal) decision.plan = std::move(plan);
+  return decision;
+}
+
+}  // namespace vplan

@@ -1,0 +1,123 @@
+#include "passes/assume_unit_strides.h"
+#include "passes/build_skeleton.h"
+#include "passes/choose_accesses.h"
+#include "passes/classify_recurrences.h"
+#include "passes/collect_guards.h"
+#include "passes/create_replicate_regions.h"
+#include "passes/cse.h"
+#include "passes/find_inductions.h"
+#include "passes/fold_tail.h"
+#include "passes/form_lane_masks.h"
+#include "passes/form_partial_sums.h"
+#include "passes/group_accesses.h"
+#include "passes/hoist.h"
+#include "passes/linearize_addresses.h"
+#include "passes/lower_blends.h"
+#include "passes/make_child_loops_uniform.h"
+#include "passes/materialize.h"
+#include "passes/merge_accesses.h"
+#include "passes/merge_blocks.h"
+#include "passes/merge_replicate_regions.h"
+#include "passes/narrow_widths.h"
+#include "passes/pipeline.h"
+#include "passes/predicate.h"
+#include "passes/promote_invariant_stores.h"
+#include "passes/remove_dead_recipes.h"
+#include "passes/remove_redundant_canonical_ivs.h"
+#include "passes/remove_redundant_induction_casts.h"
+#include "passes/schedule.h"
+#include "passes/set_width.h"
+#include "passes/simplify.h"
+#include "passes/sink_scalar_operands.h"
+#include "passes/unroll.h"
+#include "passes/widen.h"
+
+namespace vplan {
+
+Pipeline DefaultPipeline() {
+  using enum Stage;
+  constexpr bool kRequired = true;
+  auto simplify = [](Stage stage) {
+    return Pass{"simplify", stage, Simplify, "Folds constants, identities and redundant masks"};
+  };
+  auto cse = [](Stage stage) {
+    return Pass{"cse", stage, EliminateCommonRecipes, "Computes equal recipes once"};
+  };
+  auto hoist = [](Stage stage) {
+    return Pass{"hoist", stage, Hoist, "Moves invariant recipes out of loops"};
+  };
+  auto remove_dead_recipes = [](Stage stage) {
+    return Pass{"remove-dead-recipes", stage, RemoveDeadRecipes,
+                "Removes recipes that nothing uses"};
+  };
+  return {
+      {"build-skeleton", kPrepare, BuildSkeleton,
+       "Puts a copy of the loop, which will be vectorized, in front of it", kRequired},
+      {"predicate", kPrepare, PredicateLoops, "Turns branches into masks and phis into blends",
+       kRequired},
+      {"lower-blends", kPrepare, LowerBlends, "Turns blends into selects", kRequired},
+      simplify(kPrepare),
+      {"find-inductions", kPrepare, FindInductions,
+       "Replaces counters and moving pointers by functions of the index", kRequired},
+      {"make-child-loops-uniform", kPrepare, MakeChildLoopsUniform,
+       "Runs each inner loop for all lanes together, under a mask", kRequired},
+      {"remove-redundant-induction-casts", kPrepare, RemoveRedundantInductionCasts,
+       "Drops casts of an induction under a guard that it does not wrap"},
+      {"linearize-addresses", kPrepare, LinearizeAddresses,
+       "Rewrites addresses as a start and a stride", kRequired},
+      {"assume-unit-strides", kPrepare, AssumeUnitStrides,
+       "Guards that a run-time stride is one element"},
+      cse(kPrepare),
+      {"collect-guards", kPrepare, CollectGuards,
+       "Adds run-time tests for accesses that may overlap", kRequired},
+      {"merge-accesses", kPrepare, MergeAccesses, "Leaves one load and one store for each address"},
+      {"promote-invariant-stores", kPrepare, PromoteInvariantStores,
+       "Keeps a variable at an invariant address in a register"},
+      simplify(kPrepare),
+      {"classify-recurrences", kPrepare, ClassifyRecurrences,
+       "Finds what kind of recurrence each loop phi is", kRequired},
+      {"schedule", kPrepare, Schedule, "Orders the body so that lanes can run in lockstep",
+       kRequired},
+      {"group-accesses", kPrepare, GroupAccesses,
+       "Brings together accesses to the fields of one record"},
+      {"narrow-widths", kPrepare, NarrowWidths,
+       "Computes in fewer bits where that gives the same result"},
+      simplify(kPrepare),
+      cse(kPrepare),
+
+      {"set-width", kCandidate, SetWidth, "Applies the candidate's VF, UF and epilogue", kRequired},
+      {"fold-tail", kCandidate, FoldTail, "Masks the lanes past the last iteration", kRequired},
+      {"choose-accesses", kCandidate, ChooseAccesses,
+       "Picks the cheapest form of each load, store and call", kRequired},
+      {"widen", kCandidate, Widen, "Turns scalar recipes into wide, uniform or replicated ones",
+       kRequired},
+      simplify(kCandidate),
+      {"remove-redundant-canonical-ivs", kCandidate, RemoveRedundantCanonicalIvs,
+       "Reuses a widened induction in place of a second one"},
+      {"form-lane-masks", kCandidate, FormLaneMasks,
+       "Computes the tail's mask from the index and the limit"},
+      {"form-partial-sums", kCandidate, FormPartialSums,
+       "Uses the target's dot products and sums of differences"},
+      {"unroll", kCandidate, Unroll, "Splits each vector into UF parts", kRequired},
+      hoist(kCandidate),
+      cse(kCandidate),
+      remove_dead_recipes(kCandidate),
+      {"create-replicate-regions", kCandidate, CreateReplicateRegions,
+       "Puts each masked scalar operation behind a branch per lane"},
+      {"sink-scalar-operands", kCandidate, SinkScalarOperands,
+       "Moves scalar work into the predicated block that needs it"},
+      {"merge-replicate-regions", kCandidate, MergeReplicateRegions,
+       "Fuses neighbouring replicate regions with one mask"},
+
+      {"materialize", kFinish, Materialize, "Turns symbolic values and inductions into recipes",
+       kRequired},
+      simplify(kFinish),
+      hoist(kFinish),
+      cse(kFinish),
+      remove_dead_recipes(kFinish),
+      {"merge-blocks", kFinish, MergeBlocks,
+       "Joins straight-line blocks and folds constant branches"},
+  };
+}
+
+}  // namespace vplan

@@ -1,0 +1,184 @@
+#include "passes/form_partial_sums.h"
+
+#include "llvm/IR/Intrinsics.h"
+#include "passes/remove_dead_recipes.h"
+#include "vplan/ir/builder.h"
+
+namespace vplan {
+namespace {
+
+// A narrow vector, or a constant, whose extension gives a wider value.
+struct Source {
+  VPValue* value;
+  bool is_signed;
+};
+
+bool IsExtension(const VPValue* value) {
+  return DefinedBy(value, Opcode::kZExt) || DefinedBy(value, Opcode::kSExt);
+}
+
+// Reads `value` as signed or unsigned, and goes back through the extensions that keep that number.
+Source Strip(VPValue* value, bool is_signed) {
+  while (DefinedBy(value, Opcode::kZExt) || (is_signed && DefinedBy(value, Opcode::kSExt))) {
+    is_signed = value->def()->Is(Opcode::kSExt);
+    value = value->def()->operand(0);
+  }
+  return {value, is_signed};
+}
+
+// One term of a sum: a * b or |a - b|, in the lanes where `mask` is true.
+struct Term {
+  Opcode opcode;
+  Source a;
+  Source b;  // Null stands for 1 in a product, and for 0 in a difference.
+  llvm::SmallVector<std::pair<VPValue*, bool>, 2> masks;  // Each with the value it must have.
+
+  unsigned bits() const { return std::max({8U, BitsOf(a), BitsOf(b)}); }
+
+  static unsigned BitsOf(const Source& source) {
+    if (!source.value) return 0;
+    const llvm::APInt* constant = AsInteger(source.value);
+    if (!constant) return source.value->bits();
+    return llvm::PowerOf2Ceil(source.is_signed ? constant->getSignificantBits()
+                                               : constant->getActiveBits());
+  }
+};
+
+Term MatchTerm(VPValue* value) {
+  Term term{Opcode::kDot};
+  const unsigned sum_bits = value->bits();
+  Source source{value, true};
+  for (;;) {
+    source = Strip(source.value, source.is_signed);
+    const auto* select = DefinedBy<VPSelectRecipe>(source.value);
+    if (!select || (!IsZero(select->if_true()) && !IsZero(select->if_false()))) break;
+    term.masks.emplace_back(select->condition(), IsZero(select->if_false()));
+    source.value = IsZero(select->if_false()) ? select->if_true() : select->if_false();
+  }
+  term.a = source;
+  term.b = {nullptr, source.is_signed};
+  const VPRecipe* recipe = source.value->def();
+  if (!recipe) return term;
+
+  if (recipe->Is(Opcode::kMul)) {
+    const Source a = Strip(recipe->operand(0), true);
+    const Source b = Strip(recipe->operand(1), true);
+    // Factors of half the width cannot overflow.
+    const bool fits = Term::BitsOf(a) + Term::BitsOf(b) <= recipe->result()->bits();
+    const bool is_signed = a.is_signed || b.is_signed;
+    const bool is_exact = recipe->result()->bits() == sum_bits ||
+                          (fits && source.is_signed == is_signed) ||
+                          (recipe->HasFlags(kNsw) && source.is_signed);
+    if (is_exact) return {Opcode::kDot, a, b, term.masks};
+  }
+  const VPRecipe* difference = recipe->Get(Attr::kIntrinsic) == llvm::Intrinsic::abs
+                                   ? DefinedBy(recipe->operand(0), Opcode::kSub)
+                                   : nullptr;
+  if (difference && IsExtension(difference->operand(0)) && IsExtension(difference->operand(1))) {
+    const Source a = Strip(difference->operand(0), true);
+    const Source b = Strip(difference->operand(1), true);
+    if (!a.is_signed && !b.is_signed) return {Opcode::kSumAbsDiff, a, b, term.masks};
+  }
+  return term;
+}
+
+class SumRewriter {
+ public:
+  SumRewriter(VPLoopPhiRecipe& phi, const Target& target)
+      : phi_(phi), target_(target), loop_(*phi.parent()->parent()), type_(phi.result()->type()) {}
+
+  bool Run() {
+    VPRecipe* next = DefinedBy(phi_.next(), Opcode::kAdd);
+    if (!next || !IsZero(phi_.start()) || !next->result()->HasOneUse()) return false;
+    llvm::SmallVector<Term> terms;
+    llvm::SmallVector<VPValue*> pending = {next->operand(next->operand(0) == phi_.result())};
+    unsigned ratio = ~0U;
+    while (!pending.empty()) {
+      VPValue* value = pending.pop_back_val();
+      if (DefinedBy(value, Opcode::kAdd) && value->HasOneUse()) {
+        llvm::append_range(pending, value->def()->operands());
+        continue;
+      }
+      Term& term = terms.emplace_back(MatchTerm(value));
+      if (!Fit(term)) return false;
+      ratio = std::min(ratio, type_.scalar->getIntegerBitWidth() / term.bits());
+    }
+    const llvm::ElementCount vf = loop_.loop().vf;
+    if (!vf.isKnownMultipleOf(2 * ratio)) return false;
+
+    const VPType sums_type = VPType::Vector(type_.scalar, type_.lanes.divideCoefficientBy(ratio));
+    VPLoopPhiRecipe* sums = VPBuilder::Before(&phi_).LoopPhi(
+        VPBuilder::AtEnd(loop_.preheader())
+            .Broadcast(phi_.plan().GetInt(type_.scalar, 0), sums_type.lanes));
+    sums->result()->set_name(phi_.result()->name());
+    VPBuilder builder = VPBuilder::Before(next);
+    VPValue* total = sums->result();
+    for (const Term& term : terms) total = Emit(term, total, builder);
+    sums->SetNext(total);
+    for (VPRecipe* user : llvm::to_vector(phi_.result()->users())) {
+      if (!user->Is(Opcode::kResume)) continue;
+      user->ReplaceWith(VPBuilder::Before(user).Value(Opcode::kResume, sums->result(), sums_type));
+    }
+    return true;
+  }
+
+ private:
+  // Settles on an instruction of the target for the term, if there is one.
+  bool Fit(Term& term) const {
+    if (term.bits() >= BitsOf(type_.scalar) || !llvm::isPowerOf2_32(term.bits())) return false;
+    const VPType narrow = VPType::Vector(phi_.plan().IntType(term.bits()), loop_.loop().vf);
+    const bool is_plain = !term.b.value && !term.a.is_signed;
+    if (is_plain && target_.Supports(Feature::kSumAbsDiff, narrow))
+      term.opcode = Opcode::kSumAbsDiff;
+    return target_.Supports(term.opcode == Opcode::kDot ? Feature::kDot : Feature::kSumAbsDiff,
+                            narrow);
+  }
+
+  VPValue* Emit(const Term& term, VPValue* sums, VPBuilder& builder) const {
+    VPlan& plan = builder.plan();
+    llvm::Type* narrow = plan.IntType(term.bits());
+    auto splat = [&](int64_t value) {
+      return builder.Broadcast(plan.GetInt(narrow, value), type_.lanes);
+    };
+    VPValue* a = builder.Resize(term.a.value, narrow, term.a.is_signed);
+    VPValue* b = term.b.value ? builder.Resize(term.b.value, narrow, term.b.is_signed)
+                              : splat(term.opcode == Opcode::kDot);
+    for (auto [mask, wanted] : term.masks) {
+      VPValue* off = splat(0);
+      a = wanted ? builder.Select(mask, a, off) : builder.Select(mask, off, a);
+      if (!term.b.value) continue;
+      // A lane that is off may be poison.
+      b = wanted ? builder.Select(mask, b, off) : builder.Select(mask, off, b);
+    }
+    VPValue* total = builder.Value(term.opcode, {sums, a, b}, sums->type());
+    if (term.opcode == Opcode::kDot) {
+      total->def()->set_flags((term.a.is_signed ? Flags{kSignedA} : 0) |
+                              (term.b.is_signed ? Flags{kSignedB} : 0));
+    }
+    return total;
+  }
+
+  VPLoopPhiRecipe& phi_;
+  const Target& target_;
+  VPRegionBlock& loop_;
+  const VPType type_;
+};
+
+}  // namespace
+
+PassResult FormPartialSums(VPlan& plan, const PassContext& context) {
+  bool changed = false;
+  for (const VPRegionBlock* loop : plan.VectorLoops()) {
+    for (VPLoopPhiRecipe* phi : loop->LoopPhis()) {
+      if (phi->role() == Role::kReduction && phi->combiner() == Combiner::kAdd &&
+          phi->result()->type() ==
+              VPType::Vector(phi->result()->scalar_type(), loop->loop().lanes())) {
+        changed |= SumRewriter(*phi, context.target).Run();
+      }
+    }
+  }
+  if (changed) (void)RemoveDeadRecipes(plan, context);
+  return PassResult::Changed(changed);
+}
+
+}  // namespace vplan

@@ -1,0 +1,17 @@
+#ifndef PASSES_LINEARIZE_ADDRESSES_H_
+#define PASSES_LINEARIZE_ADDRESSES_H_
+
+#include "passes/pass.h"
+
+namespace vplan {
+
+// Rewrites each affine address as one induction, with no flags, so that it is right in lane 0 even
+// where that lane is masked off. An access through a choice of affine addresses becomes a masked
+// access to each, in place of a gather or scatter.
+//
+//   %x = load (select %c, %p, %q)    =>    %x = select %c, (load %p if %c), (load %q if !%c)
+PassResult LinearizeAddresses(VPlan& plan, const PassContext& context);
+
+}  // namespace vplan
+
+#endif  // PASSES_LINEARIZE_ADDRESSES_H_

@@ -1,0 +1,14 @@
+#ifndef PASSES_MASKING_H_
+#define PASSES_MASKING_H_
+
+#include "vplan/analysis/shapes.h"
+
+namespace vplan {
+
+// Keeps the lanes where `mask` is false from loading, storing, trapping or counting in an `any`.
+// Some lane must be on whenever the recipes run, so those that are uniform stay as they are.
+void RestrictToLanes(llvm::ArrayRef<VPRecipe*> recipes, VPValue* mask, const Shapes& shapes);
+
+}  // namespace vplan
+
+#endif  // PASSES_MASKING_H_

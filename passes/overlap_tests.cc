@@ -1,0 +1,191 @@
+#include "passes/overlap_tests.h"
+
+#include <numeric>
+
+namespace vplan {
+namespace {
+
+// Bounds on the two factors of a length, so that a sum of such products cannot overflow.
+constexpr int64_t kMaxCount = int64_t{1} << 32;
+constexpr int64_t kMaxFactor = int64_t{1} << 27;
+
+// Whether the loop is sure to perform an access of the stream in each iteration. If so, the memory
+// is really there, and its length cannot overflow.
+bool IsCertain(const Stream& stream, const Skeleton& skeleton) {
+  return stream.simple && !skeleton.HasEarlyExit() &&
+         llvm::any_of(stream.accesses,
+                      [](const MemoryAccess& access) { return !access.recipe->mask(); });
+}
+
+}  // namespace
+
+VPValue* OverlapTests::Magnitude(VPValue* value) {
+  VPBuilder guards = skeleton_.InGuards();
+  return guards.Combine(Combiner::kSMax, value, guards.Sub(guards.Index(0), value));
+}
+
+void OverlapTests::Distance(const Stream& earlier, const Stream& later, bool both_ways,
+                            const std::string& why) {
+  const int64_t stride = *earlier.ConstantStride();
+  const int64_t step = std::abs(stride);
+  // How far the leading edge of `later` is ahead of the trailing edge of `earlier`.
+  const Polynomial lead =
+      stride > 0 ? later.address - earlier.address + Polynomial(later.high - earlier.low)
+                 : earlier.address - later.address + Polynomial(earlier.high - later.low);
+  const int64_t slack =
+      std::max(earlier.high - earlier.low + later.high - later.low - 2 * step - 1, -step);
+  VPValue* gap = expander_.Invariant(lead - Polynomial(step + 1));
+
+  VPBuilder check = skeleton_.InCheck();
+  VPValue* vector_bytes = check.Mul(skeleton_.loop->vf_times_uf(), check.Index(step));
+  VPValue* window = check.Add(vector_bytes, check.Index(slack));
+  if (both_ways) {
+    gap = check.Add(gap, vector_bytes);
+    window = check.Add(window, vector_bytes);
+  }
+  skeleton_.RequireOfStage(check.Compare(Predicate::kUge, gap, window), why);
+}
+
+bool OverlapTests::Columns(const Stream& a, const Stream& b, const std::string& why) {
+  const std::optional<int64_t> stride = a.affine->stride.AsConstant();
+  const int64_t width = std::max(a.high, b.high) - std::min(a.low, b.low);
+  if (!stride || !IsSmallOffset(*stride) || width > std::abs(*stride)) return false;
+
+  // The row length is the greatest common divisor of all that tells two addresses apart.
+  const Polynomial changing_a = affine_.ChangingTerms(a.affine->base);
+  const Polynomial changing_b = affine_.ChangingTerms(b.affine->base);
+  const Polynomial fixed = (a.affine->base - changing_a) - (b.affine->base - changing_b);
+  std::optional<Polynomial::Monomial> symbols;
+  int64_t multiple = 0;
+  for (const Polynomial* part : {&changing_a, &changing_b, &fixed}) {
+    for (const auto& [monomial, coefficient] : part->terms()) {
+      if (!IsSmallOffset(coefficient)) return false;
+      multiple = std::gcd(multiple, coefficient);
+      Polynomial::Monomial common;
+      std::ranges::set_intersection(monomial, symbols.value_or(monomial),
+                                    std::back_inserter(common));
+      symbols = common;
+    }
+  }
+  if (!symbols) return true;
+  std::erase_if(*symbols,
+                [&](unsigned id) { return skeleton_.loop->Defines(affine_.atom(id).value); });
+  const int64_t step = std::abs(*stride);
+  if (symbols->empty()) {
+    const uint64_t lanes = multiple / step;
+    if (lanes < 2) return false;
+    uint64_t& max_lanes = skeleton_.loop->loop().max_lanes;
+    max_lanes = max_lanes == 0 ? lanes : std::min(max_lanes, lanes);
+    return true;
+  }
+  const Polynomial row(1, *symbols);
+  // A guard on a shorter row covers its multiples.
+  for (const auto& [known_row, known_multiple, known_step] : row_guards_) {
+    if (known_row == row && known_step == step && multiple % known_multiple == 0) return true;
+  }
+  row_guards_.emplace(row, multiple, step);
+  VPValue* length = Magnitude(expander_.Invariant(row * Polynomial(multiple)));
+  VPBuilder check = skeleton_.InCheck();
+  VPValue* spare = check.Sub(length, check.Mul(skeleton_.loop->vf_times_uf(), check.Index(step)));
+  skeleton_.RequireOfStage(check.Compare(Predicate::kUlt, spare, check.Index(kMaxOffset)), why);
+  return true;
+}
+
+bool OverlapTests::Footprint(const Stream& a, const Stream& b, const std::string& why) {
+  const Polynomial origin = a.affine->base - affine_.ChangingTerms(a.affine->base);
+  const std::optional<Interval> in_a = BoundsOf(a.affine->base - origin, a);
+  const std::optional<Interval> in_b = BoundsOf(b.affine->base - origin, b);
+  if (!in_a || !in_b) return false;
+  VPBuilder guards = skeleton_.InGuards();
+  VPValue* stride = Magnitude(expander_.Invariant(a.affine->stride));
+  // From the first byte of one to the last byte of the other, measured both ways.
+  auto fits = [&](const Interval& from, const Interval& to) {
+    VPValue* reach = guards.Add(guards.Sub(to.low, from.low), to.span);
+    return guards.Compare(Predicate::kUlt, reach, stride);
+  };
+  VPValue* holds = guards.Compare(Predicate::kUlt, stride, guards.Index(kMaxOffset));
+  holds = guards.Binary(Opcode::kAnd, holds, fits(*in_a, *in_b));
+  if (&a != &b) holds = guards.Binary(Opcode::kAnd, holds, fits(*in_b, *in_a));
+  if (IsZero(holds)) return false;
+  skeleton_.Require(holds, why);
+  return true;
+}
+
+bool OverlapTests::Extents(const Stream& a, const Stream& b, const std::string& why) {
+  if (a.affine && b.affine) {
+    const std::optional<int64_t> offset = (b.affine->base - a.affine->base).AsConstant();
+    const bool start_together =
+        offset && IsSmallOffset(*offset) && a.low < b.high + *offset && b.low + *offset < a.high;
+    if (start_together) return false;
+  }
+  const std::optional<Interval> of_a = ExtentOf(a);
+  const std::optional<Interval> of_b = ExtentOf(b);
+  if (!of_a || !of_b) return false;
+  VPBuilder guards = skeleton_.InGuards();
+  VPValue* lead = guards.Sub(guards.Add(of_a->low, of_a->span), of_b->low);
+  skeleton_.Require(guards.Compare(Predicate::kUgt, lead, guards.Add(of_a->span, of_b->span)), why);
+  return true;
+}
+
+std::optional<OverlapTests::Interval> OverlapTests::ExtentOf(const Stream& stream) {
+  auto [entry, is_new] = extents_.try_emplace(&stream);
+  if (is_new) entry->second = BoundsOf(stream.address, stream);
+  return entry->second;
+}
+
+std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id) {
+  const auto [value, extension] = affine_.atom(id);
+  VPBuilder guards = skeleton_.InGuards();
+  if (value == skeleton_.loop->canonical_iv()) {
+    if (!skeleton_.HasLimit()) return std::nullopt;
+    return Interval{guards.Index(0), guards.Sub(skeleton_.limit(), guards.Index(1))};
+  }
+  if (const auto* iv = dyn_cast<VPRegionValue>(value)) {
+    for (const VPRecipe* recipe : RecipesIn(*iv->region())) {
+      const auto* exit = dyn_cast<VPCountedRecipe>(recipe);
+      if (!exit || exit->parent()->EnclosingLoop() != iv->region()) continue;
+      skeleton_.Require(exit->valid(), "an inner loop's counter does not wrap");
+      return Interval{guards.Index(0), exit->count()};
+    }
+  }
+  // An index of few bits into a table.
+  constexpr unsigned kMaxTableBits = 16;
+  if (!value->scalar_type()->isIntegerTy() || value->bits() > kIndexBits) return std::nullopt;
+  if (!ranges_) ranges_.emplace(guards.plan());
+  const llvm::ConstantRange range = extension == Extension::kSigned
+                                        ? ranges_->Of(value).sextOrTrunc(kIndexBits)
+                                        : ranges_->Of(value).zextOrTrunc(kIndexBits);
+  const llvm::APInt span = range.getSignedMax() - range.getSignedMin();
+  if (span.getActiveBits() > kMaxTableBits) return std::nullopt;
+  return Interval{guards.plan().GetInt(range.getSignedMin()), guards.plan().GetInt(span)};
+}
+
+std::optional<OverlapTests::Interval> OverlapTests::BoundsOf(const Polynomial& polynomial,
+                                                             const Stream& stream) {
+  VPBuilder guards = skeleton_.InGuards();
+  const Polynomial fixed = polynomial - affine_.ChangingTerms(polynomial);
+  Interval bounds{expander_.Invariant(fixed + Polynomial(stream.low)),
+                  guards.Index(stream.high - stream.low - 1)};
+  for (const unsigned id : affine_.ChangingAtoms(polynomial)) {
+    const Polynomial coefficient = polynomial.CoefficientOf(id);
+    if (!affine_.ChangingTerms(coefficient).IsZero()) return std::nullopt;
+    const std::optional<Interval> atom = BoundsOfAtom(id);
+    if (!atom) return std::nullopt;
+    VPValue* factor = expander_.Invariant(coefficient);
+    VPValue* magnitude = Magnitude(factor);
+    if (!IsCertain(stream, skeleton_)) {
+      skeleton_.Require(
+          guards.Binary(Opcode::kAnd,
+                        guards.Compare(Predicate::kUlt, atom->span, guards.Index(kMaxCount)),
+                        guards.Compare(Predicate::kUlt, magnitude, guards.Index(kMaxFactor))),
+          "the length of a range does not overflow");
+    }
+    VPValue* falls = guards.Compare(Predicate::kSlt, factor, guards.Index(0));
+    VPValue* lowest = guards.Select(falls, guards.Add(atom->low, atom->span), atom->low);
+    bounds.low = guards.Add(bounds.low, guards.Mul(lowest, factor));
+    bounds.span = guards.Add(bounds.span, guards.Mul(atom->span, magnitude));
+  }
+  return bounds;
+}
+
+}  // namespace vplan

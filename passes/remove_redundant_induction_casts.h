@@ -1,0 +1,17 @@
+#ifndef PASSES_REMOVE_REDUNDANT_INDUCTION_CASTS_H_
+#define PASSES_REMOVE_REDUNDANT_INDUCTION_CASTS_H_
+
+#include "passes/pass.h"
+
+namespace vplan {
+
+// Drops casts between an induction and an address, under a guard that the induction does not wrap.
+// The address is then affine. LLVM also spells such casts as masks and as pairs of shifts.
+//
+//   %i = induction %s, 1, %iv : i32         guard %s + limit - 1 does not wrap
+//   %x = zext %i : i64                =>    %x = induction (zext %s), 1, %iv : i64
+PassResult RemoveRedundantInductionCasts(VPlan& plan, const PassContext& context);
+
+}  // namespace vplan
+
+#endif  // PASSES_REMOVE_REDUNDANT_INDUCTION_CASTS_H_

@@ -1,0 +1,176 @@
+#include "passes/schedule.h"
+
+#include <queue>
+#include <set>
+
+#include "vplan/analysis/dependences.h"
+
+namespace vplan {
+namespace {
+
+constexpr uint64_t kUnbounded = ~uint64_t{0};
+// No vector has more lanes, so a farther dependence is not worth a move.
+constexpr uint64_t kFar = 256;
+
+class Scheduler {
+ public:
+  Scheduler(VPRegionBlock& loop, std::vector<Dependence> dependences)
+      : loop_(loop), recipes_(RecipesIn(loop)), dependences_(std::move(dependences)) {
+    for (auto [index, recipe] : llvm::enumerate(recipes_)) positions_[recipe] = index;
+    AddFixedEdges();
+  }
+
+  PassResult Run() {
+    if (!Order(1)) return RefuseRecurrence();
+    // The largest number of lanes for which some order exists.
+    std::set<uint64_t> distances = {kFar};
+    for (const Dependence& dependence : dependences_) {
+      if (dependence.distance > 0 && dependence.distance < kFar)
+        distances.insert(*dependence.distance);
+    }
+    const std::vector<uint64_t> choices(distances.begin(), distances.end());
+    const uint64_t lanes =
+        *std::prev(std::partition_point(choices.begin() + 1, choices.end(),
+                                        [&](uint64_t lanes) { return Order(lanes).has_value(); }));
+    if (lanes == 1) return RefuseDependence();
+
+    const std::vector<VPRecipe*> order = *Order(lanes);
+    const bool moves = !llvm::equal(order, recipes_);
+    for (auto [index, recipe] : llvm::enumerate(order)) {
+      positions_[recipe] = index;
+      if (moves && !recipe->Has(kPhi) && !recipe->Has(kTerminator))
+        recipe->MoveToEnd(loop_.entry());
+    }
+    uint64_t cap = kUnbounded;
+    for (const Dependence& dependence : dependences_) {
+      if (IsBackward(dependence)) cap = std::min(cap, *dependence.distance);
+    }
+    uint64_t& max_lanes = loop_.loop().max_lanes;
+    if (cap != kUnbounded) max_lanes = max_lanes == 0 ? cap : std::min(max_lanes, cap);
+    return PassResult::Changed(moves || cap != kUnbounded);
+  }
+
+ private:
+  using Edge = std::pair<unsigned, unsigned>;
+
+  bool IsBackward(const Dependence& dependence) const {
+    return positions_.at(dependence.source) > positions_.at(dependence.sink);
+  }
+
+  static bool IsPrevious(const VPRecipe* recipe) {
+    return isa<VPLoopPhiRecipe>(recipe) && cast<VPLoopPhiRecipe>(recipe)->role() == Role::kPrevious;
+  }
+
+  void AddFixedEdges() {
+    std::optional<unsigned> last_exit;
+    for (auto [index, recipe] : llvm::enumerate(recipes_)) {
+      // The phi of a first-order recurrence stands for the splice that will follow its next value.
+      if (!isa<VPLoopPhiRecipe>(recipe) || IsPrevious(recipe)) {
+        for (const VPValue* operand : recipe->operands()) {
+          auto found = positions_.find(operand->def());
+          if (found != positions_.end()) edges_.emplace_back(found->second, index);
+        }
+      }
+      const bool waits = recipe->MayTrap() || recipe->Is(Opcode::kExitIf);
+      if (last_exit && waits) edges_.emplace_back(*last_exit, index);
+      if (recipe->Is(Opcode::kExitIf)) last_exit = index;
+    }
+    // A nest keeps its order.
+    if (loop_.num_blocks() == 1) return;
+    std::optional<unsigned> before;
+    for (auto [index, recipe] : llvm::enumerate(recipes_)) {
+      if (IsPrevious(recipe)) continue;
+      if (before) edges_.emplace_back(*before, index);
+      before = index;
+    }
+  }
+
+  // An order that serves all dependences of fewer than `lanes` iterations.
+  std::optional<std::vector<VPRecipe*>> Order(uint64_t lanes) {
+    std::vector<llvm::SmallVector<unsigned, 2>> successors(recipes_.size());
+    waiting_.assign(recipes_.size(), 0);
+    auto add = [&](unsigned from, unsigned to) {
+      successors[from].push_back(to);
+      ++waiting_[to];
+    };
+    for (auto [from, to] : edges_) add(from, to);
+    for (const Dependence& dependence : dependences_) {
+      if (dependence.distance.value_or(0) < lanes) {
+        add(positions_.at(dependence.source), positions_.at(dependence.sink));
+      }
+    }
+    std::priority_queue<unsigned, std::vector<unsigned>, std::greater<>> ready;
+    for (unsigned i = 0; i < recipes_.size(); ++i) {
+      if (waiting_[i] == 0) ready.push(i);
+    }
+    std::vector<VPRecipe*> order;
+    while (!ready.empty()) {
+      const unsigned next = ready.top();
+      ready.pop();
+      order.push_back(recipes_[next]);
+      for (const unsigned successor : successors[next]) {
+        if (--waiting_[successor] == 0) ready.push(successor);
+      }
+    }
+    if (order.size() < recipes_.size()) return std::nullopt;
+    // Phis stay where they are, and so all of a nest does.
+    if (loop_.num_blocks() > 1) return std::vector(recipes_.begin(), recipes_.end());
+    std::erase_if(order, [](const VPRecipe* recipe) {
+      return recipe->Has(kPhi) || recipe->Has(kTerminator);
+    });
+    order.insert(order.begin(), recipes_.begin(), recipes_.begin() + loop_.LoopPhis().size());
+    order.push_back(recipes_.back());
+    return order;
+  }
+
+  bool IsStuck(const VPRecipe* recipe) const { return waiting_[positions_.at(recipe)] > 0; }
+
+  Refusal RefuseRecurrence() const {
+    const VPRecipe* phi = *llvm::find_if(
+        recipes_, [&](const VPRecipe* recipe) { return IsPrevious(recipe) && IsStuck(recipe); });
+    return {"the next value of {0} cannot be computed before its current value is used",
+            {Subject::Of(*phi)}};
+  }
+
+  Refusal RefuseDependence() {
+    Order(2);
+    const Dependence* culprit = nullptr;
+    for (const Dependence& dependence : dependences_) {
+      if (dependence.distance != 1 || !IsStuck(dependence.source)) continue;
+      if (!culprit || (IsBackward(dependence) && !IsBackward(*culprit))) culprit = &dependence;
+    }
+    const char* text = culprit->sink->MayRead() ? "{0} feeds {1} one iteration later"
+                       : culprit->source->MayRead()
+                           ? "{0} must come before {1} of the next iteration"
+                           : "{0} is overwritten by {1} one iteration later";
+    return {text, {Subject::Of(*culprit->source), Subject::Of(*culprit->sink)}};
+  }
+
+  VPRegionBlock& loop_;
+  const llvm::SmallVector<VPRecipe*, 0> recipes_;
+  const std::vector<Dependence> dependences_;
+  llvm::DenseMap<const VPRecipe*, unsigned> positions_;
+  std::vector<Edge> edges_;
+  std::vector<unsigned>
+      waiting_;  // After `Order`, the edges into each recipe that were not served.
+};
+
+}  // namespace
+
+PassResult Schedule(VPlan& plan, const PassContext& context) {
+  bool changed = false;
+  for (VPRegionBlock* loop : plan.VectorLoops()) {
+    for (const VPRecipe* recipe : RecipesIn(*loop)) {
+      if (recipe->Is(Opcode::kExitIf))
+        return Refusal{"the number of iterations is not known when the loop starts"};
+    }
+    std::optional<std::vector<Dependence>> dependences = DependenceGraph(*loop).Edges();
+    if (!dependences) return Refusal{"its accesses have more than a million dependences"};
+    PassResult result = Scheduler(*loop, std::move(*dependences)).Run();
+    if (result.refusal()) return result;
+    changed |= result.changed();
+  }
+  return PassResult::Changed(changed);
+}
+
+}  // namespace vplan

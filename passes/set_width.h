@@ -1,0 +1,15 @@
+#ifndef PASSES_SET_WIDTH_H_
+#define PASSES_SET_WIDTH_H_
+
+#include "passes/pass.h"
+
+namespace vplan {
+
+// Applies the candidate: gives the vector loop its VF and UF, copies its stage for an epilogue, and
+// makes each stage run only if enough iterations are left. A trip count too short for every stage
+// goes straight to the scalar loop, ahead of the guards.
+PassResult SetWidth(VPlan& plan, const PassContext& context);
+
+}  // namespace vplan
+
+#endif  // PASSES_SET_WIDTH_H_

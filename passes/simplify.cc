@@ -1,0 +1,158 @@
+#include "passes/simplify.h"
+
+#include "passes/open_blocks.h"
+#include "passes/remove_dead_recipes.h"
+#include "vplan/ir/builder.h"
+#include "vplan/ir/fold.h"
+
+namespace vplan {
+namespace {
+
+VPValue* SimplifyCast(VPRecipe& outer, VPBuilder& builder) {
+  const VPRecipe* inner = outer.operand(0)->def();
+  if (!inner) return nullptr;
+  const bool extends = inner->Is(Opcode::kZExt) || inner->Is(Opcode::kSExt);
+  const bool merges = outer.Is(Opcode::kTrunc)
+                          ? extends || inner->Is(Opcode::kTrunc)
+                          : inner->Is(Opcode::kZExt) || inner->Is(outer.opcode());
+  // A `zext nneg` tells the analysis of addresses more than the merged cast would.
+  if (!merges || (inner->HasFlags(kNonNeg) && outer.form() == Form::kScalar)) return nullptr;
+  return builder.Resize(inner->operand(0), outer.result()->scalar_type(), inner->Is(Opcode::kSExt));
+}
+
+VPValue* SimplifySelect(VPSelectRecipe& select, VPBuilder& builder) {
+  VPValue* condition = select.condition();
+  VPValue* if_true = select.if_true();
+  VPValue* if_false = select.if_false();
+  if (const VPRecipe* negation = DefinedBy(condition, Opcode::kNot)) {
+    condition = negation->operand(0);
+    std::swap(if_true, if_false);
+  }
+  if (select.result()->bits() == 1 && condition->type() == if_true->type()) {
+    if (IsZero(if_false)) return builder.And(condition, if_true);
+    if (IsOne(if_true)) return builder.Or(condition, if_false);
+    if (IsZero(if_true)) return builder.And(builder.Not(condition), if_false);
+    if (IsOne(if_false)) return builder.Or(builder.Not(condition), if_true);
+  }
+  auto repeats = [&](const VPValue* arm) {
+    const auto* inner = DefinedBy<VPSelectRecipe>(arm);
+    return inner && inner->condition() == condition ? inner : nullptr;
+  };
+  if (const auto* inner = repeats(if_true)) if_true = inner->if_true();
+  if (const auto* inner = repeats(if_false)) if_false = inner->if_false();
+  if (llvm::equal(select.operands(), std::array{condition, if_true, if_false})) return nullptr;
+  VPValue* simpler = builder.Select(condition, if_true, if_false);
+  if (simpler->def() && simpler->def()->source_id() == select.id()) {
+    simpler->def()->set_flags(select.flags());
+  }
+  return simpler;
+}
+
+// (m & a) | (m & b) is m & (a | b), which is m if the two are opposite.
+VPValue* SimplifyOr(const VPRecipe& recipe, VPBuilder& builder) {
+  const VPRecipe* a = DefinedBy(recipe.operand(0), Opcode::kLogicalAnd);
+  const VPRecipe* b = DefinedBy(recipe.operand(1), Opcode::kLogicalAnd);
+  if (a && b && a->operand(0) == b->operand(0)) {
+    return builder.And(a->operand(0), builder.Or(a->operand(1), b->operand(1)));
+  }
+  // m | (!m & x) is m | x.
+  const VPRecipe* negation = b ? DefinedBy(b->operand(0), Opcode::kNot) : nullptr;
+  if (negation && negation->operand(0) == recipe.operand(0)) {
+    return builder.Or(recipe.operand(0), b->operand(1));
+  }
+  return nullptr;
+}
+
+// Moves reversals past element-wise work, toward the reversal that undoes them.
+VPValue* SinkReverse(const VPRecipe& recipe, VPBuilder& builder) {
+  if (!recipe.Has(kElementwise) || recipe.form() != Form::kVector) return nullptr;
+  llvm::SmallVector<VPValue*, 3> operands;
+  for (VPValue* operand : recipe.operands()) {
+    const VPRecipe* reverse = DefinedBy(operand, Opcode::kReverse);
+    if (!reverse && operand->type().IsVector() && !DefinedBy(operand, Opcode::kBroadcast)) {
+      return nullptr;
+    }
+    operands.push_back(reverse ? reverse->operand(0) : operand);
+  }
+  if (llvm::equal(operands, recipe.operands())) return nullptr;
+  return builder.Reverse(
+      builder.Insert(recipe.CloneWith(operands, recipe.ResultTypes()))->result());
+}
+
+VPValue* Simpler(VPRecipe& recipe) {
+  VPBuilder builder = VPBuilder::Before(&recipe);
+  if (VPValue* folded = Fold(recipe)) {
+    const VPType& type = recipe.result()->type();
+    return folded->type() == type ? folded : builder.Broadcast(folded, type.lanes);
+  }
+  if (VPValue* sunk = SinkReverse(recipe, builder)) return sunk;
+  VPValue* first = recipe.num_operands() > 0 ? recipe.operand(0) : nullptr;
+  switch (recipe.opcode()) {
+    case Opcode::kTrunc:
+    case Opcode::kZExt:
+    case Opcode::kSExt:
+      return SimplifyCast(recipe, builder);
+    case Opcode::kSelect:
+      return SimplifySelect(cast<VPSelectRecipe>(recipe), builder);
+    case Opcode::kLogicalOr:
+      return SimplifyOr(recipe, builder);
+    case Opcode::kReverse:
+      if (DefinedBy(first, Opcode::kBroadcast)) return first;
+      return DefinedBy(first, Opcode::kReverse) ? first->def()->operand(0) : nullptr;
+    case Opcode::kExtractLast:
+      return DefinedBy(first, Opcode::kBroadcast) ? first->def()->operand(0) : nullptr;
+    case Opcode::kReduce:
+      if (!DefinedBy(first, Opcode::kReverse)) return nullptr;
+      return builder.Reduce(recipe.Get<Combiner>(Attr::kCombiner), first->def()->operand(0),
+                            recipe.flags());
+    case Opcode::kAny:
+      return DefinedBy(first, Opcode::kReverse) ? builder.Any(first->def()->operand(0)) : nullptr;
+    default:
+      return nullptr;
+  }
+}
+
+// A loop phi that never changes, with the `resume`s of it.
+bool RemoveConstantPhi(VPLoopPhiRecipe& phi) {
+  if (phi.next() != phi.result() && phi.next() != phi.start()) return false;
+  for (VPRecipe* user : llvm::to_vector(phi.result()->users())) {
+    if (user->Is(Opcode::kResume)) user->result()->ReplaceAllUsesWith(phi.start());
+  }
+  phi.result()->ReplaceAllUsesWith(phi.start());
+  return true;
+}
+
+bool SimplifyRecipe(VPRecipe& recipe) {
+  if (auto* phi = dyn_cast<VPLoopPhiRecipe>(&recipe)) return RemoveConstantPhi(*phi);
+  const bool never_runs = recipe.mask() && IsZero(recipe.mask()) && recipe.MayWrite();
+  if (never_runs || (recipe.Is(Opcode::kExitIf) && IsZero(recipe.operand(0)))) {
+    recipe.Erase();
+    return true;
+  }
+  // The mask of a vector call is an argument of the callee.
+  const bool drops_mask = recipe.mask() && IsOne(recipe.mask()) &&
+                          !(recipe.Is(Opcode::kCall) && recipe.form() == Form::kVector);
+  if (drops_mask) recipe.SetMask(nullptr);
+  if (recipe.num_results() != 1 || !recipe.HasUsedResult()) return drops_mask;
+  VPValue* simpler = Simpler(recipe);
+  if (!simpler || simpler->type() != recipe.result()->type()) return drops_mask;
+  recipe.result()->ReplaceAllUsesWith(simpler);
+  return true;
+}
+
+}  // namespace
+
+PassResult Simplify(VPlan& plan, const PassContext& context) {
+  // A sweep in order does nearly everything; what it builds or learns from phis needs another.
+  constexpr int kMaxSweeps = 4;
+  bool changed = false;
+  for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
+    bool progress = false;
+    for (VPRecipe* recipe : OpenRecipes(plan)) progress |= SimplifyRecipe(*recipe);
+    changed |= RemoveDeadRecipes(plan, context).changed() || progress;
+    if (!progress) break;
+  }
+  return PassResult::Changed(changed);
+}
+
+}  // namespace vplan

@@ -1,0 +1,156 @@
+#include <map>
+
+#include "passes/widener.h"
+
+namespace vplan {
+namespace {
+
+// A memory recipe like `model`, which has its alignment, alias class and metadata.
+VPRecipe* CreateLike(const VPMemoryRecipe& model, Opcode opcode, llvm::ArrayRef<VPValue*> operands,
+                     llvm::ArrayRef<VPType> results, VPValue* mask, VPBuilder& builder) {
+  VPRecipe* recipe = builder.Create(opcode, operands, results);
+  recipe->SetMask(mask);
+  recipe->set_metadata(model.metadata());
+  for (const Attr key : {Attr::kAlign, Attr::kAliasClass}) {
+    if (model.HasAttr(key)) recipe->Set(key, model.Get(key));
+  }
+  if (results.size() == 1) recipe->result()->set_name(model.result()->name());
+  return recipe;
+}
+
+// The address of the last lane, which is the lowest when the stride is negative.
+VPValue* LastLaneAddress(VPValue* first, int64_t stride, Widener& widener, VPBuilder& builder) {
+  return builder.Gep(first, builder.Sub(builder.Index(1), builder.Count(widener.lanes())), stride);
+}
+
+// The lowest address is aligned only as far as the step from an accessed one allows.
+void LimitAlignment(VPRecipe& recipe, int64_t bytes) {
+  recipe.Set(Attr::kAlign, std::clamp<int64_t>(recipe.Get(Attr::kAlign), 1, bytes));
+}
+
+void WidenConsecutive(VPMemoryRecipe& memory, bool reversed, Widener& widener) {
+  VPValue* mask = widener.VectorMask(memory);
+  VPValue* data = memory.MayWrite() ? widener.Vector(memory.data()) : nullptr;
+  VPBuilder builder = VPBuilder::Before(&memory);
+  auto in_order = [&](VPValue* vector) {
+    return vector && reversed ? builder.Reverse(vector) : vector;
+  };
+  VPValue* address = widener.FirstLane(memory.address(), builder);
+  if (reversed) address = LastLaneAddress(address, memory.element_bytes(), widener, builder);
+  mask = in_order(mask);
+  VPRecipe* wide =
+      data ? CreateLike(memory, Opcode::kStore, {in_order(data), address}, {}, mask, builder)
+           : CreateLike(memory, Opcode::kLoad, address, widener.VectorType(memory.data()), mask,
+                        builder);
+  LimitAlignment(*wide, memory.element_bytes());
+  if (!data) widener.Define(memory.result(), in_order(wide->result()));
+}
+
+void WidenGather(VPMemoryRecipe& memory, Widener& widener) {
+  llvm::SmallVector<VPValue*, 2> operands;
+  for (VPValue* input : memory.inputs()) operands.push_back(widener.Vector(input));
+  VPValue* mask = widener.VectorMask(memory);
+  VPBuilder builder = VPBuilder::Before(&memory);
+  if (memory.MayWrite()) {
+    CreateLike(memory, Opcode::kScatter, operands, {}, mask, builder);
+    return;
+  }
+  const VPType type = widener.VectorType(memory.data());
+  widener.Define(memory.result(),
+                 CreateLike(memory, Opcode::kGather, operands, type, mask, builder)->result());
+}
+
+// Of the lanes that store to one address, only the last counts.
+void StoreLastLane(VPMemoryRecipe& store, Widener& widener) {
+  VPValue* data = widener.Vector(store.data());
+  VPValue* mask = widener.VectorMask(store);
+  VPBuilder builder = VPBuilder::Before(&store);
+  VPValue* last =
+      mask ? builder.Extract(data, builder.Value(Opcode::kLastActiveLane, mask,
+                                                 VPType::Scalar(builder.plan().index_type())))
+           : builder.ExtractLast(data);
+  CreateLike(store, Opcode::kStore, {last, store.address()}, {}, mask ? builder.Any(mask) : nullptr,
+             builder);
+}
+
+// `anchor` is the first load or the last store of `members`, which are in the order of their
+// fields.
+void WidenGroup(llvm::ArrayRef<VPMemoryRecipe*> members, VPMemoryRecipe& anchor, Widener& widener) {
+  const bool reversed =
+      AsInteger(cast<VPInductionRecipe>(anchor.address()->def())->step())->isNegative();
+  const int64_t bytes = anchor.element_bytes();
+  const int64_t factor = anchor.Get(Attr::kFactor);
+  const int64_t lowest = members.front()->Get(Attr::kOffset);
+  VPValue* mask = widener.VectorMask(anchor);
+  VPBuilder builder = VPBuilder::Before(&anchor);
+  auto in_order = [&](VPValue* vector) {
+    return vector && reversed ? builder.Reverse(vector) : vector;
+  };
+
+  llvm::SmallVector<VPValue*> operands;
+  llvm::SmallVector<VPType> results;
+  llvm::SmallVector<int> fields;
+  Metadata metadata = anchor.metadata();
+  bool one_class = true;
+  int64_t align = bytes;
+  for (const VPMemoryRecipe* member : members) {
+    if (anchor.MayWrite()) {
+      operands.push_back(in_order(widener.Vector(member->data())));
+    } else {
+      results.push_back(widener.VectorType(member->data()));
+    }
+    fields.push_back(member->Get(Attr::kOffset) - lowest);
+    metadata = metadata.Meet(member->metadata());
+    one_class &= member->Get(Attr::kAliasClass) == anchor.Get(Attr::kAliasClass);
+    align = std::min(align, member->Get(Attr::kAlign));
+  }
+  VPValue* address =
+      builder.Gep(anchor.address(), builder.Index(lowest - anchor.Get(Attr::kOffset)), bytes);
+  operands.push_back(reversed ? LastLaneAddress(address, factor * bytes, widener, builder)
+                              : address);
+  VPRecipe* group = CreateLike(anchor, anchor.MayWrite() ? Opcode::kStoreGroup : Opcode::kLoadGroup,
+                               operands, results, in_order(mask), builder);
+  group->Set(Attr::kFactor, factor);
+  group->set_list(fields);
+  group->set_metadata(metadata);
+  LimitAlignment(*group, align);
+  if (!one_class) group->Remove(Attr::kAliasClass);
+  for (auto [result, member] : llvm::zip(group->results(), members)) {
+    result->set_name(member->result()->name());
+    widener.Define(member->result(), in_order(result));
+  }
+}
+
+}  // namespace
+
+void WidenGroups(Widener& widener) {
+  std::map<int64_t, std::vector<VPMemoryRecipe*>> groups;
+  for (VPRecipe* recipe : RecipesIn(widener.loop())) {
+    if (recipe->Get<Access>(Attr::kAccess) != Access::kInterleaved) continue;
+    groups[recipe->Get(Attr::kGroup)].push_back(cast<VPMemoryRecipe>(recipe));
+    widener.Skip(recipe);
+  }
+  for (auto& [id, members] : groups) {
+    VPMemoryRecipe* anchor = members.front()->MayRead() ? members.front() : members.back();
+    std::ranges::sort(members, {},
+                      [](const VPRecipe* member) { return member->Get(Attr::kOffset); });
+    widener.Instead(anchor, [members, anchor, &widener] { WidenGroup(members, *anchor, widener); });
+  }
+}
+
+void WidenAccess(VPMemoryRecipe& memory, Widener& widener) {
+  const auto access = memory.Get<Access>(Attr::kAccess);
+  switch (access) {
+    case Access::kUniform:
+      return StoreLastLane(memory, widener);
+    case Access::kConsecutive:
+    case Access::kReverse:
+      return WidenConsecutive(memory, access == Access::kReverse, widener);
+    case Access::kGather:
+      return WidenGather(memory, widener);
+    default:
+      return widener.Replicate(memory);
+  }
+}
+
+}  // namespace vplan

@@ -1,0 +1,208 @@
+#include "vplan/cost/loop_cost.h"
+
+#include <cmath>
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace vplan {
+namespace {
+
+// The iterations of a child loop about which nothing is known.
+constexpr double kChildTrips = 20;
+// Lanes leave a divergent loop at different times, and all wait for the last.
+constexpr double kDivergence = 1.4;
+// A predictor learns most branches; this is the share that it misses of an even one.
+constexpr double kMissRate = 0.06;
+// The cycles of a child loop's latency that overlap with the next time that it runs.
+constexpr double kWindow = 40;
+
+double TripsOf(const VPRegionBlock& child) {
+  const LoopAttributes& loop = child.loop();
+  double trips = loop.expected_trips ? static_cast<double>(loop.expected_trips) : kChildTrips;
+  if (loop.max_trips) trips = std::min(trips, static_cast<double>(loop.max_trips));
+  const VPRecipe* negation = DefinedBy(child.exiting()->terminator()->operand(0), Opcode::kNot);
+  return negation && DefinedBy(negation->operand(0), Opcode::kAny) ? trips * kDivergence : trips;
+}
+
+// The chance that `block` goes on to its successor `index`.
+double ChanceOf(const VPBlock& block, unsigned index) {
+  const auto successors = block.successors();
+  if (successors.size() == 1) return 1;
+  // A branch around a child loop is nearly always taken into it.
+  auto enters_loop = [](const VPBlock* next) {
+    return next->successors().size() == 1 &&
+           next->successors().front()->kind() == VPBlock::Kind::kLoop;
+  };
+  if (successors.size() == 2 && enters_loop(successors[0]) != enters_loop(successors[1])) {
+    return enters_loop(successors[index]) ? 1 : 0;
+  }
+  const VPRecipe* branch = cast<VPBasicBlock>(block).terminator();
+  if (!branch->HasAttr(Attr::kLikelihood)) return 1.0 / successors.size();
+  const double taken = branch->Get(Attr::kLikelihood) / 1000.0;
+  return index == 0 ? taken : 1 - taken;
+}
+
+class LoopPricer {
+ public:
+  LoopPricer(const VPRegionBlock& loop, const Target& target) : loop_(loop), target_(target) {}
+
+  PlanCost Run() {
+    AddRegion(loop_, 1);
+    cost_.throughput = work_.Throughput();
+    cost_.latency = CarriedLatency();
+    cost_.penalties += Spills();
+    // A child runs by itself, so its time adds to that of the rest.
+    for (const auto& [child, frequency] : children_) {
+      const PlanCost inner = LoopPricer(*child, target_).Run();
+      const double trips = TripsOf(*child);
+      cost_.throughput += frequency * trips * inner.throughput;
+      cost_.latency += frequency * std::max(0.0, trips * inner.latency - kWindow);
+      cost_.penalties += frequency * (trips * inner.penalties + 2);
+      for (const auto& [id, cycles] : inner.recipes) cost_.recipes[id] = frequency * trips * cycles;
+    }
+    return cost_;
+  }
+
+ private:
+  void AddRegion(const VPRegionBlock& region, double frequency) {
+    llvm::DenseMap<const VPBlock*, double> frequencies = {{region.entry(), frequency}};
+    for (const VPBlock* block : region.blocks()) {
+      const double here = frequencies.lookup(block);
+      double likeliest = 0;
+      for (auto [index, successor] : llvm::enumerate(block->successors())) {
+        frequencies[successor] += here * ChanceOf(*block, index);
+        likeliest = std::max(likeliest, ChanceOf(*block, index));
+      }
+      if (block->successors().size() > 1) {
+        const double branches = region.IsReplicate() ? LanesOf(region) : 1;
+        cost_.penalties +=
+            here * branches * 2 * (1 - likeliest) * kMissRate * target_.machine().misprediction;
+      }
+      if (const auto* basic = dyn_cast<VPBasicBlock>(block)) {
+        AddBlock(*basic, here);
+      } else if (block->kind() == VPBlock::Kind::kLoop) {
+        children_.emplace_back(cast<VPRegionBlock>(block), here);
+      } else {
+        AddRegion(*cast<VPRegionBlock>(block), here);
+      }
+    }
+  }
+
+  double LanesOf(const VPRegionBlock& replicate) const {
+    double lanes = 1;
+    for (const VPRecipe* recipe : RecipesIn(replicate)) {
+      for (const VPValue* operand : recipe->operands()) {
+        lanes = std::max(lanes, target_.ExpectedLanes(operand->type().lanes));
+      }
+    }
+    return lanes;
+  }
+
+  void AddBlock(const VPBasicBlock& block, double frequency) {
+    for (const VPRecipe& recipe : block) {
+      Price price = target_.PriceOf(recipe);
+      if (recipe.Is(Opcode::kBranchOnMask)) price = price * LanesOf(*block.parent());
+      body_.emplace_back(&recipe, price.latency * std::min(frequency, 1.0));
+      if (frequency == 0) continue;
+      work_ += price * frequency;
+      cost_.recipes[recipe.id()] = price.Throughput() * frequency;
+    }
+  }
+
+  // Runs a few iterations with unlimited ports, and sees how fast the slowest phi falls behind.
+  double CarriedLatency() const {
+    constexpr int kWarmUp = 2;
+    constexpr int kMeasured = 2;
+    const auto phis = loop_.LoopPhis();
+    if (phis.empty()) return 1;
+    llvm::DenseMap<const VPRecipe*, double> ready;
+    std::vector<double> now(phis.size());
+    std::vector<double> warm;
+    for (int iteration = 1; iteration <= kWarmUp + kMeasured; ++iteration) {
+      for (auto [phi, time] : llvm::zip(phis, now)) ready[phi] = time;
+      for (const auto& [recipe, latency] : llvm::drop_begin(body_, phis.size())) {
+        double start = 0;
+        for (const VPValue* operand : recipe->operands())
+          start = std::max(start, ready.lookup(operand->def()));
+        // What does not wait for a phi is ready early enough.
+        ready[recipe] = start > 0 || llvm::any_of(recipe->operands(),
+                                                  [&](const VPValue* operand) {
+                                                    return operand->def() &&
+                                                           isa<VPLoopPhiRecipe>(operand->def()) &&
+                                                           loop_.Defines(operand);
+                                                  })
+                            ? start + latency
+                            : 0;
+      }
+      for (auto [phi, time] : llvm::zip(phis, now)) time = ready.lookup(phi->next()->def());
+      if (iteration == kWarmUp) warm = now;
+    }
+    double slowest = 1;
+    for (auto [before, after] : llvm::zip(warm, now))
+      slowest = std::max(slowest, (after - before) / kMeasured);
+    return slowest;
+  }
+
+  double Registers(const VPValue* value) const {
+    const Machine& machine = target_.machine();
+    if (!value->type().IsVector() || (value->bits() == 1 && machine.mask_registers)) return 0;
+    const double bits =
+        value->type().lanes.isScalable() ? machine.scalable_bits : machine.vector_bits;
+    return std::ceil(value->type().lanes.getKnownMinValue() * value->bits() / std::max(bits, 64.0));
+  }
+
+  // Phis hold their registers throughout. The parts of other values need not all be live at once,
+  // since the backend reorders them; and an invariant that finds no register is merely loaded.
+  double Spills() const {
+    llvm::DenseMap<const VPValue*, unsigned> uses_left;
+    llvm::DenseSet<const VPValue*> seen;
+    double carried = 0;
+    double invariant = 0;
+    double live = 0;
+    double most_live = 0;
+    for (const auto& [recipe, latency] : body_) {
+      if (isa<VPLoopPhiRecipe>(recipe) || recipe->Is(Opcode::kWidenInduction))
+        carried += Registers(recipe->result());
+      for (const VPValue* operand : recipe->operands().drop_front(isa<VPLoopPhiRecipe>(recipe))) {
+        if (auto found = uses_left.find(operand); found != uses_left.end()) {
+          if (--found->second == 0) live -= Registers(operand);
+        } else if (!loop_.Defines(operand) && seen.insert(operand).second) {
+          invariant += Registers(operand);
+        }
+      }
+      for (const VPValue* result : recipe->results()) {
+        if (recipe->Has(kPhi) || llvm::any_of(result->users(), llvm::IsaPred<VPLoopPhiRecipe>))
+          continue;
+        uses_left[result] = result->uses().size();
+        live += Registers(result);
+      }
+      most_live = std::max(most_live, live);
+    }
+    const VPRegionBlock* outermost = &loop_;
+    while (outermost->EnclosingLoop()) outermost = outermost->EnclosingLoop();
+    const double needed = carried + most_live / std::sqrt(outermost->loop().uf);
+    const double spare = target_.machine().vector_registers - needed;
+    return std::max(0.0, -spare) + 0.1 * std::max(0.0, invariant - std::max(spare, 0.0));
+  }
+
+  const VPRegionBlock& loop_;
+  const Target& target_;
+  PlanCost cost_;
+  Price work_;
+  std::vector<std::pair<const VPRecipe*, double>> body_;  // With latencies; no child's recipes.
+  std::vector<std::pair<const VPRegionBlock*, double>> children_;  // With frequencies.
+};
+
+}  // namespace
+
+PlanCost PriceIteration(const VPRegionBlock& loop, const Target& target) {
+  return LoopPricer(loop, target).Run();
+}
+
+double PriceBlock(const VPBasicBlock& block, const Target& target) {
+  Price price;
+  for (const VPRecipe& recipe : block) price += target.PriceOf(recipe);
+  return price.Throughput();
+}
+
+}  // namespace vplan

@@ -1,0 +1,16 @@
+#ifndef VPLAN_COST_LOOP_COST_H_
+#define VPLAN_COST_LOOP_COST_H_
+
+#include "vplan/cost/cost.h"
+
+namespace vplan {
+
+// The cycles of one iteration of a top-level loop, child loops included. `total` is left at zero.
+PlanCost PriceIteration(const VPRegionBlock& loop, const Target& target);
+
+// The cycles of a block outside the loops.
+double PriceBlock(const VPBasicBlock& block, const Target& target);
+
+}  // namespace vplan
+
+#endif  // VPLAN_COST_LOOP_COST_H_

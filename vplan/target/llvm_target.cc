@@ -1,0 +1,431 @@
+#include "vplan/target/llvm_target.h"
+
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/TargetParser/Triple.h"
+#include "vplan/target/llvm_costs.h"
+#include "vplan/target/tuning.h"
+
+namespace vplan {
+namespace {
+
+using TTI = llvm::TargetTransformInfo;
+
+constexpr double kLoadLatency = 5;
+constexpr double kImpossible = std::numeric_limits<double>::infinity();
+
+class LlvmTarget final : public Target {
+ public:
+  LlvmTarget(const TTI& tti, const PlanInfo& info)
+      : tti_(tti), triple_(info.triple), tuning_(TuningFor(info.triple, info.cpu)) {
+    for (const llvm::StringRef feature : llvm::split(info.features, ',')) {
+      if (feature.starts_with("+")) features_.insert(feature.drop_front());
+    }
+    machine_.vector_registers = tti.getNumberOfRegisters(tti.getRegisterClassForType(true));
+    machine_.scalar_registers = tti.getNumberOfRegisters(tti.getRegisterClassForType(false));
+    if (machine_.vector_registers > 0) {
+      machine_.vector_bits = tti.getRegisterBitWidth(TTI::RGK_FixedWidthVector).getFixedValue();
+    }
+    if (tti.supportsScalableVectors()) {
+      machine_.scalable_bits = tti.getRegisterBitWidth(TTI::RGK_ScalableVector).getKnownMinValue();
+      machine_.vscale = tti.getVScaleForTuning().value_or(1);
+    }
+    machine_.mask_registers = Has("avx512vl") || machine_.scalable_bits > 0;
+    machine_.issue_width = tuning_.issue_width;
+  }
+
+  const Machine& machine() const override { return machine_; }
+
+  bool Supports(Feature feature, const VPType& type) const override {
+    const unsigned bits = BitsOf(type.scalar);
+    const llvm::Align align(llvm::PowerOf2Ceil(BytesOf(type.scalar)));
+    auto* vector = llvm::VectorType::get(type.scalar, type.lanes);
+    const bool is_fixed = !type.lanes.isScalable();
+    switch (feature) {
+      case Feature::kVectorType:
+        return is_fixed || tti_.isElementTypeLegalForScalableVector(type.scalar);
+      case Feature::kMaskedLoad:
+        return tti_.isLegalMaskedLoad(vector, align, 0);
+      case Feature::kMaskedStore:
+        return tti_.isLegalMaskedStore(vector, align, 0);
+      case Feature::kGather:
+        return tti_.isLegalMaskedGather(vector, align) &&
+               !tti_.forceScalarizeMaskedGather(vector, align);
+      case Feature::kScatter:
+        return tti_.isLegalMaskedScatter(vector, align) &&
+               !tti_.forceScalarizeMaskedScatter(vector, align);
+      case Feature::kLaneMask:
+        return !is_fixed;
+      case Feature::kDot:
+        if (triple_.isX86()) return bits == 8 || bits == 16;
+        return triple_.isAArch64() && bits == 8 && (Has("dotprod") || !is_fixed);
+      case Feature::kSumAbsDiff:
+        return bits == 8 &&
+               (triple_.isX86() || (triple_.isAArch64() && Supports(Feature::kDot, type)));
+      case Feature::kPermute: {
+        const unsigned total = bits * type.lanes.getKnownMinValue();
+        if (triple_.isAArch64()) return is_fixed && bits == 8 && total <= 512;
+        return is_fixed && ((bits == 8 && total == 128 && Has("ssse3")) ||
+                            (bits == 32 && total == 256 && Has("avx2")));
+      }
+      case Feature::kReadAhead:
+        return is_fixed && (triple_.isX86() || triple_.isAArch64() || triple_.isRISCV());
+      case Feature::kCompress:
+        return tti_.isLegalMaskedCompressStore(vector, align);
+    }
+    return false;
+  }
+
+  Price PriceOf(const VPRecipe& recipe) const override {
+    for (const VPValue* result : recipe.results()) {
+      if (result->type().IsVector() && !Supports(Feature::kVectorType, result->type())) {
+        return {.issue = kImpossible};
+      }
+    }
+    if (recipe.Has(kElementwise) || recipe.AccessesMemory()) {
+      const auto* memory = dyn_cast<VPMemoryRecipe>(&recipe);
+      Price price = memory ? MemoryPrice(*memory) : ElementwisePrice(recipe);
+      const bool is_vector = recipe.form() == Form::kVector;
+      if (!is_vector && recipe.mask()) price += Scalar(2);
+      return recipe.form() == Form::kLanes ? price * LanesOf(recipe) : price;
+    }
+    return OtherPrice(recipe);
+  }
+
+ private:
+  bool Has(llvm::StringRef feature) const { return features_.contains(feature); }
+
+  double LanesOf(const VPRecipe& recipe) const {
+    double lanes = 1;
+    auto cover = [&](const VPValue* value) {
+      lanes = std::max(lanes, ExpectedLanes(value->type().lanes));
+    };
+    llvm::for_each(recipe.operands(), cover);
+    llvm::for_each(recipe.results(), cover);
+    return lanes;
+  }
+
+  double BitsIn(const VPValue* value) const {
+    // A mask without a register of its own takes the width of what was compared.
+    const bool is_wide_mask = value->bits() == 1 && !machine_.mask_registers;
+    const VPRecipe* def = value->def();
+    for (int depth = 0; is_wide_mask && depth < 8 && def && def->Has(kElementwise); ++depth) {
+      if (def->operand(0)->bits() > 1) return BitsIn(def->operand(0));
+      def = def->operand(0)->def();
+    }
+    return ExpectedLanes(value->type().lanes) * (is_wide_mask ? 8 : value->bits());
+  }
+
+  double RegisterBits(const VPValue* value) const {
+    return value->type().lanes.isScalable() ? machine_.scalable_bits * machine_.vscale
+                                            : std::max(machine_.vector_bits, 64U);
+  }
+
+  double Registers(const VPValue* value) const {
+    return std::ceil(BitsIn(value) / RegisterBits(value));
+  }
+
+  Price Scalar(double operations, double latency = 1) const {
+    return {.issue = operations / tuning_.issue_width, .latency = latency};
+  }
+
+  Price Vector(double operations, const VPValue* like, double latency = 1) const {
+    const bool is_wide = triple_.isX86() && std::min(BitsIn(like), RegisterBits(like)) > 256;
+    Price price = Scalar(operations, latency);
+    price.vector = operations / (is_wide ? tuning_.wide_vector_ports : tuning_.vector_ports);
+    return price;
+  }
+
+  Price Shuffles(double operations, const VPValue* like) const {
+    Price price = Vector(operations, like, 3);
+    price.shuffle = operations / tuning_.shuffle_ports;
+    return price;
+  }
+
+  // LLVM's hooks are slow, and the candidates of a loop ask the same again and again.
+  double LlvmCost(const VPRecipe& recipe) const {
+    std::vector<int64_t> key = {static_cast<int64_t>(recipe.opcode()),
+                                recipe.Get(Attr::kPredicate),
+                                recipe.Get(Attr::kIntrinsic),
+                                recipe.Get(Attr::kCombiner),
+                                recipe.Get(Attr::kFactor),
+                                recipe.Is(Opcode::kSplice) ? recipe.Get(Attr::kOffset) : 0};
+    auto describe = [&](const VPValue* value) {
+      key.push_back(reinterpret_cast<intptr_t>(LlvmTypeOf(value->type())));
+      const llvm::APInt* constant = AsInteger(value);
+      key.push_back(constant ? 1 + constant->isPowerOf2()
+                             : 3 + !!DefinedBy(value, Opcode::kBroadcast) +
+                                   2 * !!DefinedBy(value, Opcode::kLoad));
+    };
+    llvm::for_each(recipe.operands(), describe);
+    llvm::for_each(recipe.results(), describe);
+    llvm::append_range(key, recipe.list());
+    auto [entry, is_new] = llvm_costs_.try_emplace(std::move(key));
+    if (is_new) entry->second = LlvmCostOf(recipe, tti_);
+    return entry->second;
+  }
+
+  Price FloatDivision(const VPRecipe& recipe) const {
+    const VPValue* result = recipe.result();
+    const double bits = result->type().IsVector() ? BitsIn(result) : 128;
+    Price price = Scalar(std::ceil(bits / RegisterBits(result)), result->bits() > 32 ? 15 : 12);
+    price.divider =
+        tuning_.float_division == 0
+            ? std::max(LlvmCost(recipe), bits / 64)
+            : tuning_.float_division * std::max(bits / 128, 1.0) * (result->bits() > 32 ? 1.5 : 1);
+    return price;
+  }
+
+  Price IntegerDivision(const VPRecipe& recipe) const {
+    const VPValue* result = recipe.result();
+    if (tuning_.integer_division == 0) {
+      return Scalar(1, 12) + Price{.divider = 4 * LlvmCost(recipe)};
+    }
+    Price one = Scalar(4, 16) +
+                Price{.divider = tuning_.integer_division * (result->bits() > 32 ? 1.7 : 1)};
+    if (!result->type().IsVector()) return one;
+    return (one + Shuffles(4, result)) * ExpectedLanes(result->type().lanes);
+  }
+
+  Price ElementwisePrice(const VPRecipe& recipe) const {
+    const VPValue* result = recipe.result();
+    const bool is_vector = result->type().IsVector();
+    const bool is_float = result->scalar_type()->isFloatingPointTy();
+    switch (recipe.opcode()) {
+      case Opcode::kFreeze:
+      case Opcode::kBitCast:
+        return Scalar(0.1, 0);
+      case Opcode::kGep:
+        // Addressing modes take most of a scalar address, and of a gather's.
+        return is_vector && recipe.operand(0)->type().IsVector()
+                   ? Vector(2 * Registers(result), result)
+                   : Scalar(0.25, 0);
+      case Opcode::kCall:
+        return Scalar(is_vector ? 60 * Registers(result) : 40, 30);
+      case Opcode::kNot:
+        return is_vector ? Vector(0.3 * Registers(result), result) : Scalar(0.3);
+      case Opcode::kBlend:
+        return is_vector ? Vector(recipe.num_operands() * Registers(result), result)
+                         : Scalar(recipe.num_operands() / 2.0);
+      case Opcode::kFDiv:
+        return FloatDivision(recipe);
+      case Opcode::kUDiv:
+      case Opcode::kSDiv:
+      case Opcode::kURem:
+      case Opcode::kSRem:
+        if (!AsInteger(recipe.operand(1))) return IntegerDivision(recipe);
+        if (!is_vector) return Scalar(recipe.Is(Opcode::kUDiv) ? 2 : 4, 5);
+        break;
+      default:
+        break;
+    }
+    const int64_t intrinsic = recipe.Get(Attr::kIntrinsic);
+    if (intrinsic == llvm::Intrinsic::sqrt) return FloatDivision(recipe);
+    if (is_vector && result->bits() == 1 && recipe.operand(0)->bits() == 1)
+      return Vector(Registers(result), result);
+
+    const bool is_move = recipe.Is(Opcode::kSelect) || recipe.Is(Opcode::kFNeg) ||
+                         intrinsic == llvm::Intrinsic::fabs;
+    double latency = is_float && !is_move ? tuning_.float_latency : 1;
+    if (recipe.Is(Opcode::kMul)) latency = !is_vector ? 3 : result->bits() <= 16 ? 5 : 10;
+    if (recipe.Is(Opcode::kFCmp)) latency = 3;
+    const double cost = std::max(LlvmCost(recipe), 0.1);
+    if (!is_vector) {
+      const bool uses_vector_unit =
+          is_float || recipe.operand(0)->scalar_type()->isFloatingPointTy();
+      return uses_vector_unit ? Vector(cost, result, latency)
+                              : Scalar(cost, latency * std::min(cost, 1.0));
+    }
+    const bool resizes = recipe.Has(kCast) && recipe.operand(0)->bits() != result->bits() &&
+                         recipe.operand(0)->bits() > 1;
+    if (resizes) return Shuffles(std::max(cost, Registers(result)), result);
+    // Only some of the vector ports multiply, shift and add floats.
+    const bool is_simple = latency == 1 && !recipe.Is(Opcode::kShl) && !recipe.Is(Opcode::kLShr) &&
+                           !recipe.Is(Opcode::kAShr);
+    Price price = Vector(cost, result->bits() == 1 ? recipe.operand(0) : result, latency);
+    if (!is_simple) price.vector = std::max(price.vector, cost / 2.5);
+    if (recipe.Is(Opcode::kSelect) && !machine_.mask_registers && triple_.isX86())
+      price = price * 1.5;
+    return price;
+  }
+
+  Price Accesses(const VPMemoryRecipe& recipe, double count) const {
+    Price price =
+        Scalar(recipe.MayRead() ? 0.7 * count : count, recipe.MayRead() ? kLoadLatency : 1);
+    price.memory = count * (recipe.MayRead() ? tuning_.load : tuning_.store);
+    return price;
+  }
+
+  // A vector that is not aligned straddles two cache lines the more often the longer it is.
+  Price WideAccesses(const VPMemoryRecipe& recipe, double bits, bool masked) const {
+    const double register_bits = RegisterBits(recipe.data());
+    const double count = std::ceil(bits / register_bits);
+    Price price = Accesses(recipe, count);
+    price.memory *= 1 + std::min(bits, register_bits) / 800;
+    if (masked && !machine_.mask_registers) {
+      price += Vector(2 * count, recipe.data());
+      if (recipe.MayWrite()) price.memory = std::max(price.memory, count * tuning_.masked_store);
+    }
+    return price;
+  }
+
+  Price GroupPrice(const VPMemoryRecipe& recipe) const {
+    const VPValue* data = recipe.data();
+    const double factor = recipe.Get(Attr::kFactor);
+    const double fields = recipe.list().size();
+    const bool masked = recipe.mask() || (recipe.MayWrite() && fields < factor);
+    const double bits = BitsIn(data) * factor;
+    const double registers = std::ceil(bits / RegisterBits(data));
+    // LLVM's tables for x86 price most shapes as a scalar access per element.
+    const double bound =
+        triple_.isX86() && Has("ssse3")
+            ? fields * registers * (data->bits() < 32 && !Has("avx512vbmi") ? 1.5 : 1) +
+                  (recipe.mask() ? registers : 0)
+            : kImpossible;
+    const double shuffles = std::clamp(LlvmCost(recipe) - registers, fields * Registers(data) / 2,
+                                       std::max(bound, fields * Registers(data)));
+    return WideAccesses(recipe, bits, masked) + Shuffles(shuffles, data);
+  }
+
+  Price MemoryPrice(const VPMemoryRecipe& recipe) const {
+    const VPValue* data = recipe.data();
+    if (!data->type().IsVector()) return Accesses(recipe, 1);
+    switch (recipe.opcode()) {
+      case Opcode::kLoadGroup:
+      case Opcode::kStoreGroup:
+        return GroupPrice(recipe);
+      case Opcode::kGather:
+      case Opcode::kScatter: {
+        const double per_lane = recipe.MayRead() ? tuning_.gather : tuning_.scatter;
+        const double cycles = per_lane == 0 ? LlvmCost(recipe) / 2
+                                            : per_lane * (ExpectedLanes(data->type().lanes) + 1);
+        return Vector(4 * Registers(data), data, 20) + Price{.memory = cycles};
+      }
+      case Opcode::kCompressStore:
+      case Opcode::kExpandLoad:
+        if (!Supports(Feature::kCompress, data->type())) return Scalar(LlvmCost(recipe));
+        return WideAccesses(recipe, BitsIn(data), true) + Shuffles(3 * Registers(data), data);
+      default:
+        return WideAccesses(recipe, BitsIn(data), recipe.mask());
+    }
+  }
+
+  Price OtherPrice(const VPRecipe& recipe) const {
+    const VPValue* first = recipe.num_operands() > 0 ? recipe.operand(0) : nullptr;
+    const VPValue* result = recipe.num_results() > 0 ? recipe.result() : nullptr;
+    switch (recipe.opcode()) {
+      case Opcode::kPhi:
+      case Opcode::kLoopPhi:
+      case Opcode::kPredPhi:
+      case Opcode::kResume:
+      case Opcode::kCounted:
+      case Opcode::kGuard:
+      case Opcode::kIterate:
+      case Opcode::kLeave:
+      case Opcode::kStepVector:
+      case Opcode::kConcat:
+      case Opcode::kSlice:
+        return Scalar(0.05, 0);
+      case Opcode::kInduction:
+        // Addresses with constant strides share an index register.
+        return Scalar(
+            result->scalar_type()->isPointerTy() && AsInteger(recipe.operand(1)) ? 0.1 : 1, 0);
+      case Opcode::kScalarSteps:
+        return Scalar(AsInteger(recipe.operand(1)) && result->scalar_type()->isPointerTy() ? 0.1
+                                                                                           : 1) *
+               LanesOf(recipe);
+      case Opcode::kWidenInduction:
+      case Opcode::kWidenCanonicalIV:
+        return Vector(Registers(result), result);
+      case Opcode::kActiveLaneMask:
+        return Supports(Feature::kLaneMask, result->type()) ? Scalar(1)
+                                                            : Scalar(3) + Shuffles(2, result);
+      case Opcode::kBroadcast:
+        return isa<VPConstant>(first)
+                   ? Scalar(1)
+                   : Shuffles(DefinedBy(first, Opcode::kLoad) ? 0.2 : 1.5, result);
+      case Opcode::kBuild:
+      case Opcode::kPack:
+        if (llvm::all_of(recipe.operands(), llvm::IsaPred<VPConstant>)) return Scalar(1);
+        return Shuffles(LanesOf(recipe), result);
+      case Opcode::kUnpack:
+        return first->bits() == 1 ? Scalar(2 * recipe.num_operands(), 3)
+                                  : (Shuffles(1, first) + Vector(0.7, first)) * LanesOf(recipe);
+      case Opcode::kExtract:
+      case Opcode::kExtractLast:
+      case Opcode::kInsert:
+        return first->type().IsLanes() ? Scalar(0.1, 0) : Shuffles(2, first);
+      case Opcode::kReverse:
+      case Opcode::kSplice:
+      case Opcode::kShuffle:
+        return Shuffles(
+            std::min(std::max(LlvmCost(recipe), 0.1),
+                     triple_.isX86() && Has("ssse3") ? 3 * Registers(result) : kImpossible),
+            result);
+      case Opcode::kPermute:
+        return Shuffles(
+            Supports(Feature::kPermute, first->type()) ? Registers(result) : 3 * LanesOf(recipe),
+            result);
+      case Opcode::kReinterpret:
+        return first->type().IsVector() == result->type().IsVector() ? Scalar(0.1, 0)
+                                                                     : Vector(1, first, 3);
+      case Opcode::kReduce:
+        return Vector(LlvmCost(recipe) + 1, first, 12);
+      case Opcode::kReduceOrdered: {
+        const double lanes = LanesOf(recipe);
+        return (Shuffles(std::isinf(LlvmCost(recipe)) ? kImpossible : 1, first) +
+                Vector(1, first)) *
+                   lanes +
+               Price{.latency = lanes * tuning_.float_latency - 4};
+      }
+      case Opcode::kAny:
+      case Opcode::kCountActive:
+      case Opcode::kFirstActiveLane:
+      case Opcode::kLastActiveLane:
+        return first->type().IsVector()
+                   ? Vector(Registers(first), first, 3) + Scalar(recipe.Is(Opcode::kAny) ? 0.1 : 1)
+                   : Scalar(0.05, 0);
+      case Opcode::kDot: {
+        const VPValue* factor = recipe.operand(1);
+        const bool is_mixed = recipe.HasFlags(kSignedA) != recipe.HasFlags(kSignedB);
+        const bool is_direct =
+            !triple_.isX86() ||
+            (factor->bits() == 16 ? recipe.HasFlags(kSignedA | kSignedB)
+                                  : is_mixed && (Has("avx512vnni") || Has("avxvnni")));
+        return Vector(is_direct ? 1.5 : 7, factor, 3) * Registers(factor);
+      }
+      case Opcode::kSumAbsDiff:
+        return (Shuffles(1, recipe.operand(1)) + Vector(1, recipe.operand(1))) *
+                   Registers(recipe.operand(1)) +
+               Price{.latency = -3};
+      case Opcode::kBranchOnMask:
+        return Scalar(1.5);
+      case Opcode::kBranchOnCount:
+        return Scalar(2);
+      case Opcode::kSwitch:
+        return Scalar(2 + std::log2(recipe.num_operands()));
+      default:
+        return Scalar(1);
+    }
+  }
+
+  const TTI& tti_;
+  const llvm::Triple triple_;
+  const CpuTuning tuning_;
+  llvm::StringSet<> features_;
+  Machine machine_;
+  mutable std::map<std::vector<int64_t>, double> llvm_costs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> MakeLlvmTarget(const TTI& tti, const PlanInfo& info) {
+  return std::make_unique<LlvmTarget>(tti, info);
+}
+
+}  // namespace vplan

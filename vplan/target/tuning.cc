@@ -1,0 +1,48 @@
+#include "vplan/target/tuning.h"
+
+#include "llvm/TargetParser/Triple.h"
+
+namespace vplan {
+namespace {
+
+// Code for no processor in particular must do well on all, so each figure is the worse one.
+constexpr CpuTuning kGenericX86 = {.vector_ports = 3,
+                                   .store = 0.8,
+                                   .masked_store = 3,
+                                   .gather = 1.1,
+                                   .scatter = 2.5,
+                                   .float_division = 3,
+                                   .integer_division = 6};
+
+constexpr CpuTuning kIntel = {.issue_width = 4.5,
+                              .vector_ports = 3,
+                              .store = 0.8,
+                              .gather = 0.7,
+                              .scatter = 1.2,
+                              .float_division = 2.8,
+                              .integer_division = 6};
+
+constexpr CpuTuning kZen = {.issue_width = 5,
+                            .vector_ports = 3.5,
+                            .shuffle_ports = 1.5,
+                            .load = 0.45,
+                            .store = 0.8,
+                            .masked_store = 6,
+                            .gather = 1.1,
+                            .scatter = 3,
+                            .float_division = 2,
+                            .integer_division = 6,
+                            .float_latency = 3};
+
+}  // namespace
+
+CpuTuning TuningFor(llvm::StringRef triple, llvm::StringRef cpu) {
+  if (!llvm::Triple(triple).isX86()) return {.shuffle_ports = 2, .float_latency = 3};
+  if (cpu.starts_with("znver")) return kZen;
+  for (const char* family : {"lake", "rapids", "well", "tremont"}) {
+    if (cpu.contains(family)) return kIntel;
+  }
+  return kGenericX86;
+}
+
+}  // namespace vplan

@@ -1,0 +1,29 @@
+#ifndef VPLAN_TARGET_TUNING_H_
+#define VPLAN_TARGET_TUNING_H_
+
+#include "llvm/ADT/StringRef.h"
+
+namespace vplan {
+
+// What LLVM's cost tables leave out or get wrong about a family of processors. Figures are cycles
+// of throughput, or operations per cycle.
+struct CpuTuning {
+  double issue_width = 4;
+  double vector_ports = 2;
+  double wide_vector_ports = 2;  // For vectors of more than 256 bits.
+  double shuffle_ports = 1;
+  double load = 0.5;
+  double store = 1;
+  double masked_store = 1;      // Per register, with the mask in a vector.
+  double gather = 0;            // Per lane. 0 leaves it to LLVM.
+  double scatter = 0;           // Likewise.
+  double float_division = 0;    // Per 128 bits of floats. Doubles take twice that.
+  double integer_division = 0;  // Of one scalar.
+  double float_latency = 4;
+};
+
+CpuTuning TuningFor(llvm::StringRef triple, llvm::StringRef cpu);
+
+}  // namespace vplan
+
+#endif  // VPLAN_TARGET_TUNING_H_
