@@ -1,6 +1,5 @@
 #include "vplan/codegen/blocks.h"
 
-#include <list>
 #include <map>
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -82,21 +81,10 @@ class BlockEmitter {
     return start;
   }
 
-  // The block that the builder's block must name to reach `to`. A second edge between two blocks
-  // gets a block of its own, since an LLVM phi cannot tell the two apart.
+  // Where the builder's block, in which `from` ends, must jump to reach `to`.
   BasicBlock* Edge(const VPBlock* from, const VPBlock* to) {
-    auto& sources = edges_[{from, to}];
-    const auto* basic = dyn_cast<VPBasicBlock>(to);
-    if (sources.empty() || !basic || basic->phis().empty()) {
-      sources.push_back(builder_.GetInsertBlock());
-      return StartOf(to);
-    }
-    const llvm::IRBuilderBase::InsertPointGuard guard(builder_);
-    BasicBlock* edge = emitter_.NewBlock(from->name() + ".edge");
-    emitter_.Enter(edge);
-    builder_.CreateBr(StartOf(to));
-    sources.push_back(edge);
-    return edge;
+    ends_[from] = builder_.GetInsertBlock();
+    return StartOf(to);
   }
 
   // The first block goes on in the builder's block.
@@ -120,16 +108,10 @@ class BlockEmitter {
   }
 
   void EmitBasicBlock(const VPBasicBlock& block) {
-    llvm::SmallVector<BasicBlock*> sources;
-    for (const VPBlock* from : block.predecessors()) {
-      auto& edges = edges_[{from, &block}];
-      sources.push_back(edges.front());
-      edges.pop_front();
-    }
     for (const VPRecipe& recipe : block) {
       emitter_.MoveTo(recipe.origin());
       if (recipe.Is(Opcode::kPhi)) {
-        EmitPhi(recipe, sources);
+        EmitPhi(recipe);
       } else if (recipe.Is(Opcode::kResume)) {
         EmitResume(recipe);
       } else if (recipe.Is(Opcode::kExitIf)) {
@@ -144,15 +126,15 @@ class BlockEmitter {
     if (!block.terminator()) FallThrough(block);
   }
 
-  void EmitPhi(const VPRecipe& recipe, llvm::ArrayRef<BasicBlock*> sources) {
-    llvm::PHINode* phi = builder_.CreatePHI(Emitter::TypeOf(recipe.result()), sources.size());
-    for (const auto [operand, source] : llvm::zip(recipe.operands(), sources)) {
-      // A loop that has several ways out reaches its exit block by each of them.
-      if (const auto* loop = dyn_cast<VPRegionBlock>(recipe.parent()->predecessors().front());
-          loop && loop->IsLoop()) {
-        for (BasicBlock* exit : StateOf(loop).early_exits) phi->addIncoming(emitter_.Get(operand), exit);
-      }
-      phi->addIncoming(emitter_.Get(operand), source);
+  void EmitPhi(const VPRecipe& recipe) {
+    const llvm::ArrayRef<VPBlock*> predecessors = recipe.parent()->predecessors();
+    // A loop may have several ways into the block after it.
+    if (predecessors.size() == 1) {
+      return emitter_.Set(recipe.result(), emitter_.Get(recipe.operand(0)));
+    }
+    llvm::PHINode* phi = builder_.CreatePHI(Emitter::TypeOf(recipe.result()), predecessors.size());
+    for (const auto [operand, from] : llvm::zip(recipe.operands(), predecessors)) {
+      phi->addIncoming(emitter_.Get(operand), ends_.at(from));
     }
     emitter_.Set(recipe.result(), phi);
   }
@@ -335,8 +317,7 @@ class BlockEmitter {
   llvm::IRBuilderBase& builder_;
   llvm::SmallPtrSet<const VPBlock*, 8> reused_;
   llvm::DenseMap<const VPBlock*, BasicBlock*> starts_;
-  // For each pair of blocks, where the edges between them leave the IR, in order.
-  std::map<std::pair<const VPBlock*, const VPBlock*>, std::list<BasicBlock*>> edges_;
+  llvm::DenseMap<const VPBlock*, BasicBlock*> ends_;
   std::map<const VPRegionBlock*, LoopState> loops_;
 };
 

@@ -2,6 +2,7 @@
 // access next to strided shuffles, or next to the interleaving intrinsics if it is scalable.
 
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
 
@@ -38,6 +39,12 @@ class Group {
     for (const auto [field, value] : llvm::zip(recipe_.list(), recipe_.stored_values())) {
       fields[field] = Convert(emitter_.Get(value), element_);
     }
+    if (FitsSve()) {
+      constexpr llvm::Intrinsic::ID kStores[] = {llvm::Intrinsic::aarch64_sve_st2, llvm::Intrinsic::aarch64_sve_st3, llvm::Intrinsic::aarch64_sve_st4};
+      fields.append({RecordMask(), address_});
+      Annotate(builder_.CreateIntrinsic(builder_.getVoidTy(), kStores[factor_ - 2], fields));
+      return;
+    }
     if (!CanInterleave()) {
       for (const int field : recipe_.list()) {
         Annotate(builder_.CreateMaskedScatter(fields[field], AddressesOf(field), AlignOf(recipe_), mask_));
@@ -62,7 +69,35 @@ class Group {
     return builder_.CreateBitOrPointerCast(field, llvm::VectorType::get(to, records_));
   }
   Value* Annotate(Value* access) { return emitter_.Annotate(access, recipe_); }
-  bool CanInterleave() const { return records_.isFixed() || factor_ <= kMaxScalableFactor; }
+  Value* RecordMask() { return mask_ ? mask_ : builder_.getAllOnesMask(records_); }
+
+  // A scalable vector whose length is not a power of two crashes LLVM's backends, unless it becomes
+  // one of RISC-V's segment accesses, which fill up to eight registers of 64 x vscale bits.
+  bool CanInterleave() const {
+    if (records_.isFixed()) return true;
+    if (factor_ > kMaxScalableFactor) return false;
+    const unsigned registers = llvm::divideCeil(BitsOf(element_) * records_.getKnownMinValue(), 64);
+    return llvm::isPowerOf2_32(factor_) || (emitter_.isa().IsRiscV() && factor_ * registers <= 8);
+  }
+
+  // Whether it is one of SVE's structure loads and stores, which LLVM does not find under a mask.
+  bool FitsSve() const {
+    const bool reads_gaps = recipe_.MayRead() && !mask_ && recipe_.list().back() + 1U == factor_;
+    return emitter_.isa().Has("sve") && records_.isScalable() && factor_ >= 2 && factor_ <= 4 &&
+           (recipe_.list().size() == factor_ || reads_gaps) &&
+           (element_->isIntegerTy() || element_->isFloatTy() || element_->isDoubleTy()) &&
+           BitsOf(element_) <= 64 && BitsOf(element_) * records_.getKnownMinValue() == 128;
+  }
+
+  Values LoadOnSve() {
+    constexpr llvm::Intrinsic::ID kLoads[] = {llvm::Intrinsic::aarch64_sve_ld2_sret, llvm::Intrinsic::aarch64_sve_ld3_sret, llvm::Intrinsic::aarch64_sve_ld4_sret};
+    const llvm::SmallVector<llvm::Type*, 4> types(factor_, llvm::VectorType::get(element_, records_));
+    Value* all = Annotate(builder_.CreateIntrinsic(llvm::StructType::get(builder_.getContext(), types),
+                                          kLoads[factor_ - 2], {RecordMask(), address_}));
+    Values fields;
+    for (const int field : recipe_.list()) fields.push_back(builder_.CreateExtractValue(all, field));
+    return fields;
+  }
 
   Value* AddressesOf(unsigned field) {
     return builder_.CreateGEP(llvm::ArrayType::get(element_, factor_), address_,
@@ -132,6 +167,7 @@ class Group {
   }
 
   Values LoadElements() {
+    if (FitsSve()) return LoadOnSve();
     if (!CanInterleave()) {
       Values fields;
       for (const int field : recipe_.list()) {

@@ -1,7 +1,7 @@
 #ifndef VPLAN_CODEGEN_ISA_H_
 #define VPLAN_CODEGEN_ISA_H_
 
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/TargetParser/Triple.h"
 #include "vplan/ir/plan.h"
 
@@ -16,7 +16,7 @@ class Isa {
   bool IsArm() const { return triple_.isAArch64(); }
   bool IsRiscV() const { return triple_.isRISCV64(); }
   // Never, for portable code.
-  bool Has(llvm::StringRef feature) const { return !portable_ && features_.contains(feature); }
+  bool Has(llvm::StringRef feature) const { return !portable_ && features_.lookup(feature); }
 
   // The widest x86 register for integer operations that evenly divides `bits`, or 0.
   unsigned X86RegisterBits(unsigned bits) const;
@@ -24,7 +24,7 @@ class Isa {
  private:
   llvm::Triple triple_;
   bool portable_;
-  llvm::StringSet<> features_;
+  llvm::StringMap<bool> features_;
 };
 
 }  // namespace vplan

@@ -41,7 +41,7 @@ Value* QueryFixed(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
   Value* bits = builder.CreateZExt(builder.CreateBitCast(mask, builder.getIntNTy(lanes)),
                                    builder.getIntNTy(width));
   auto count = [&](Intrinsic::ID id, Value* of) {
-    return builder.CreateTrunc(builder.CreateBinaryIntrinsic(id, of, builder.getFalse()),
+    return builder.CreateZExtOrTrunc(builder.CreateBinaryIntrinsic(id, of, builder.getFalse()),
                                builder.getInt64Ty());
   };
   if (opcode == Opcode::kCountActive) {
@@ -49,7 +49,10 @@ Value* QueryFixed(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
                                builder.getInt64Ty());
   }
   if (opcode == Opcode::kFirstActiveLane) {
-    return count(Intrinsic::cttz, lanes < width ? builder.CreateOr(bits, uint64_t{1} << lanes) : bits);
+    // The narrowest register that holds the lanes needs no stop bit if they fill it.
+    bits = builder.CreateTrunc(bits, builder.getIntNTy(lanes <= 32 ? 32 : width));
+    const bool is_full = lanes == bits->getType()->getIntegerBitWidth();
+    return count(Intrinsic::cttz, is_full ? bits : builder.CreateOr(bits, uint64_t{1} << lanes));
   }
   return builder.CreateSub(builder.getInt64(width - 1), count(Intrinsic::ctlz, bits));
 }

@@ -1,9 +1,32 @@
 #include "vplan/codegen/families.h"
+#include "vplan/codegen/vectors.h"
 
 namespace vplan {
 namespace {
 
 using llvm::Value;
+
+// LLVM expands these two for any fixed vector, but for few scalable ones.
+bool HasCompression(const Isa& isa, const VPMemoryRecipe& recipe) {
+  const VPType& type = recipe.data()->type();
+  if (type.lanes.isFixed()) return true;
+  if (isa.IsRiscV()) return recipe.MayWrite() || recipe.element_bytes() > 1;
+  return recipe.MayWrite() && recipe.element_bytes() >= 4 && type.lanes.getKnownMinValue() <= 4;
+}
+
+// Lane l is the address of the element that it gets if the mask selects it.
+Value* CompressedAddresses(Emitter& emitter, const VPMemoryRecipe& recipe, Value* mask) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  llvm::Type* type = mask->getType()->getWithNewBitWidth(32);
+  Value* steps = Steps(builder, builder.getInt64Ty(), CountOf(mask));
+  Value* ranks = FoldLanes(
+      emitter, CountOf(mask), llvm::Constant::getNullValue(type), [&](Value* lane, Value* so_far) {
+        Value* later = builder.CreateICmpUGT(steps, builder.CreateVectorSplat(CountOf(mask), lane));
+        Value* counts = builder.CreateVectorSplat(CountOf(mask), builder.CreateExtractElement(mask, lane));
+        return builder.CreateAdd(so_far, builder.CreateZExt(builder.CreateAnd(later, counts), type));
+      });
+  return builder.CreateGEP(recipe.data()->scalar_type(), emitter.Get(recipe.address()), ranks);
+}
 
 Value* EmitBareAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane) {
   llvm::IRBuilderBase& builder = emitter.builder();
@@ -12,13 +35,16 @@ Value* EmitBareAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned l
   Value* stored = recipe.MayWrite() ? emitter.Get(recipe.data(), lane) : nullptr;
   Value* mask = type->isVectorTy() ? emitter.MaskOf(recipe) : nullptr;
   const llvm::Align align = AlignOf(recipe);
-  if (recipe.Is(Opcode::kGather)) return builder.CreateMaskedGather(type, address, align, mask);
-  if (recipe.Is(Opcode::kScatter)) return builder.CreateMaskedScatter(stored, address, align, mask);
-  if (mask && recipe.Is(Opcode::kCompressStore)) {
-    return builder.CreateMaskedCompressStore(stored, address, align, mask);
+  if (mask && (recipe.Is(Opcode::kCompressStore) || recipe.Is(Opcode::kExpandLoad))) {
+    if (HasCompression(emitter.isa(), recipe)) {
+      return stored ? builder.CreateMaskedCompressStore(stored, address, align, mask)
+                    : builder.CreateMaskedExpandLoad(type, address, align, mask);
+    }
+    address = CompressedAddresses(emitter, recipe, mask);
   }
-  if (mask && recipe.Is(Opcode::kExpandLoad)) {
-    return builder.CreateMaskedExpandLoad(type, address, align, mask);
+  if (address->getType()->isVectorTy()) {
+    return stored ? builder.CreateMaskedScatter(stored, address, align, mask)
+                  : builder.CreateMaskedGather(type, address, align, mask);
   }
   return stored ? Store(builder, stored, address, align, mask)
                 : Load(builder, type, address, align, mask);

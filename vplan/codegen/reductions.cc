@@ -13,25 +13,12 @@ namespace Intrinsic = llvm::Intrinsic;
 // No target multiplies the lanes of a scalable vector.
 Value* MultiplyLanes(Emitter& emitter, Value* vector) {
   llvm::IRBuilderBase& builder = emitter.builder();
-  Value* lanes = builder.CreateElementCount(builder.getInt64Ty(), CountOf(vector));
   llvm::Type* type = vector->getType()->getScalarType();
   const auto opcode = type->isIntegerTy() ? llvm::Instruction::Mul : llvm::Instruction::FMul;
-  llvm::BasicBlock* loop = emitter.NewBlock("product.loop");
-  llvm::BasicBlock* done = emitter.NewBlock("product.done");
-  llvm::BasicBlock* before = builder.CreateBr(loop)->getParent();
-
-  emitter.Enter(loop);
-  llvm::PHINode* lane = builder.CreatePHI(lanes->getType(), 2);
-  llvm::PHINode* partial = builder.CreatePHI(type, 2);
-  Value* product = builder.CreateBinOp(opcode, partial, builder.CreateExtractElement(vector, lane));
-  Value* next = builder.CreateAdd(lane, builder.getInt64(1));
-  lane->addIncoming(builder.getInt64(0), before);
-  lane->addIncoming(next, loop);
-  partial->addIncoming(llvm::ConstantExpr::getBinOpIdentity(opcode, type), before);
-  partial->addIncoming(product, loop);
-  builder.CreateCondBr(builder.CreateICmpEQ(next, lanes), done, loop);
-  emitter.Enter(done);
-  return product;
+  return FoldLanes(emitter, CountOf(vector), llvm::ConstantExpr::getBinOpIdentity(opcode, type),
+                   [&](Value* lane, Value* product) {
+                     return builder.CreateBinOp(opcode, product, builder.CreateExtractElement(vector, lane));
+                   });
 }
 
 // `minimumnum` is `minimum` over the lanes that are numbers, if there are any.

@@ -24,7 +24,7 @@ class FunctionHost final : public Host {
   void Leave(int64_t exit, llvm::ArrayRef<Value*> live_outs, llvm::IRBuilderBase& builder) override {
     for (const auto [index, value] : llvm::enumerate(live_outs)) {
       Value* slot = builder.CreateConstGEP1_64(builder.getInt8Ty(), live_outs_, kLiveOutBytes * index);
-      builder.CreateAlignedStore(value, slot, llvm::Align(1));
+      builder.CreateAlignedStore(value, slot, llvm::Align(8));
     }
     builder.CreateRet(builder.getInt32(exit));
   }

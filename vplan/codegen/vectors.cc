@@ -61,4 +61,26 @@ Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCou
       builder.CreateStepVector(llvm::VectorType::get(builder.getInt64Ty(), count)), type);
 }
 
+Value* FoldLanes(Emitter& emitter, llvm::ElementCount count, Value* start,
+                 llvm::function_ref<Value*(Value*, Value*)> step) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  Value* lanes = builder.CreateElementCount(builder.getInt64Ty(), count);
+  llvm::BasicBlock* loop = emitter.NewBlock("lanes.loop");
+  llvm::BasicBlock* done = emitter.NewBlock("lanes.done");
+  llvm::BasicBlock* before = builder.CreateBr(loop)->getParent();
+
+  emitter.Enter(loop);
+  llvm::PHINode* lane = builder.CreatePHI(lanes->getType(), 2);
+  llvm::PHINode* so_far = builder.CreatePHI(start->getType(), 2);
+  Value* result = step(lane, so_far);
+  Value* next = builder.CreateAdd(lane, builder.getInt64(1));
+  lane->addIncoming(builder.getInt64(0), before);
+  lane->addIncoming(next, builder.GetInsertBlock());
+  so_far->addIncoming(start, before);
+  so_far->addIncoming(result, builder.GetInsertBlock());
+  builder.CreateCondBr(builder.CreateICmpEQ(next, lanes), done, loop);
+  emitter.Enter(done);
+  return result;
+}
+
 }  // namespace vplan
