@@ -190,8 +190,8 @@ class NestPlanner {
                                   ? ""
                                   : " (" + std::to_string(position.line) + ":" +
                                         std::to_string(position.column) + ")";
-    for (const llvm::Loop* loop :
-         llvm::drop_begin(outer.getLoopsInPreorder())) {
+    const auto nest = outer.getLoopsInPreorder();
+    for (const llvm::Loop* loop : llvm::drop_begin(nest)) {
       planned_[loop].attempt->Yield("the loop around it" + where +
                                     " is vectorized instead");
     }
