@@ -9,6 +9,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Signals.h"
 
 namespace vplan {
 namespace {
@@ -18,12 +19,10 @@ namespace {
 struct OptionsParser : llvm::cl::parser<std::string> {
   using parser::parser;
 
-  bool parse(llvm::cl::Option& option, llvm::StringRef, llvm::StringRef text,
-             std::string& value) {
+  bool parse(llvm::cl::Option& option, llvm::StringRef, llvm::StringRef text, std::string& value) {
     value = text.str();
     const absl::StatusOr<Options> options = ParseOptions(text);
-    const absl::Status status =
-        options.ok() ? Validate({.options = *options}) : options.status();
+    const absl::Status status = options.ok() ? Validate({.options = *options}) : options.status();
     return !status.ok() && option.error(MessageOf(status));
   }
 };
@@ -59,21 +58,21 @@ Vectorizer CreateOrExit(llvm::StringRef parameters) {
   absl::Status status = options.status();
   if (options.ok()) {
     Setup setup = {.options = *options, .log = &llvm::errs(), .diagnose = true};
-    if (options->check)
-      setup.observers.push_back(std::make_shared<CheckPrinter>());
-    absl::StatusOr<Vectorizer> vectorizer =
-        Vectorizer::Create(std::move(setup));
+    if (options->check) setup.observers.push_back(std::make_shared<CheckPrinter>());
+    absl::StatusOr<Vectorizer> vectorizer = Vectorizer::Create(std::move(setup));
     if (vectorizer.ok()) return *std::move(vectorizer);
     status = vectorizer.status();
   }
-  llvm::reportFatalUsageError("vplan: " + llvm::Twine(MessageOf(status)));
+  // clang would take a fatal error for a crash, and ask for a bug report.
+  llvm::errs() << "vplan: error: " << MessageOf(status) << '\n';
+  llvm::sys::RunInterruptHandlers();  // Removes the unfinished output.
+  std::_Exit(EXIT_FAILURE);
 }
 
 bool ParsePass(llvm::StringRef name, llvm::FunctionPassManager& passes,
                llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
   if (!name.consume_front(Vectorizer::name())) return false;
-  if (!name.empty() && !(name.consume_front("<") && name.consume_back(">")))
-    return false;
+  if (!name.empty() && !(name.consume_front("<") && name.consume_back(">"))) return false;
   passes.addPass(CreateOrExit(name));
   return true;
 }
@@ -86,7 +85,6 @@ void Register(llvm::PassBuilder& builder) {
 }  // namespace
 }  // namespace vplan
 
-extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo
-llvmGetPassPluginInfo() {
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "VPlan", vplan::kVersion, vplan::Register};
 }

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "driver/check_report.h"
@@ -40,29 +41,22 @@ absl::Status FindFailures(llvm::ArrayRef<LoopReport> loops) {
   std::string text;
   for (const LoopReport& loop : loops) {
     if (loop.verdict != LoopReport::Verdict::kFailed) continue;
-    text += loop.position.Describe() + ": " + loop.cause + "\n" +
-            SaveReproducer(loop);
+    text += loop.position.Describe() + ": " + loop.cause + "\n" + SaveReproducer(loop);
   }
-  return text.empty()
-             ? absl::OkStatus()
-             : absl::InternalError(llvm::StringRef(text).rtrim().str());
+  return text.empty() ? absl::OkStatus() : absl::InternalError(llvm::StringRef(text).rtrim().str());
 }
 
 absl::Status Compare(const Input& input) {
-  if (input.kind != Input::Kind::kPlans)
-    return BadFile(input.name, "--compare needs a plan file");
+  if (input.kind != Input::Kind::kPlans) return BadFile(input.name, "--compare needs a plan file");
   const absl::StatusOr<LoopReport> report = ComparePlans(input);
   if (!report.ok()) return report.status();
   if (absl::Status status = FindFailures(*report); !status.ok()) return status;
   return WriteFile("-", SummarizeChecks(*report));
 }
 
-absl::Status WriteResult(const CommandLine& command, const Report& report,
-                         llvm::StringRef output) {
-  if (absl::Status status = FindFailures(report.loops); !status.ok())
-    return status;
-  if (absl::Status status = WriteFile(command.output, output); !status.ok())
-    return status;
+absl::Status WriteResult(const CommandLine& command, const Report& report, llvm::StringRef output) {
+  if (absl::Status status = FindFailures(report.loops); !status.ok()) return status;
+  if (absl::Status status = WriteFile(command.output, output); !status.ok()) return status;
   if (!command.job.setup.options.check) return absl::OkStatus();
   return WriteFile("-", SummarizeChecks(report.loops));
 }
@@ -87,8 +81,7 @@ absl::Status Vectorize(const Input& input, const CommandLine& command) {
   }
   // The trace is wanted most when a pass has failed.
   if (!command.trace.empty()) {
-    const absl::Status status =
-        WriteFile(command.trace, trace::WriteJson(tracer->trace()));
+    const absl::Status status = WriteFile(command.trace, trace::WriteJson(tracer->trace()));
     if (!status.ok()) return status;
   }
 
@@ -104,50 +97,45 @@ absl::Status Vectorize(const Input& input, const CommandLine& command) {
   if (command.json) return WriteResult(command, report, PrintJson(report));
   if (job.emit == Emit::kNothing) {
     return WriteResult(command, report,
-                       report.loops.empty()
-                           ? input.name + ": no loop reaches the vectorizer\n"
-                           : PrintLoops(report));
+                       report.loops.empty() ? input.name + ": no loop reaches the vectorizer\n"
+                                            : PrintLoops(report));
   }
   for (const LoopReport& loop : report.loops) {
     // Its plan is missing from the output.
-    if (input.kind == Input::Kind::kPlans &&
-        loop.verdict == LoopReport::Verdict::kDeclined)
+    if (input.kind == Input::Kind::kPlans && loop.verdict == LoopReport::Verdict::kDeclined)
       llvm::errs() << PrintLoop(loop);
   }
   return WriteResult(command, report, result->output);
 }
 
 absl::Status VectorizeProject(const CommandLine& command) {
-  const absl::StatusOr<Report> report = ReportOnProject(
-      command.project, command.clang_flags, command.job, llvm::errs());
+  const absl::StatusOr<Report> report =
+      ReportOnProject(command.project, command.clang_flags, command.job, llvm::errs());
   if (!report.ok()) return report.status();
   const absl::Status status = WriteResult(
       command, *report,
-      command.json ? PrintJson(*report)
-                   : PrintLoops(*report) + "\n" + PrintTotals(*report));
+      command.json ? PrintJson(*report) : PrintLoops(*report) + "\n" + PrintTotals(*report));
   if (!status.ok() || report->errors.empty()) return status;
-  return BadInput("the report leaves out these files:\n" +
-                  llvm::join(report->errors, "\n"));
+  return BadInput("the report leaves out these files:\n" + llvm::join(report->errors, "\n"));
 }
 
 // LLVM answers some bad input with a fatal error.
 void ExitOnFatalError(void* input_name, const char* reason, bool) {
-  llvm::errs() << "vplan-opt: " << *static_cast<const std::string*>(input_name)
-               << ": " << reason << '\n';
+  llvm::errs() << "vplan-opt: " << *static_cast<const std::string*>(input_name) << ": " << reason
+               << '\n';
   std::_Exit(EXIT_FAILURE);
 }
 
 absl::Status Run(llvm::ArrayRef<llvm::StringRef> arguments) {
-  if (arguments.empty() && ::isatty(STDIN_FILENO))
-    return BadInput("there is no input. See --help");
+  if (arguments.empty() && ::isatty(STDIN_FILENO)) return BadInput("there is no input. See --help");
   const absl::StatusOr<CommandLine> command = ParseCommandLine(arguments);
   if (!command.ok()) return command.status();
   switch (command->action) {
     case Action::kHelp:
       return WriteFile("-", CommandLineHelp());
     case Action::kVersion:
-      return WriteFile("-", std::string("vplan-opt ") + kVersion +
-                                " (LLVM " LLVM_VERSION_STRING ")\n");
+      return WriteFile("-",
+                       std::string("vplan-opt ") + kVersion + " (LLVM " LLVM_VERSION_STRING ")\n");
     case Action::kListPasses:
       return WriteFile("-", ListPasses(command->job.setup.pipeline));
     case Action::kRun:
@@ -158,8 +146,7 @@ absl::Status Run(llvm::ArrayRef<llvm::StringRef> arguments) {
   absl::StatusOr<Input> input = ReadInput(command->input, command->clang_flags);
   if (!input.ok()) return input.status();
   const llvm::ScopedFatalErrorHandler handler(ExitOnFatalError, &input->name);
-  return command->action == Action::kCompare ? Compare(*input)
-                                             : Vectorize(*input, *command);
+  return command->action == Action::kCompare ? Compare(*input) : Vectorize(*input, *command);
 }
 
 }  // namespace
@@ -167,11 +154,10 @@ absl::Status Run(llvm::ArrayRef<llvm::StringRef> arguments) {
 
 int main(int argc, char** argv) {
   const llvm::InitLLVM llvm(argc, argv);
-  llvm::setBugReportMsg(
-      "vplan-opt crashed. Please report it to VPlan, with the input.\n");
-  const absl::Status status =
-      vplan::Run(std::vector<llvm::StringRef>(argv + 1, argv + argc));
-  if (!status.ok())
-    llvm::errs() << "vplan-opt: " << vplan::MessageOf(status) << '\n';
+  // Past a limit on the size of files, a write then fails as it does on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  llvm::setBugReportMsg("vplan-opt crashed. Please report it to VPlan, with the input.\n");
+  const absl::Status status = vplan::Run(std::vector<llvm::StringRef>(argv + 1, argv + argc));
+  if (!status.ok()) llvm::errs() << "vplan-opt: " << vplan::MessageOf(status) << '\n';
   return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,0 +1,4 @@
+CFLAGS += $(shell pkg-config --cflags vplan)
+LDLIBS += $(shell pkg-config --libs vplan)
+
+vectorize: vectorize.c

@@ -1,0 +1,34 @@
+// Vectorizes an IR file through the C API. Usage: vectorize FILE [OPTIONS]
+
+#include <llvm-c/Core.h>
+#include <llvm-c/IRReader.h>
+#include <stdio.h>
+#include <vplan/vplan_c.h>
+
+int main(int argc, char** argv) {
+  LLVMContextRef context = LLVMContextCreate();
+  LLVMMemoryBufferRef buffer;
+  LLVMModuleRef module;
+  char* message;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(argc > 1 ? argv[1] : "", &buffer, &message) ||
+      LLVMParseIRInContext2(context, buffer, &module, &message)) {
+    fprintf(stderr, "%s\n", message);
+    return 1;
+  }
+  const char* options = argc > 2 ? argv[2] : NULL;
+
+  VPlanResultRef result = VPlanVectorizeModule(module, NULL, options);
+  const char* error = VPlanGetError(result);
+  if (error) fprintf(stderr, "%s\n", error);
+  for (size_t i = 0; i < VPlanGetLoopCount(result); ++i) {
+    const VPlanLoop* loop = VPlanGetLoop(result, i);
+    printf("%s: %s\n", loop->function, loop->remark);
+  }
+  const int status = error != NULL;
+  VPlanDisposeResult(result);
+
+  LLVMDisposeModule(module);
+  LLVMDisposeMemoryBuffer(buffer);
+  LLVMContextDispose(context);
+  return status;
+}

@@ -1,0 +1,191 @@
+"""Measures how the vectorizer's time and memory grow with its input.
+
+Each series grows tenfold twice. It fails if a loop stays scalar, or if a step costs more than 15
+times the one before. The cost of starting vplan-opt is taken off.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+MOST_GROWTH = 15
+# Less than this is noise, and counts as this.
+LEAST_SECONDS = 0.02
+LEAST_MEBIBYTES = 4.0
+
+
+def loop(name: str, entry: str, after: str, body: list[str]) -> list[str]:
+    """A loop over %n, whose `body` counts with %NAME.i and may add blocks."""
+    return [
+        f"{name}:",
+        f"%{name}.i = phi i64 [ 0, %{entry} ], [ %{name}.next, %{name}.latch ]",
+        *body,
+        f"br label %{name}.latch",
+        f"{name}.latch:",
+        f"%{name}.next = add nuw nsw i64 %{name}.i, 1",
+        f"%{name}.done = icmp eq i64 %{name}.next, %n",
+        f"br i1 %{name}.done, label %{after}, label %{name}",
+    ]
+
+
+def function(blocks: list[str]) -> str:
+    return "\n".join(
+        [
+            'target triple = "x86_64-pc-linux-gnu"',
+            "define void @f(ptr noalias %in, ptr noalias %out, ptr %p, ptr %q, i64 %n) #0 {",
+            "entry:",
+            "br label %l0",
+            *blocks,
+            "exit:",
+            "ret void",
+            "}",
+            'attributes #0 = { "target-cpu"="x86-64-v3" }',
+        ]
+    )
+
+
+def around(steps: list[str], last: int) -> str:
+    """One loop that loads %v0, runs `steps` and stores %vLAST."""
+    body = [
+        "%from = getelementptr inbounds i32, ptr %in, i64 %l0.i",
+        "%to = getelementptr inbounds i32, ptr %out, i64 %l0.i",
+        "%v0 = load i32, ptr %from",
+        *steps,
+        f"store i32 %v{last}, ptr %to",
+    ]
+    return function(loop("l0", "entry", "exit", body))
+
+
+def arithmetic(instructions: int) -> str:
+    opcodes = ["add", "xor", "mul", "sub"]
+    steps = [
+        f"%v{k + 1} = {opcodes[k % 4]} i32 %v{k}, %v{max(k - 2, 0)}" for k in range(instructions)
+    ]
+    steps[1] = "%v2 = lshr i32 %v1, 3"
+    return around(steps, instructions)
+
+
+def accesses(instructions: int) -> str:
+    """Loads from some rows of a table, and stores to those of another."""
+    steps = []
+    for k in range(instructions // 5):
+        steps += [
+            f"%a{k} = getelementptr inbounds i32, ptr %from, i64 {4100 * (k + 1)}",
+            f"%x{k} = load i32, ptr %a{k}",
+            f"%v{k + 1} = add i32 %v{k}, %x{k}",
+            f"%b{k} = getelementptr inbounds i32, ptr %to, i64 {4100 * (k + 1)}",
+            f"store i32 %v{k + 1}, ptr %b{k}",
+        ]
+    return around(steps, instructions // 5)
+
+
+def branches(instructions: int) -> str:
+    steps = ["br label %join0", "join0:"]
+    for k in range(instructions // 5):
+        steps += [
+            f"%c{k} = icmp sgt i32 %v{k}, {k}",
+            f"br i1 %c{k}, label %then{k}, label %join{k + 1}",
+            f"then{k}:",
+            f"%x{k} = xor i32 %v{k}, {7 * k + 1}",
+            f"br label %join{k + 1}",
+            f"join{k + 1}:",
+            f"%v{k + 1} = phi i32 [ %x{k}, %then{k} ], [ %v{k}, %join{k} ]",
+        ]
+    return around(steps, instructions // 5)
+
+
+def loops(count: int) -> str:
+    """Loops in a row, each of which needs a guard."""
+    blocks = []
+    for k in range(count):
+        body = [
+            f"%from{k} = getelementptr inbounds i32, ptr %p, i64 %l{k}.i",
+            f"%x{k} = load i32, ptr %from{k}",
+            f"%y{k} = add i32 %x{k}, {k + 1}",
+            f"%to{k} = getelementptr inbounds i32, ptr %q, i64 %l{k}.i",
+            f"store i32 %y{k}, ptr %to{k}",
+        ]
+        entry = f"l{k - 1}.latch" if k else "entry"
+        blocks += loop(f"l{k}", entry, f"l{k + 1}" if k + 1 < count else "exit", body)
+    return function(blocks)
+
+
+SERIES: dict[str, tuple[Callable[[int], str], list[int]]] = {
+    "arithmetic": (arithmetic, [100, 1_000, 10_000]),
+    "accesses": (accesses, [100, 1_000, 10_000]),
+    "branches": (branches, [100, 1_000, 10_000]),
+    "loops": (loops, [10, 100, 1_000]),
+}
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float
+    causes: list[str]
+
+
+def measure(vplan_opt: str, ir: str, runs: int) -> Cost:
+    """The least processor time and peak memory of some runs."""
+    usages = []
+    with tempfile.TemporaryDirectory() as directory:
+        source, report = Path(directory, "input.ll"), Path(directory, "report.json")
+        source.write_text(ir)
+        for _ in range(runs):
+            process = subprocess.Popen([vplan_opt, str(source), "--format=json", "-o", str(report)])
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode != 0:
+                sys.exit("scaling: vplan-opt failed")
+            usages.append(usage)
+        causes = [cause["cause"] for cause in json.loads(report.read_text())["causes"]]
+    return Cost(
+        min(usage.ru_utime + usage.ru_stime for usage in usages),
+        min(usage.ru_maxrss for usage in usages) / 1024,
+        causes,
+    )
+
+
+def run_series(name: str, vplan_opt: str, runs: int, start: Cost) -> bool:
+    generate, sizes = SERIES[name]
+    passed = True
+    before = None
+    for size in sizes:
+        cost = measure(vplan_opt, generate(size), runs)
+        seconds, mebibytes = cost.seconds - start.seconds, cost.mebibytes - start.mebibytes
+        line = f"{name:12}{size:7}{seconds:9.3f} s{mebibytes:8.1f} MiB"
+        problems = [f"not vectorized: {cause}" for cause in cost.causes]
+        if before:
+            growth = (seconds / before[0], mebibytes / before[1])
+            line += f"   time x{growth[0]:<5.1f} memory x{growth[1]:<5.1f}"
+            if max(growth) > MOST_GROWTH:
+                problems.append("grows too fast")
+        print(line, *problems, flush=True)
+        passed &= not problems
+        before = (max(seconds, LEAST_SECONDS), max(mebibytes, LEAST_MEBIBYTES))
+    return passed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vplan-opt", required=True)
+    parser.add_argument("--series", action="append", choices=SERIES, help="default: all")
+    parser.add_argument("--runs", type=int, default=3)
+    args = parser.parse_args()
+
+    # `bazel run` gives a path in the runfiles, and starts in the caller's directory.
+    in_runfiles = Path(__file__).absolute().parents[2] / args.vplan_opt
+    vplan_opt = str(in_runfiles if in_runfiles.is_file() else Path(args.vplan_opt))
+    start = measure(vplan_opt, loops(1), max(args.runs, 3))
+    results = [run_series(name, vplan_opt, args.runs, start) for name in args.series or SERIES]
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()
