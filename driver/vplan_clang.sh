@@ -35,6 +35,13 @@ find_clang() {
   fi
 }
 
+find_clang
+
+# CMake takes "vplan-" for the prefix of a toolchain, and looks for LLVM's tools under it.
+case ${0##*/} in
+  vplan-llvm-* | vplan-clang-scan-deps) exec "$("$clang" -print-prog-name="${0##*/vplan-}")" "$@" ;;
+esac
+
 level='' vectorize='' lto='' linker='' has_input='' links=yes
 read_flag() {
   case $1 in
@@ -59,7 +66,6 @@ for argument; do
 done
 
 find_plugin
-find_clang
 ours=("-fpass-plugin=$plugin")
 
 # Where clang would vectorize only the loops that have a pragma. The linker reads the variable too.

@@ -18,7 +18,10 @@ PLACES = {
     "VPlanConfigVersion.cmake": ["lib/cmake/VPlan/VPlanConfigVersion.cmake"],
     "libvplan_c.so": ["lib/libvplan_c.so"],
     "libvplan_plugin.so": ["lib/libvplan_plugin.so"],
-    "vplan-clang": ["bin/vplan-clang", "bin/vplan-clang++"],
+    "vplan-clang": [
+        f"bin/vplan-{tool}"
+        for tool in ["clang", "clang++", "clang-scan-deps", "llvm-ar", "llvm-ranlib"]
+    ],
     "vplan-clang.1": ["share/man/man1/vplan-clang.1", "share/man/man1/vplan-clang++.1"],
     "vplan-inspector": ["bin/vplan-inspector"],
     "vplan-inspector.1": ["share/man/man1/vplan-inspector.1"],

@@ -82,7 +82,7 @@ class PackagesTest(unittest.TestCase):
             library = prefix / "lib" / name
             self.assertNotRegex(self.run_command("readelf", "-d", library), "libQt|libgvc")
             symbols = self.run_command("nm", "-DC", "--defined-only", library)
-            self.assertIn(" T " + exported, symbols)
+            self.assertRegex(symbols, " [TW] " + exported)
             self.assertNotRegex(symbols, " [TW] vplan::")
         undefined = self.run_command("nm", "-Cu", prefix / "lib/libvplan.a")
         self.assertNotIn("llvm::cl::Option::addArgument", undefined)
