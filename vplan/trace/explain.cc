@@ -30,8 +30,7 @@ std::string SourceLine(const Source& source, const Place& place) {
 }
 
 // Copies of one operation of the source, as unrolling makes them, count as one.
-std::vector<Mention> MostExpensive(const Source& source, const Loop& loop,
-                                   const Cost& cost) {
+std::vector<Mention> MostExpensive(const Source& source, const Loop& loop, const Cost& cost) {
   std::map<unsigned, const Recipe*> by_id;
   for (const Recipe& recipe : loop.recipes) by_id[recipe.id] = &recipe;
   std::map<std::pair<Place, std::string>, RecipeCost> sums;
@@ -42,72 +41,62 @@ std::vector<Mention> MostExpensive(const Source& source, const Loop& loop,
     if (found == by_id.end() || item.cycles <= 0) continue;
     const Recipe& recipe = *found->second;
     const bool is_per_lane = recipe.text.starts_with("REPLICATE");
-    RecipeCost& sum = sums[{
-        recipe.place, recipe.opcode + (is_per_lane ? ", lane by lane," : "")}];
+    RecipeCost& sum = sums[{recipe.place, recipe.opcode + (is_per_lane ? ", lane by lane," : "")}];
     sum = {sum.recipe ? sum.recipe : item.recipe, sum.cycles + item.cycles};
   }
-  std::vector<std::pair<std::pair<Place, std::string>, RecipeCost>> ranked(
-      sums.begin(), sums.end());
+  std::vector<std::pair<std::pair<Place, std::string>, RecipeCost>> ranked(sums.begin(),
+                                                                           sums.end());
   llvm::sort(ranked, [](const auto& a, const auto& b) {
-    return std::tie(b.second.cycles, a.first) <
-           std::tie(a.second.cycles, b.first);
+    return std::tie(b.second.cycles, a.first) < std::tie(a.second.cycles, b.first);
   });
 
   std::vector<Mention> items;
-  for (const auto& [key, sum] :
-       llvm::ArrayRef(ranked).take_front(kMaxExpensive)) {
+  for (const auto& [key, sum] : llvm::ArrayRef(ranked).take_front(kMaxExpensive)) {
     const auto& [place, what] = key;
     std::string text = formatv("{0:F0}%: {1}", 100 * sum.cycles / all, what);
-    if (place.line != 0)
-      text += formatv(" at {0}:{1}", place.line, place.column);
+    if (place.line != 0) text += formatv(" at {0}:{1}", place.line, place.column);
     if (text.ends_with(",")) text.pop_back();
-    if (const std::string line = SourceLine(source, place); !line.empty())
-      text += " in: " + line;
+    if (const std::string line = SourceLine(source, place); !line.empty()) text += " in: " + line;
     items.push_back({sum.recipe, place, text});
   }
   return items;
 }
 
 // Those within one iteration never hinder vectorization.
-std::vector<Mention> CarriedDependences(const Loop& loop) {
-  std::vector<Mention> items;
+std::vector<Reason> CarriedDependences(const Loop& loop) {
+  std::vector<Reason> items;
   for (const auto& [source, sink, distance] : loop.dependences) {
     if (distance == 0U) continue;
-    const std::string text =
-        distance
-            ? formatv("{0} reaches {1} after {2} iteration{3}", source.text,
-                      sink.text, *distance, distance == 1U ? "" : "s")
-                  .str()
-            : source.text + " and " + sink.text + " may touch the same memory";
-    items.push_back({source.recipe, source.place, text});
+    const std::string text = distance
+                                 ? formatv("{0} reaches {1} after {2} iteration{3}", source.text,
+                                           sink.text, *distance, distance == 1U ? "" : "s")
+                                       .str()
+                                 : source.text + " and " + sink.text + " may touch the same memory";
+    items.push_back({{source.recipe, source.place, text}, sink.recipe});
   }
   if (const size_t count = items.size(); count > kMaxDependences + 1) {
     items.resize(kMaxDependences);
-    items.push_back({.text = formatv("and {0} more", count - kMaxDependences)});
+    items.push_back({{.text = formatv("and {0} more", count - kMaxDependences)}});
   }
   return items;
 }
 
 std::string CandidateTable(const Loop& loop) {
-  constexpr char kRow[] =
-      "  {0} {1,-36} {2,8:F2} {3,7:F2}x {4,11:F2} {5,8:F2} {6,10:F2}\n";
-  auto row = [&](bool chosen, const std::string& name, const Cost& cost,
-                 double gain) {
-    return formatv(kRow, chosen ? '*' : ' ', name, cost.total, gain,
-                   cost.throughput, cost.latency, cost.penalties)
+  constexpr char kRow[] = "  {0} {1,-36} {2,8:F2} {3,7:F2}x {4,11:F2} {5,8:F2} {6,10:F2}\n";
+  auto row = [&](bool chosen, const std::string& name, const Cost& cost, double gain) {
+    return formatv(kRow, chosen ? '*' : ' ', name, cost.total, gain, cost.throughput, cost.latency,
+                   cost.penalties)
         .str();
   };
   std::string out = formatv("  {0,-38} {1,8} {2,8} {3,11} {4,8} {5,10}\n",
-                            "Cycles per source iteration (* chosen)", "total",
-                            "gain", "throughput", "latency", "penalties");
+                            "Cycles per source iteration (* chosen)", "total", "gain", "throughput",
+                            "latency", "penalties");
   out += row(!loop.vectorized, "scalar", loop.scalar, 1);
   for (auto [index, candidate] : llvm::enumerate(loop.candidates)) {
-    out +=
-        candidate.refusal.empty()
-            ? row(loop.vectorized && loop.best == index, NameOf(candidate),
-                  candidate.cost, loop.GainOf(candidate))
-            : formatv("    {0,-36} {1}\n", NameOf(candidate), candidate.refusal)
-                  .str();
+    out += candidate.refusal.empty()
+               ? row(loop.vectorized && loop.best == index, NameOf(candidate), candidate.cost,
+                     loop.GainOf(candidate))
+               : formatv("    {0,-36} {1}\n", NameOf(candidate), candidate.refusal).str();
   }
   return out;
 }
@@ -122,37 +111,34 @@ std::string PositionOf(const Trace& trace, const Loop& loop) {
 }
 
 std::string Verdict(const Loop& loop) {
-  return (loop.vectorized ? "Vectorized: " : "Not vectorized: ") +
-         loop.decision;
+  return (loop.vectorized ? "Vectorized: " : "Not vectorized: ") + loop.decision;
 }
 
 std::string NameOf(const Candidate& candidate) {
-  return formatv("VF {0}, UF {1}, {2}", candidate.vf, candidate.uf,
-                 candidate.tail);
+  return formatv("VF {0}, UF {1}, {2}", candidate.vf, candidate.uf, candidate.tail);
 }
 
 std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {
   std::vector<Section> sections;
-  auto add = [&](std::string title, std::vector<Mention> items) {
-    if (!items.empty())
-      sections.push_back({std::move(title), std::move(items)});
+  auto add = [&](std::string title, const std::vector<Mention>& mentions) {
+    if (!mentions.empty()) sections.push_back({std::move(title)});
+    for (const Mention& mention : mentions) sections.back().items.push_back({mention});
   };
   for (const Step& step : loop.steps) {
     if (!step.error.empty())
-      add("The pass '" + step.pass + "' broke the plan",
-          {{.text = step.error}});
+      add("The pass '" + step.pass + "' broke the plan", {{.text = step.error}});
   }
   add("At fault", loop.subjects);
-  if (!loop.cure.empty())
-    add("Cure, confirmed by planning again", {{.text = loop.cure}});
+  if (!loop.cure.empty()) add("Cure, confirmed by planning again", {{.text = loop.cure}});
   add("Guards: the vector loop runs only if they hold", loop.guards);
   if (loop.best) {
     add(loop.vectorized ? "Most expensive in the vector loop"
                         : "Most expensive in the best candidate",
-        MostExpensive(trace.sources[loop.source], loop,
-                      loop.candidates[*loop.best].cost));
+        MostExpensive(trace.sources[loop.source], loop, loop.candidates[*loop.best].cost));
   }
-  add("Dependences between iterations", CarriedDependences(loop));
+  if (std::vector<Reason> items = CarriedDependences(loop); !items.empty()) {
+    sections.push_back({"Dependences between iterations", std::move(items)});
+  }
   return sections;
 }
 
@@ -164,9 +150,8 @@ std::string Explain(const Trace& trace) {
                    trace.functions[loop.function].name, Verdict(loop));
     for (const auto& [title, items] : Reasons(trace, loop)) {
       out += "  " + title + "\n";
-      for (const Mention& item : items) {
-        for (llvm::StringRef line :
-             llvm::split(llvm::StringRef(item.text).rtrim(), '\n')) {
+      for (const auto& [item, sink] : items) {
+        for (llvm::StringRef line : llvm::split(llvm::StringRef(item.text).rtrim(), '\n')) {
           out += "    " + line.str() + "\n";
         }
       }

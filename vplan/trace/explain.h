@@ -10,9 +10,14 @@
 
 namespace vplan::trace {
 
+struct Reason {
+  Mention mention;
+  unsigned sink = 0;  // The recipe at the other end, if it is a dependence.
+};
+
 struct Section {
   std::string title;
-  std::vector<Mention> items;
+  std::vector<Reason> items;
 };
 
 // "a.c:12:5", or less where less is known.

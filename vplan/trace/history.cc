@@ -27,9 +27,8 @@ std::vector<Entry> EntriesOf(const Loop& loop, size_t step) {
     const Block& block = loop.blocks[index];
     regions.resize(block.depth);
     for (unsigned recipe : block.recipes) {
-      entries.push_back({&loop.recipes[recipe], &block,
-                         regions.empty() ? nullptr : regions.back(),
-                         block_index});
+      entries.push_back(
+          {&loop.recipes[recipe], &block, regions.empty() ? nullptr : regions.back(), block_index});
     }
     regions.push_back(&block);
   }
@@ -43,16 +42,13 @@ bool InSameRegion(const Entry& a, const Entry& b) {
 }
 
 // Marks a longest increasing subsequence of the numbers that are there.
-std::vector<bool> KeepTheirOrder(
-    const std::vector<std::optional<size_t>>& numbers) {
-  std::vector<size_t>
-      ends;  // For each length, the index of the lowest last number.
+std::vector<bool> KeepTheirOrder(const std::vector<std::optional<size_t>>& numbers) {
+  std::vector<size_t> ends;  // For each length, the index of the lowest last number.
   std::vector<std::optional<size_t>> previous(numbers.size());
   for (size_t i = 0; i < numbers.size(); ++i) {
     if (!numbers[i]) continue;
     const size_t length =
-        llvm::partition_point(
-            ends, [&](size_t end) { return numbers[end] < numbers[i]; }) -
+        llvm::partition_point(ends, [&](size_t end) { return numbers[end] < numbers[i]; }) -
         ends.begin();
     if (length > 0) previous[i] = ends[length - 1];
     ends.resize(std::max(ends.size(), length + 1));
@@ -60,8 +56,7 @@ std::vector<bool> KeepTheirOrder(
   }
   std::vector<bool> kept(numbers.size());
   if (ends.empty()) return kept;
-  for (std::optional<size_t> i = ends.back(); i; i = previous[*i])
-    kept[*i] = true;
+  for (std::optional<size_t> i = ends.back(); i; i = previous[*i]) kept[*i] = true;
   return kept;
 }
 
@@ -81,21 +76,18 @@ const Recipe* Best(const std::vector<Entry>& entries, auto score) {
 
 std::string SpellPlace(const Place& place) {
   if (place.line == 0 && place.column == 0) return "";
-  return " at " + std::to_string(place.line) + ":" +
-         std::to_string(place.column);
+  return " at " + std::to_string(place.line) + ":" + std::to_string(place.column);
 }
 
 }  // namespace
 
 bool Matches(const Place& a, const Place& b) {
   if (a.ir != 0 && b.ir != 0) return a.ir == b.ir;
-  return a.line != 0 && a.line == b.line &&
-         (a.column == b.column || !a.column || !b.column);
+  return a.line != 0 && a.line == b.line && (a.column == b.column || !a.column || !b.column);
 }
 
 History::History(const Loop& loop) : loop_(loop) {
-  for (const Recipe& recipe : loop.recipes)
-    first_versions_.try_emplace(recipe.id, &recipe);
+  for (const Recipe& recipe : loop.recipes) first_versions_.try_emplace(recipe.id, &recipe);
 }
 
 std::vector<unsigned> History::Ancestry(unsigned id) const {
@@ -112,8 +104,7 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
   const std::vector<Entry> before = EntriesOf(loop_, base);
   const std::vector<Entry> after = EntriesOf(loop_, step);
   std::unordered_map<unsigned, size_t> unclaimed;
-  for (auto [index, entry] : llvm::enumerate(before))
-    unclaimed[entry.recipe->id] = index;
+  for (auto [index, entry] : llvm::enumerate(before)) unclaimed[entry.recipe->id] = index;
 
   // Each old recipe goes to itself, else to a replacement with its opcode, else
   // to any other.
@@ -123,12 +114,10 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
     for (size_t k = 0; k < after.size(); ++k) {
       const size_t index = round == 2 ? after.size() - 1 - k : k;
       const Recipe& recipe = *after[index].recipe;
-      for (unsigned id :
-           round == 0 ? std::vector{recipe.id} : Ancestry(recipe.id)) {
+      for (unsigned id : round == 0 ? std::vector{recipe.id} : Ancestry(recipe.id)) {
         const auto old = unclaimed.find(id);
         if (was[index] || old == unclaimed.end()) continue;
-        if (round == 1 && before[old->second].recipe->opcode != recipe.opcode)
-          continue;
+        if (round == 1 && before[old->second].recipe->opcode != recipe.opcode) continue;
         was[index] = old->second;
         became[old->second] = index;
         unclaimed.erase(old);
@@ -151,20 +140,17 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
   std::optional<size_t> survivor;
   for (auto [index, entry] : llvm::enumerate(before)) {
     if (became[index]) {
-      if (in_order[*became[index]] &&
-          InSameRegion(entry, after[*became[index]])) {
+      if (in_order[*became[index]] && InSameRegion(entry, after[*became[index]])) {
         survivor = became[index];
       }
       continue;
     }
     const auto home = by_name.find(entry.block->name);
     const bool has_home = home != by_name.end();
-    if (survivor &&
-        (!has_home || after[*survivor].block_index == home->second)) {
+    if (survivor && (!has_home || after[*survivor].block_index == home->second)) {
       removed_after[*survivor].push_back({entry.recipe, Change::kRemoved});
     } else {
-      blocks[has_home ? home->second : 0].rows.push_back(
-          {entry.recipe, Change::kRemoved});
+      blocks[has_home ? home->second : 0].rows.push_back({entry.recipe, Change::kRemoved});
     }
   }
 
@@ -183,7 +169,7 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
   return blocks;
 }
 
-const Recipe* History::Follow(unsigned id, size_t step) const {
+const Recipe* History::Follow(unsigned id, size_t step, bool in_remainder) const {
   const auto known = first_versions_.find(id);
   if (known == first_versions_.end()) return nullptr;
   const Recipe& wanted = *known->second;
@@ -191,45 +177,35 @@ const Recipe* History::Follow(unsigned id, size_t step) const {
   return Best(EntriesOf(loop_, step), [&](const Entry& entry) {
     const Recipe& recipe = *entry.recipe;
     const auto ancestor = llvm::find(ancestors, recipe.id);
-    const bool is_kin = ancestor != ancestors.end() ||
-                        llvm::is_contained(Ancestry(recipe.id), id);
+    const bool is_kin = ancestor != ancestors.end() || llvm::is_contained(Ancestry(recipe.id), id);
     const bool same_opcode = recipe.opcode == wanted.opcode;
     // A pass may make a recipe from one that no step ever showed.
     const bool is_alike = same_opcode && Matches(recipe.place, wanted.place);
-    return std::tuple(is_kin || is_alike, !entry.block->remainder,
-                      recipe.id == id, is_kin, same_opcode,
+    return std::tuple((is_kin || is_alike) && (in_remainder || !entry.block->remainder),
+                      entry.block->remainder, recipe.id == id, is_kin, same_opcode,
                       ancestors.end() - ancestor);
   });
 }
 
 const Recipe* History::Find(const Place& place, size_t step) const {
   return Best(EntriesOf(loop_, step), [&](const Entry& entry) {
-    return std::tuple(Matches(entry.recipe->place, place),
-                      !entry.block->remainder, entry.block->depth > 0);
+    return std::tuple(Matches(entry.recipe->place, place), !entry.block->remainder,
+                      entry.block->depth > 0);
   });
 }
 
-void History::ForEachLine(
-    size_t step, const std::vector<BlockRows>& blocks,
-    const std::function<void(const std::string&, const Row*)>& visit) const {
-  const llvm::StringRef declarations =
-      loop_.declarations[loop_.PlanAt(step).declarations].text;
-  for (llvm::StringRef line : llvm::split(declarations.rtrim(), '\n'))
-    visit(line.str(), nullptr);
+void History::ForEachLine(size_t step, const std::vector<BlockRows>& blocks,
+                          const std::function<void(const std::string&, const Row*)>& visit) const {
+  const llvm::StringRef declarations = loop_.declarations[loop_.PlanAt(step).declarations].text;
+  for (llvm::StringRef line : llvm::split(declarations.rtrim(), '\n')) visit(line.str(), nullptr);
 
-  auto indent = [](const Block& block) {
-    return std::string(2 * block.depth + 2, ' ');
-  };
-  auto arrow = [](const Block& block) {
-    return " -> " + llvm::join(block.successors, ", ");
-  };
+  auto indent = [](const Block& block) { return std::string(2 * block.depth + 2, ' '); };
+  auto arrow = [](const Block& block) { return " -> " + llvm::join(block.successors, ", "); };
   std::vector<const Block*> open;
   auto close_regions = [&](size_t depth) {
     for (; open.size() > depth; open.pop_back()) {
       const Block& region = *open.back();
-      visit(indent(region) + "}" +
-                (region.successors.empty() ? "" : arrow(region)),
-            nullptr);
+      visit(indent(region) + "}" + (region.successors.empty() ? "" : arrow(region)), nullptr);
     }
   };
   bool just_opened = false;
@@ -238,21 +214,16 @@ void History::ForEachLine(
     if (!just_opened) visit("", nullptr);
     just_opened = block->kind != Block::Kind::kBasic;
     if (just_opened) {
-      visit(indent(*block) + block->heading + SpellPlace(block->place) + " {",
-            nullptr);
+      visit(indent(*block) + block->heading + SpellPlace(block->place) + " {", nullptr);
       open.push_back(block);
       continue;
     }
     const std::string from = llvm::join(block->predecessors, ", ");
-    visit(indent(*block) + block->heading + (from.empty() ? "" : " <- " + from),
-          nullptr);
+    visit(indent(*block) + block->heading + (from.empty() ? "" : " <- " + from), nullptr);
     for (const Row& row : rows) {
-      visit(indent(*block) + "  " + row.recipe->text +
-                SpellPlace(row.recipe->place),
-            &row);
+      visit(indent(*block) + "  " + row.recipe->text + SpellPlace(row.recipe->place), &row);
     }
-    if (!block->successors.empty())
-      visit(indent(*block) + " " + arrow(*block), nullptr);
+    if (!block->successors.empty()) visit(indent(*block) + " " + arrow(*block), nullptr);
   }
   close_regions(0);
   visit("}", nullptr);
@@ -260,9 +231,8 @@ void History::ForEachLine(
 
 std::string History::PlanText(size_t step) const {
   std::string text;
-  ForEachLine(step, Diff(step, step), [&](const std::string& line, const Row*) {
-    text += line + "\n";
-  });
+  ForEachLine(step, Diff(step, step),
+              [&](const std::string& line, const Row*) { text += line + "\n"; });
   return JoinPlanFile(text);
 }
 

@@ -17,8 +17,7 @@ enum class Change : uint8_t { kNone, kAdded, kRemoved, kMoved, kChanged };
 struct Row {
   const Recipe* recipe;
   Change change = Change::kNone;
-  const Recipe* before =
-      nullptr;  // If it changed: as it was, or the recipe that it replaced.
+  const Recipe* before = nullptr;  // If it changed: as it was, or the recipe that it replaced.
 };
 
 struct BlockRows {
@@ -40,17 +39,16 @@ class History {
   std::vector<BlockRows> Diff(size_t base, size_t step) const;
 
   // The recipe at `step` that best stands for the one with this id in any step,
-  // or null: itself, what was made from it, or what it was made from. The
-  // remainder loop comes last.
-  const Recipe* Follow(unsigned id, size_t step) const;
+  // or null: itself, what was made from it, or what it was made from. The remainder loop counts
+  // only if it is asked for, and then comes first.
+  const Recipe* Follow(unsigned id, size_t step, bool in_remainder = false) const;
   // The recipe at `step` that best stands for a place, or null.
   const Recipe* Find(const Place& place, size_t step) const;
 
   // Calls `visit` with each line of a plan's text, without its end, and its row
   // if it has one.
-  void ForEachLine(
-      size_t step, const std::vector<BlockRows>& blocks,
-      const std::function<void(const std::string&, const Row*)>& visit) const;
+  void ForEachLine(size_t step, const std::vector<BlockRows>& blocks,
+                   const std::function<void(const std::string&, const Row*)>& visit) const;
   // The plan at `step` as a file that the parser reads.
   std::string PlanText(size_t step) const;
 

@@ -190,12 +190,9 @@ class Writer {
   void Write(bool value) { out_.value(value); }
   void Write(unsigned value) { out_.value(value); }
   void Write(std::optional<unsigned> value) { out_.value(*value); }
-  void Write(Block::Kind kind) {
-    out_.value(kBlockKinds[static_cast<size_t>(kind)]);
-  }
+  void Write(Block::Kind kind) { out_.value(kBlockKinds[static_cast<size_t>(kind)]); }
   void Write(double value) {
-    out_.rawValueBegin() << llvm::format("%.6g",
-                                         std::isfinite(value) ? value : 1e30);
+    out_.rawValueBegin() << llvm::format("%.6g", std::isfinite(value) ? value : 1e30);
     out_.rawValueEnd();
   }
   void Write(const std::string& text) {
@@ -238,21 +235,15 @@ class Reader {
     return value.has_value();
   }
 
-  bool Read(const json::Value& in, bool& out) {
-    return Take(in.getAsBoolean(), out);
-  }
-  bool Read(const json::Value& in, std::string& out) {
-    return Take(in.getAsString(), out);
-  }
+  bool Read(const json::Value& in, bool& out) { return Take(in.getAsBoolean(), out); }
+  bool Read(const json::Value& in, std::string& out) { return Take(in.getAsString(), out); }
   bool Read(const json::Value& in, double& out) {
     return Take(in.getAsNumber(), out) && std::isfinite(out);
   }
   bool Read(const json::Value& in, unsigned& out) {
     return Take(in.getAsInteger(), out) && in.getAsInteger() == int64_t{out};
   }
-  bool Read(const json::Value& in, std::optional<unsigned>& out) {
-    return Read(in, out.emplace());
-  }
+  bool Read(const json::Value& in, std::optional<unsigned>& out) { return Read(in, out.emplace()); }
   bool Read(const json::Value& in, Block::Kind& out) {
     const auto* kind = llvm::find(kBlockKinds, in.getAsString().value_or(""));
     out = static_cast<Block::Kind>(kind - kBlockKinds);
@@ -290,30 +281,23 @@ bool NestsTooDeeply(llvm::StringRef text) {
 bool IsConsistent(const Loop& loop, const Plan& plan) {
   unsigned deepest = 0;
   for (unsigned index : plan.blocks) {
-    if (index >= loop.blocks.size() || loop.blocks[index].depth > deepest)
-      return false;
+    if (index >= loop.blocks.size() || loop.blocks[index].depth > deepest) return false;
     const Block& block = loop.blocks[index];
-    deepest = std::min(block.depth + (block.kind != Block::Kind::kBasic),
-                       kMaxBlockDepth);
+    deepest = std::min(block.depth + (block.kind != Block::Kind::kBasic), kMaxBlockDepth);
   }
   return plan.declarations < loop.declarations.size();
 }
 
 bool IsConsistent(const Trace& trace, const Loop& loop) {
   auto has_recipes = [&](const Block& block) {
-    return llvm::all_of(block.recipes, [&](unsigned index) {
-      return index < loop.recipes.size();
-    });
+    return llvm::all_of(block.recipes, [&](unsigned index) { return index < loop.recipes.size(); });
   };
-  return loop.function < trace.functions.size() &&
-         loop.source < trace.sources.size() &&
+  return loop.function < trace.functions.size() && loop.source < trace.sources.size() &&
          (!loop.best || *loop.best < loop.candidates.size()) &&
          llvm::all_of(
-             loop.steps,
-             [&](const Step& step) { return step.plan < loop.plans.size(); }) &&
+             loop.steps, [&](const Step& step) { return step.plan < loop.plans.size(); }) &&
          llvm::all_of(
-             loop.plans,
-             [&](const Plan& plan) { return IsConsistent(loop, plan); }) &&
+             loop.plans, [&](const Plan& plan) { return IsConsistent(loop, plan); }) &&
          llvm::all_of(loop.blocks, has_recipes);
 }
 
@@ -326,30 +310,25 @@ std::string WriteJson(const Trace& trace) {
   return text + "\n";
 }
 
-absl::StatusOr<Trace> ReadJson(llvm::StringRef text,
-                               llvm::StringRef file_name) {
+absl::StatusOr<Trace> ReadJson(llvm::StringRef text, llvm::StringRef file_name) {
   auto error = [&](const llvm::Twine& problem) {
     return absl::InvalidArgumentError((file_name + ": " + problem).str());
   };
   if (text.size() > kMaxTraceBytes) {
-    return error("a trace may have at most " +
-                 llvm::Twine(kMaxTraceBytes >> 20) + " MiB");
+    return error("a trace may have at most " + llvm::Twine(kMaxTraceBytes >> 20) + " MiB");
   }
   text.consume_front("\xEF\xBB\xBF");
   if (text.trim().empty()) return error("the file is empty");
-  if (!text.ltrim().starts_with("{") || NestsTooDeeply(text))
-    return error("not a VPlan trace");
+  if (!text.ltrim().starts_with("{") || NestsTooDeeply(text)) return error("not a VPlan trace");
   llvm::Expected<json::Value> root = json::parse(text);
   if (!root) {
     const std::string detail = llvm::toString(root.takeError());
-    if (!text.take_front(256).contains(kFormat))
-      return error("not a VPlan trace");
+    if (!text.take_front(256).contains(kFormat)) return error("not a VPlan trace");
     return error("the trace is cut short or damaged: " + detail);
   }
   const json::Object& object = *root->getAsObject();
   const int64_t version = object.getInteger("version").value_or(0);
-  if (object.getString("format") != kFormat || version < 1)
-    return error("not a VPlan trace");
+  if (object.getString("format") != kFormat || version < 1) return error("not a VPlan trace");
   if (version > kTraceVersion) {
     return error("the trace has format version " + llvm::Twine(version) +
                  ", and needs a newer VPlan: this one reads up to version " +
@@ -358,8 +337,7 @@ absl::StatusOr<Trace> ReadJson(llvm::StringRef text,
 
   Trace trace;
   if (Reader reader; !reader.Read(*root, trace)) {
-    return error("the trace is damaged: '" + reader.path() +
-                 "' has the wrong type");
+    return error("the trace is damaged: '" + reader.path() + "' has the wrong type");
   }
   for (auto [index, loop] : llvm::enumerate(trace.loops)) {
     if (!IsConsistent(trace, loop)) {

@@ -47,9 +47,8 @@ struct Block {
   Place place;
   std::vector<std::string> predecessors;  // If there are several.
   std::vector<std::string> successors;
-  std::vector<std::string>
-      labels;  // When each successor is taken, if there is a choice.
-  std::vector<unsigned> recipes;  // Indices into Loop::recipes.
+  std::vector<std::string> labels;  // When each successor is taken, if there is a choice.
+  std::vector<unsigned> recipes;    // Indices into Loop::recipes.
 
   auto operator<=>(const Block&) const = default;
 };
@@ -79,8 +78,7 @@ struct Plan {
 struct Step {
   std::string pass;
   unsigned plan = 0;  // An index into Loop::plans.
-  std::string
-      error;  // What the verifier or the checker found wrong with the plan.
+  std::string error;  // What the verifier or the checker found wrong with the plan.
 };
 
 struct RecipeCost {
@@ -142,9 +140,7 @@ struct Loop {
   std::vector<Recipe> recipes;
 
   const Plan& PlanAt(size_t step) const { return plans[steps[step].plan]; }
-  bool Changes(size_t step) const {
-    return step == 0 || steps[step].plan != steps[step - 1].plan;
-  }
+  bool Changes(size_t step) const { return step == 0 || steps[step].plan != steps[step - 1].plan; }
   // How many times faster than the scalar loop it is expected to be, or 0 if it
   // has no cost.
   double GainOf(const Candidate& candidate) const {

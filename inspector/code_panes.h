@@ -1,0 +1,20 @@
+// The texts that are linked to the selection.
+
+#ifndef INSPECTOR_CODE_PANES_H_
+#define INSPECTOR_CODE_PANES_H_
+
+#include "inspector/session.h"
+
+class QWidget;
+
+namespace vplan::inspector {
+
+QWidget* MakeSourcePane(Session& session);
+QWidget* MakeInputIrPane(Session& session);
+QWidget* MakeOutputIrPane(Session& session);
+// The plan, with the changes of its step.
+QWidget* MakePlanTextPane(Session& session);
+
+}  // namespace vplan::inspector
+
+#endif  // INSPECTOR_CODE_PANES_H_

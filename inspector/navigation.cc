@@ -1,0 +1,212 @@
+#include "inspector/navigation.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QFileInfo>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QMenu>
+#include <QTimer>
+#include <QToolButton>
+#include <QTreeWidget>
+#include <array>
+#include <map>
+
+#include "inspector/theme.h"
+#include "inspector/widgets.h"
+#include "vplan/trace/explain.h"
+
+namespace vplan::inspector {
+namespace {
+
+constexpr int kPlayMilliseconds = 900;
+
+QTreeWidget* MakeTree(const QString& name, const QStringList& headers) {
+  auto* tree = Named<QTreeWidget>(name);
+  tree->setHeaderLabels(headers);
+  tree->setUniformRowHeights(true);
+  tree->setIndentation(12);
+  tree->header()->setStretchLastSection(false);
+  tree->header()->setMinimumSectionSize(20);
+  tree->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  return tree;
+}
+
+class LoopsPane final : public QWidget {
+ public:
+  explicit LoopsPane(Session& session) : session_(session) {
+    filter_->setPlaceholderText("Filter by function, file or cause");
+    filter_->setClearButtonEnabled(true);
+    Column({filter_, tree_}, 1, this);
+    connect(filter_, &QLineEdit::textChanged, this, [this] { Filter(); });
+    connect(&session, &Session::LoopsChanged, this, [this] { Fill(); });
+    connect(&session, &Session::LoopChanged, this, [this] {
+      const QSignalBlocker blocker(tree_);
+      if (session_.loop()) tree_->setCurrentItem(items_[session_.loop_index()]);
+    });
+    connect(tree_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
+      if (item && item->parent()) session_.SetLoop(item->data(0, Qt::UserRole).toUInt());
+    });
+  }
+
+ private:
+  void Fill() {
+    const QSignalBlocker blocker(tree_);
+    const Theme theme = Theme::Current();
+    tree_->clear();
+    items_.clear();
+    std::map<std::pair<std::string, std::string>, QTreeWidgetItem*> functions;
+    for (const auto& [trace, loop, what_if] : session_.loops()) {
+      const std::string& name = trace->functions[loop->function].name;
+      QTreeWidgetItem*& function = functions[{trace->input, name}];
+      if (!function) {
+        function = new QTreeWidgetItem(tree_, {name.empty() ? "(no name)" : Qs(name)});
+        function->setFont(0, Bold(font()));
+        function->setToolTip(0, PlainTip(Qs(name + " in " + trace->input)));
+        function->setFirstColumnSpanned(true);
+        function->setFlags(Qt::ItemIsEnabled);
+      }
+      const QString position = Qs(trace::PositionOf(*trace, *loop));
+      const QString title = !what_if.isEmpty()      ? "if " + what_if
+                            : loop->place.line != 0 ? QString("line %1").arg(loop->place.line)
+                                                    : QString("loop %1").arg(items_.size());
+      auto* item =
+          new QTreeWidgetItem(function, {title, loop->vectorized ? "✓ vector" : "✗ scalar"});
+      item->setForeground(1, loop->vectorized ? theme.good : theme.faint);
+      if (loop->vectorized && loop->best) {
+        const trace::Candidate& best = loop->candidates[*loop->best];
+        item->setText(2, Qs(best.vf).replace("vscale x ", "v") + QString("×%1").arg(best.uf));
+        item->setText(3, QString("%1×").arg(loop->GainOf(best), 0, 'f', 1));
+      }
+      const QString story = position + " " + what_if + "\n" + Qs(trace::Verdict(*loop));
+      for (int column = 0; column < 4; ++column) item->setToolTip(column, PlainTip(story));
+      item->setData(0, Qt::UserRole, static_cast<unsigned>(items_.size()));
+      item->setData(1, Qt::UserRole, Qs(name) + " " + item->text(1) + " " + story);
+      items_.push_back(item);
+    }
+    tree_->expandAll();
+    Filter();
+  }
+
+  void Filter() {
+    std::map<QTreeWidgetItem*, bool> has_match;
+    for (QTreeWidgetItem* item : items_) {
+      const bool matches =
+          item->data(1, Qt::UserRole).toString().contains(filter_->text(), Qt::CaseInsensitive);
+      item->setHidden(!matches);
+      has_match[item->parent()] |= matches;
+    }
+    for (const auto& [function, matches] : has_match) function->setHidden(!matches);
+  }
+
+  Session& session_;
+  QLineEdit* filter_ = Named<QLineEdit>("loop-filter");
+  QTreeWidget* tree_ = MakeTree("loops", {"Loop", "Decision", "VF×UF", "Gain"});
+  std::vector<QTreeWidgetItem*> items_;
+};
+
+// "+4 -2 ~1".
+QString CountChanges(const std::vector<trace::BlockRows>& blocks) {
+  std::map<trace::Change, int> counts;
+  for (const trace::BlockRows& block : blocks) {
+    for (const trace::Row& row : block.rows) ++counts[row.change];
+  }
+  counts.erase(trace::Change::kNone);
+  QStringList parts;
+  for (const auto& [change, count] : counts) parts += MarkOf(change) + QString::number(count);
+  return parts.empty() ? "changed" : parts.join(' ');
+}
+
+class StepsPane final : public QWidget {
+ public:
+  StepsPane(Session& session, QMenu& menu) : session_(session) {
+    auto button = [&](const char* name, const char* face, const char* text, Qt::Key key, auto act) {
+      QAction* action = menu.addAction(text, key, this, act);
+      action->setObjectName(name);
+      action->setIconText(face);
+      action->setToolTip(QString("%1 (%2)").arg(text, action->shortcut().toString()));
+      auto* widget = Named<QToolButton>(name);
+      widget->setDefaultAction(action);
+      return widget;
+    };
+    auto* first =
+        button("first", "|◀", "First step", Qt::Key_Home, [this] { session_.SetStep(0); });
+    auto* previous = button("previous", "◀", "Previous step", Qt::Key_Left, [this] { Move(-1); });
+    auto* play = button("play", "Play", "Play", Qt::Key_P, [this](bool on) { Play(on); });
+    auto* next = button("next", "▶", "Next step", Qt::Key_Right, [this] { Move(1); });
+    auto* last = button("last", "▶|", "Last step", Qt::Key_End,
+                        [this] { session_.SetStep(session_.num_steps() - 1); });
+    play_ = play->defaultAction();
+    play_->setCheckable(true);
+    skip_->setChecked(true);
+    skip_->setToolTip("Pass over the steps that change nothing");
+    tree_->setRootIsDecorated(false);
+    Column({Row({first, previous, play, next, last, nullptr, skip_}, 5), tree_}, 1, this);
+
+    connect(&timer_, &QTimer::timeout, this, [this] {
+      if (!Move(1)) Play(false);
+    });
+    connect(&session, &Session::LoopChanged, this, [this] { Fill(); });
+    connect(&session, &Session::StepChanged, this, [this] {
+      const QSignalBlocker blocker(tree_);
+      tree_->setCurrentItem(tree_->topLevelItem(session_.step()));
+    });
+    connect(tree_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
+      if (item) session_.SetStep(tree_->indexOfTopLevelItem(item));
+    });
+  }
+
+ private:
+  void Fill() {
+    const QSignalBlocker blocker(tree_);
+    const Theme theme = Theme::Current();
+    Play(false);
+    tree_->clear();
+    for (size_t index = 0; index < session_.num_steps(); ++index) {
+      const trace::Step& step = session_.loop()->steps[index];
+      auto* item = new QTreeWidgetItem(
+          tree_, {QString("%1  ").arg(index, 2, 10, QChar(u' ')) + Qs(step.pass)});
+      item->setToolTip(0, PlainTip(Qs(step.pass) + ": " + session_.SummaryOf(index)));
+      if (!step.error.empty()) {
+        item->setText(1, "! broken");
+        for (int column : {0, 1}) item->setForeground(column, theme.fault);
+      } else if (!session_.loop()->Changes(index)) {
+        item->setText(1, "–");
+        for (int column : {0, 1}) item->setForeground(column, Translucent(theme.faint, 170));
+      } else if (index > 0) {
+        item->setText(1, CountChanges(session_.history().Diff(index - 1, index)));
+      }
+    }
+  }
+
+  bool Move(int direction) {
+    for (size_t step = session_.step() + direction; step < session_.num_steps();
+         step += direction) {
+      if (skip_->isChecked() && !session_.loop()->Changes(step)) continue;
+      session_.SetStep(step);
+      return true;
+    }
+    return false;
+  }
+
+  void Play(bool on) {
+    play_->setChecked(on);
+    if (!on) return timer_.stop();
+    if (!Move(1)) session_.SetStep(0);
+    timer_.start(kPlayMilliseconds);
+  }
+
+  Session& session_;
+  QTreeWidget* tree_ = MakeTree("steps", {"Step", "Recipes"});
+  QCheckBox* skip_ = Named<QCheckBox>("skip", "Skip unchanged");
+  QAction* play_;
+  QTimer timer_;
+};
+
+}  // namespace
+
+QWidget* MakeLoopsPane(Session& session) { return new LoopsPane(session); }
+QWidget* MakeStepsPane(Session& session, QMenu& menu) { return new StepsPane(session, menu); }
+
+}  // namespace vplan::inspector
