@@ -48,7 +48,23 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
   std::set<std::string> idioms;
   for (const VPRecipe* recipe : RecipesIn(loop)) {
     if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
-    if (recipe->Get<Role>(Attr::kRole) == Role::kSelected) idioms.insert("selection");
+    switch (recipe->Get<Role>(Attr::kRole)) {
+      case Role::kSelected:
+        idioms.insert("selection");
+        break;
+      case Role::kScan:
+        idioms.insert("scan");
+        break;
+      case Role::kLinear:
+        idioms.insert("multiply-add chain");
+        break;
+      case Role::kSerial:
+        idioms.insert("serial cycle");
+        break;
+      default:
+        break;
+    }
+    if (isa<VPLoopPhiRecipe>(recipe) && !recipe->note().empty()) idioms.insert(recipe->note());
   }
   return {idioms.begin(), idioms.end()};
 }

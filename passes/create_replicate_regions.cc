@@ -15,18 +15,15 @@ bool NeedsRegion(const VPRecipe& recipe) {
 
 void Enclose(VPRecipe& recipe, llvm::StringRef rest_name) {
   VPBasicBlock* before = recipe.parent();
-  VPBasicBlock* rest =
-      before->SplitAt(std::next(recipe.getIterator()), rest_name);
+  VPBasicBlock* rest = before->SplitAt(std::next(recipe.getIterator()), rest_name);
   // These belong in a loop's first block or the one after it, and need nothing
   // from that block.
   for (VPRecipe& later : llvm::make_early_inc_range(*rest)) {
-    if (later.Is(Opcode::kIterate) || later.Is(Opcode::kResume))
-      later.MoveToEnd(before);
+    if (later.Is(Opcode::kIterate) || later.Is(Opcode::kResume)) later.MoveToEnd(before);
   }
 
   VPRegionBlock* region = before->parent()->AddRegion(
-      VPBlock::Kind::kReplicate,
-      "pred." + InfoOf(recipe.opcode()).spelling.str(), before);
+      VPBlock::Kind::kReplicate, "pred." + InfoOf(recipe.opcode()).spelling.str(), before);
   VPBasicBlock* entry = region->AddBasicBlock(region->name() + ".entry");
   VPBasicBlock* work = region->AddBasicBlock(region->name() + ".if");
   VPBasicBlock* phis = region->AddBasicBlock(region->name() + ".continue");
@@ -36,16 +33,14 @@ void Enclose(VPRecipe& recipe, llvm::StringRef rest_name) {
   entry->AddSuccessor(phis);
   work->AddSuccessor(phis);
 
-  VPBuilder::AtEnd(entry).From(recipe).Create(Opcode::kBranchOnMask,
-                                              recipe.mask());
+  VPBuilder::AtEnd(entry).From(recipe).Create(Opcode::kBranchOnMask, recipe.mask());
   recipe.SetMask(nullptr);
   recipe.MoveToEnd(work);
   for (VPValue* result : recipe.results()) {
     if (!result->HasUses()) continue;
-    VPValue* phi = VPBuilder::AtEnd(phis).From(recipe).Value(
-        Opcode::kPredPhi, result, result->type());
-    result->ReplaceUsesIf(
-        phi, [&](const VPUse& use) { return use.recipe() != phi->def(); });
+    VPValue* phi =
+        VPBuilder::AtEnd(phis).From(recipe).Value(Opcode::kPredPhi, result, result->type());
+    result->ReplaceUsesIf(phi, [&](const VPUse& use) { return use.recipe() != phi->def(); });
   }
 }
 

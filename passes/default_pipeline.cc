@@ -9,6 +9,7 @@
 #include "passes/fold_tail.h"
 #include "passes/form_lane_masks.h"
 #include "passes/form_partial_sums.h"
+#include "passes/forward_stores.h"
 #include "passes/group_accesses.h"
 #include "passes/hoist.h"
 #include "passes/linearize_addresses.h"
@@ -71,6 +72,8 @@ Pipeline DefaultPipeline() {
       {"collect-guards", kPrepare, CollectGuards,
        "Adds run-time tests for accesses that may overlap", kRequired},
       {"merge-accesses", kPrepare, MergeAccesses, "Leaves one load and one store for each address"},
+      {"forward-stores", kPrepare, ForwardStores,
+       "Carries a stored value in a register to the iteration that loads it"},
       {"promote-invariant-stores", kPrepare, PromoteInvariantStores,
        "Keeps a variable at an invariant address in a register"},
       simplify(kPrepare),

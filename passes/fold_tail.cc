@@ -9,7 +9,11 @@ namespace {
 
 // Whether the lanes that are off could be made to leave the recurrence as it is.
 bool Freeze(VPLoopPhiRecipe& phi, VPValue* active) {
-  if (phi.role() == Role::kPrevious) return true;
+  // In these a lane feeds only later lanes, and the loop resumes from the last one that is on.
+  if (llvm::is_contained({Role::kPrevious, Role::kScan, Role::kLinear, Role::kSerial},
+                         phi.role())) {
+    return true;
+  }
   VPRecipe* next = phi.next()->def();
   if (!next) return false;
   VPBuilder builder = VPBuilder::Before(next);

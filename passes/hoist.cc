@@ -24,8 +24,8 @@ PassResult Hoist(VPlan& plan, const PassContext& context) {
     for (VPRecipe& recipe : llvm::make_early_inc_range(*block)) {
       if (!recipe.IsPure() || IsFact(recipe)) continue;
       const VPRegionBlock* outermost = nullptr;
-      for (const VPRegionBlock* loop = block->EnclosingLoop();
-           loop && CanLeave(recipe, *loop); loop = loop->EnclosingLoop()) {
+      for (const VPRegionBlock* loop = block->EnclosingLoop(); loop && CanLeave(recipe, *loop);
+           loop = loop->EnclosingLoop()) {
         outermost = loop;
       }
       if (!outermost) continue;

@@ -8,8 +8,7 @@ namespace {
 
 // What the canonical induction variable gains in an iteration.
 llvm::ElementCount StepOf(const VPRegionBlock& loop) {
-  return loop.loop().widened ? loop.loop().lanes()
-                             : llvm::ElementCount::getFixed(1);
+  return loop.loop().widened ? loop.loop().lanes() : llvm::ElementCount::getFixed(1);
 }
 
 VPValue* FirstIndexOf(const VPRegionBlock& loop) {
@@ -22,11 +21,9 @@ VPValue* VectorTripCount(const VPRegionBlock& loop) {
   VPValue* step = builder.Count(lanes);
   VPValue* start = loop.iterate()->start();
   VPValue* count = builder.Sub(loop.iterate()->limit(), start);
-  if (loop.loop().folded)
-    count = builder.Add(count, builder.Sub(step, builder.Index(1)));
+  if (loop.loop().folded) count = builder.Add(count, builder.Sub(step, builder.Index(1)));
   if (lanes.isFixed() && llvm::isPowerOf2_64(lanes.getFixedValue())) {
-    count = builder.Binary(Opcode::kAnd, count,
-                           builder.Sub(builder.Index(0), step));
+    count = builder.Binary(Opcode::kAnd, count, builder.Sub(builder.Index(0), step));
   } else {
     count = builder.Sub(count, builder.Binary(Opcode::kURem, count, step));
   }
@@ -35,12 +32,10 @@ VPValue* VectorTripCount(const VPRegionBlock& loop) {
 
 void MaterializeSymbols(const VPRegionBlock& loop) {
   VPSymbolicValue* trip_count = loop.vector_trip_count();
-  trip_count->Materialize(trip_count->HasUses() ? VectorTripCount(loop)
-                                                : nullptr);
+  trip_count->Materialize(trip_count->HasUses() ? VectorTripCount(loop) : nullptr);
   VPBuilder builder = VPBuilder::AtStart(loop.plan().entry());
   for (auto [value, count] :
-       {std::pair(loop.vf(), loop.loop().vf),
-        std::pair(loop.vf_times_uf(), loop.loop().lanes())}) {
+       {std::pair(loop.vf(), loop.loop().vf), std::pair(loop.vf_times_uf(), loop.loop().lanes())}) {
     value->Materialize(value->HasUses() ? builder.Count(count) : nullptr);
   }
 }
@@ -48,38 +43,31 @@ void MaterializeSymbols(const VPRegionBlock& loop) {
 // start + index * step, in any form.
 class Progression {
  public:
-  explicit Progression(const VPRecipe& recipe)
-      : flags_(recipe.flags() & kFastMathFlags) {
+  explicit Progression(const VPRecipe& recipe) : flags_(recipe.flags() & kFastMathFlags) {
     const auto* induction = dyn_cast<VPInductionRecipe>(&recipe);
     start_ = induction ? induction->start() : recipe.plan().GetIndex(0);
     step_ = induction ? induction->step() : recipe.plan().GetIndex(1);
   }
 
-  VPValue* At(VPBuilder& builder, VPValue* index) const {
-    return Advance(builder, start_, index);
-  }
+  VPValue* At(VPBuilder& builder, VPValue* index) const { return Advance(builder, start_, index); }
 
   VPValue* Advance(VPBuilder& builder, VPValue* from, VPValue* steps) const {
     if (IsFloat()) {
       steps = builder.Cast(Opcode::kSIToFP, steps, step_->scalar_type());
       return builder.Binary(Opcode::kFAdd, from,
-                            builder.Binary(Opcode::kFMul, steps, step_, flags_),
-                            flags_);
+                            builder.Binary(Opcode::kFMul, steps, step_, flags_), flags_);
     }
     steps = builder.Resize(steps, step_->scalar_type(), false);
     if (!IsPointer()) return builder.Add(from, builder.Mul(steps, step_));
     const llvm::APInt* bytes = AsInteger(step_);
-    return bytes && bytes->isStrictlyPositive()
-               ? builder.Gep(from, steps, bytes->getSExtValue())
-               : builder.Gep(from, builder.Mul(steps, step_));
+    return bytes && bytes->isStrictlyPositive() ? builder.Gep(from, steps, bytes->getSExtValue())
+                                                : builder.Gep(from, builder.Mul(steps, step_));
   }
 
   // The vector whose first lane is at `index`.
-  VPValue* From(VPBuilder& builder, VPValue* index,
-                llvm::ElementCount lanes) const {
+  VPValue* From(VPBuilder& builder, VPValue* index, llvm::ElementCount lanes) const {
     llvm::Type* type = IsFloat() ? index->scalar_type() : step_->scalar_type();
-    VPValue* offsets =
-        builder.Value(Opcode::kStepVector, {}, VPType::Vector(type, lanes));
+    VPValue* offsets = builder.Value(Opcode::kStepVector, {}, VPType::Vector(type, lanes));
     return IsFloat() ? At(builder, builder.Add(offsets, index))
                      : Advance(builder, At(builder, index), offsets);
   }
@@ -104,21 +92,18 @@ VPValue* ExpandWidened(VPRecipe& recipe) {
   const Progression progression(recipe);
   const llvm::ElementCount lanes = recipe.result()->type().lanes;
   VPValue* index = recipe.operands().back();
-  const VPRegionBlock* loop =
-      isa<VPRegionValue>(index) ? index->DefiningLoop() : nullptr;
+  const VPRegionBlock* loop = isa<VPRegionValue>(index) ? index->DefiningLoop() : nullptr;
   if (!loop || !loop->Contains(&recipe) || !progression.SuitsPhiIn(*loop)) {
     VPBuilder builder = VPBuilder::Before(&recipe);
     return progression.From(builder, index, lanes);
   }
   VPBuilder before = VPBuilder::AtEnd(loop->preheader()).From(recipe);
   VPBuilder latch = VPBuilder::AtEnd(loop->exiting()).From(recipe);
-  VPLoopPhiRecipe* phi =
-      VPBuilder::AtStart(loop->entry())
-          .From(recipe)
-          .LoopPhi(progression.From(before, FirstIndexOf(*loop), lanes));
+  VPLoopPhiRecipe* phi = VPBuilder::AtStart(loop->entry())
+                             .From(recipe)
+                             .LoopPhi(progression.From(before, FirstIndexOf(*loop), lanes));
   phi->result()->set_name(recipe.result()->name());
-  phi->SetNext(
-      progression.Advance(latch, phi->result(), before.Count(StepOf(*loop))));
+  phi->SetNext(progression.Advance(latch, phi->result(), before.Count(StepOf(*loop))));
   return phi->result();
 }
 
@@ -126,10 +111,9 @@ void ExpandInductions(VPBasicBlock& block) {
   for (VPRecipe* recipe : RecipesIn(block)) {
     if (recipe->Is(Opcode::kInduction)) {
       VPBuilder builder = VPBuilder::Before(recipe);
-      recipe->ReplaceWith(Progression(*recipe).At(
-          builder, cast<VPInductionRecipe>(recipe)->index()));
-    } else if (recipe->Is(Opcode::kWidenInduction) ||
-               recipe->Is(Opcode::kWidenCanonicalIV)) {
+      recipe->ReplaceWith(
+          Progression(*recipe).At(builder, cast<VPInductionRecipe>(recipe)->index()));
+    } else if (recipe->Is(Opcode::kWidenInduction) || recipe->Is(Opcode::kWidenCanonicalIV)) {
       recipe->ReplaceWith(ExpandWidened(*recipe));
     }
   }
@@ -138,9 +122,7 @@ void ExpandInductions(VPBasicBlock& block) {
 // A loop with no other exit resumes at its count, which is known before it
 // runs.
 void ResumeAtCount(const VPRegionBlock& loop, VPValue* count) {
-  auto exits = [](const VPRecipe* recipe) {
-    return recipe->Is(Opcode::kExitIf);
-  };
+  auto exits = [](const VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); };
   if (llvm::any_of(RecipesIn(loop), exits)) return;
   for (VPRecipe* user : llvm::to_vector(loop.canonical_iv()->users())) {
     if (user->Is(Opcode::kResume)) user->ReplaceWith(count);
@@ -152,8 +134,7 @@ void MaterializeCanonicalIv(const VPRegionBlock& loop) {
   if (loop.canonical_iv()->HasUses()) {
     VPBuilder latch = VPBuilder::AtEnd(loop.exiting());
     latch.set_origin(loop.loop().origin);
-    VPLoopPhiRecipe* phi =
-        VPBuilder::AtStart(loop.entry()).LoopPhi(FirstIndexOf(loop));
+    VPLoopPhiRecipe* phi = VPBuilder::AtStart(loop.entry()).LoopPhi(FirstIndexOf(loop));
     phi->result()->set_name("index");
     index = phi->result();
     VPRecipe* branch = loop.exiting()->terminator();
@@ -165,9 +146,8 @@ void MaterializeCanonicalIv(const VPRegionBlock& loop) {
     if (is_counted) {
       ResumeAtCount(loop, branch->operand(1));
       latch.From(*branch);
-      latch.Create(
-          Opcode::kLoopUntil,
-          latch.Compare(Predicate::kEq, phi->next(), branch->operand(1)));
+      latch.Create(Opcode::kLoopUntil,
+                   latch.Compare(Predicate::kEq, phi->next(), branch->operand(1)));
       branch->Erase();
     }
   }

@@ -11,8 +11,7 @@ namespace {
 // constant.
 VPBlock* KnownSuccessor(const VPBasicBlock& block) {
   const VPRecipe* branch = block.terminator();
-  if (!branch || (!branch->Is(Opcode::kBranch) && !branch->Is(Opcode::kSwitch)))
-    return nullptr;
+  if (!branch || (!branch->Is(Opcode::kBranch) && !branch->Is(Opcode::kSwitch))) return nullptr;
   const VPValue* tested = branch->operand(0);
   if (!AsInteger(tested)) return nullptr;
   if (branch->Is(Opcode::kBranch)) return block.successors()[IsZero(tested)];
@@ -49,8 +48,7 @@ bool MustStay(const VPBlock* block) {
 
 void RemoveEdge(VPBlock& from, VPBlock& to) {
   if (const auto* basic = dyn_cast<VPBasicBlock>(&to)) {
-    const unsigned index =
-        llvm::find(to.predecessors(), &from) - to.predecessors().begin();
+    const unsigned index = llvm::find(to.predecessors(), &from) - to.predecessors().begin();
     for (VPRecipe& phi : basic->phis()) phi.RemoveOperand(index);
   }
   from.RemoveSuccessor(&to);
@@ -67,8 +65,7 @@ bool FoldBranch(VPBasicBlock& block) {
   dropped.erase(llvm::find(dropped, target));
   for (VPBlock* successor : dropped) RemoveEdge(block, *successor);
   for (VPBlock* dead : lost) {
-    while (!dead->successors().empty())
-      RemoveEdge(*dead, *dead->successors().back());
+    while (!dead->successors().empty()) RemoveEdge(*dead, *dead->successors().back());
     for (VPRecipe* recipe : RecipesIn(*dead)) recipe->DropOperands();
   }
   for (VPBlock* dead : lost) block.parent()->EraseBlock(dead);
@@ -89,8 +86,7 @@ bool MergeIntoPredecessor(VPBasicBlock& block) {
   if (block.predecessors().size() != 1) return false;
   auto* before = dyn_cast<VPBasicBlock>(block.predecessors().front());
   if (!before || before->terminator()) return false;
-  for (VPRecipe& recipe : llvm::make_early_inc_range(block))
-    recipe.MoveToEnd(before);
+  for (VPRecipe& recipe : llvm::make_early_inc_range(block)) recipe.MoveToEnd(before);
   before->RemoveSuccessor(&block);
   block.TransferSuccessors(before);
   block.parent()->EraseBlock(&block);

@@ -14,8 +14,7 @@ std::optional<int64_t> Small(std::optional<int64_t> value) {
 }
 
 std::optional<int64_t> SmallConstant(const VPValue* value) {
-  return AsInteger(value) ? Small(AsInteger(value)->trySExtValue())
-                          : std::nullopt;
+  return AsInteger(value) ? Small(AsInteger(value)->trySExtValue()) : std::nullopt;
 }
 
 // What a pointer or an i64 gains from one lane to the next, if that is a
@@ -26,10 +25,8 @@ std::optional<int64_t> LaneStride(const VPValue* value) {
   if (def.Is(Opcode::kScalarSteps)) return SmallConstant(def.operand(1));
   if (!def.Is(Opcode::kGep) && !def.Is(Opcode::kAdd)) return std::nullopt;
   const std::optional<int64_t> base = LaneStride(def.operand(0));
-  const std::optional<int64_t> index =
-      base ? LaneStride(def.operand(1)) : std::nullopt;
-  const std::optional<int64_t> scale =
-      def.Is(Opcode::kGep) ? Small(def.Get(Attr::kScale)) : 1;
+  const std::optional<int64_t> index = base ? LaneStride(def.operand(1)) : std::nullopt;
+  const std::optional<int64_t> scale = def.Is(Opcode::kGep) ? Small(def.Get(Attr::kScale)) : 1;
   return index && scale ? Small(*base + *index * *scale) : std::nullopt;
 }
 
@@ -50,18 +47,14 @@ Address Decompose(const VPValue* pointer) {
 }
 
 // Whether `second` in one lane may touch what `first` touches in a later lane.
-bool MayMeetLaterLane(const VPMemoryRecipe& first,
-                      const VPMemoryRecipe& second) {
+bool MayMeetLaterLane(const VPMemoryRecipe& first, const VPMemoryRecipe& second) {
   const Address a = Decompose(first.address());
   const Address b = Decompose(second.address());
-  const std::optional<int64_t> stride =
-      a.base == b.base ? LaneStride(a.base) : std::nullopt;
+  const std::optional<int64_t> stride = a.base == b.base ? LaneStride(a.base) : std::nullopt;
   if (!stride || *stride == 0) return true;
-  for (int64_t ahead = 1; ahead < a.base->type().lanes.getFixedValue();
-       ++ahead) {
+  for (int64_t ahead = 1; ahead < a.base->type().lanes.getFixedValue(); ++ahead) {
     const int64_t distance = a.offset + ahead * *stride - b.offset;
-    if (-first.element_bytes() < distance && distance < second.element_bytes())
-      return true;
+    if (-first.element_bytes() < distance && distance < second.element_bytes()) return true;
   }
   return false;
 }
@@ -85,16 +78,13 @@ bool CanInterleave(const VPBasicBlock& first, const VPBasicBlock& second) {
 bool Merge(const ReplicateRegion& first, const ReplicateRegion& second) {
   auto* between = dyn_cast<VPBasicBlock>(first.region()->successors().front());
   auto* after = dyn_cast<VPBasicBlock>(second.region()->successors().front());
-  if (first.mask() != second.mask() || !between || !after ||
-      between->predecessors().size() != 1 ||
+  if (first.mask() != second.mask() || !between || !after || between->predecessors().size() != 1 ||
       between->successors() != llvm::ArrayRef<VPBlock*>(second.region()) ||
-      after->predecessors().size() != 1 ||
-      !CanInterleave(*first.work(), *second.work())) {
+      after->predecessors().size() != 1 || !CanInterleave(*first.work(), *second.work())) {
     return false;
   }
 
-  const bool first_writes =
-      llvm::any_of(*first.work(), std::mem_fn(&VPRecipe::MayWrite));
+  const bool first_writes = llvm::any_of(*first.work(), std::mem_fn(&VPRecipe::MayWrite));
   llvm::SmallPtrSet<const VPRecipe*, 8> late;
   auto needs = [&](const VPRecipe& recipe, const VPBasicBlock* block) {
     return llvm::any_of(recipe.operands(), [&](const VPValue* operand) {
@@ -108,25 +98,21 @@ bool Merge(const ReplicateRegion& first, const ReplicateRegion& second) {
     if (recipe.MayRead() && (is_late || first_writes)) return false;
     if (is_late) late.insert(&recipe);
   }
-  if (llvm::any_of(*second.work(), [&](const VPRecipe& user) {
-        return needs(user, nullptr);
-      })) {
+  if (llvm::any_of(*second.work(), [&](const VPRecipe& user) { return needs(user, nullptr); })) {
     return false;
   }
 
   const auto position = after->AfterPhis();
   for (VPRecipe& recipe : llvm::make_early_inc_range(*between)) {
-    if (late.contains(&recipe))
-      after->Insert(position, between->Remove(&recipe));
+    if (late.contains(&recipe)) after->Insert(position, between->Remove(&recipe));
   }
   const auto start = second.work()->begin();
   for (VPRecipe& recipe : llvm::make_early_inc_range(*first.work())) {
     second.work()->Insert(start, first.work()->Remove(&recipe));
   }
   for (VPRecipe& phi : llvm::make_early_inc_range(*first.phis())) {
-    phi.result()->ReplaceUsesIf(phi.operand(0), [&](const VPUse& use) {
-      return second.region()->Contains(use.recipe());
-    });
+    phi.result()->ReplaceUsesIf(
+        phi.operand(0), [&](const VPUse& use) { return second.region()->Contains(use.recipe()); });
     if (phi.HasUsedResult()) {
       phi.MoveToEnd(second.phis());
     } else {
@@ -140,11 +126,9 @@ bool Merge(const ReplicateRegion& first, const ReplicateRegion& second) {
 }  // namespace
 
 PassResult MergeReplicateRegions(VPlan& plan, const PassContext& context) {
-  const std::vector<ReplicateRegion> regions =
-      ReplicateRegion::AllIn(plan);
+  const std::vector<ReplicateRegion> regions = ReplicateRegion::AllIn(plan);
   bool changed = false;
-  for (size_t i = 1; i < regions.size(); ++i)
-    changed |= Merge(regions[i - 1], regions[i]);
+  for (size_t i = 1; i < regions.size(); ++i) changed |= Merge(regions[i - 1], regions[i]);
   return PassResult::Changed(changed);
 }
 

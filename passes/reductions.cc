@@ -22,13 +22,13 @@ std::optional<Combiner> AsMinMax(const VPSelectRecipe& select) {
   return greater == straight ? Combiner::kMaxNum : Combiner::kMinNum;
 }
 
+}  // namespace
+
 bool MayReorder(const Accumulation& accumulation, const VPlan& plan) {
   const bool rounds =
       accumulation.combiner == Combiner::kFAdd || accumulation.combiner == Combiner::kFMul;
   return !rounds || (accumulation.flags & kReassoc) || plan.info().hints.reorder;
 }
-
-}  // namespace
 
 void FormMinMax(VPLoopPhiRecipe& phi) {
   if (!phi.result()->scalar_type()->isFloatingPointTy()) return;

@@ -16,18 +16,13 @@ llvm::SmallVector<VPRecipe*, 0> FindDead(const VPlan& plan) {
   }
   llvm::DenseSet<const VPRecipe*> unreached(removable.begin(), removable.end());
   llvm::SmallVector<VPRecipe*, 0> needed = RecipesIn(plan.root());
-  llvm::erase_if(needed, [&](const VPRecipe* recipe) {
-    return unreached.contains(recipe);
-  });
+  llvm::erase_if(needed, [&](const VPRecipe* recipe) { return unreached.contains(recipe); });
   while (!needed.empty()) {
     for (const VPValue* operand : needed.pop_back_val()->operands()) {
-      if (operand->def() && unreached.erase(operand->def()))
-        needed.push_back(operand->def());
+      if (operand->def() && unreached.erase(operand->def())) needed.push_back(operand->def());
     }
   }
-  llvm::erase_if(removable, [&](const VPRecipe* recipe) {
-    return !unreached.contains(recipe);
-  });
+  llvm::erase_if(removable, [&](const VPRecipe* recipe) { return !unreached.contains(recipe); });
   return removable;
 }
 
@@ -35,8 +30,7 @@ bool DropUnusedFields(VPRecipe& group) {
   llvm::SmallVector<VPResult*> kept;
   llvm::SmallVector<int> fields;
   for (auto [result, field] : llvm::zip(group.results(), group.list())) {
-    if (!result->HasUses() && field != group.list().front() &&
-        field != group.list().back()) {
+    if (!result->HasUses() && field != group.list().front() && field != group.list().back()) {
       continue;
     }
     kept.push_back(result);
@@ -46,8 +40,8 @@ bool DropUnusedFields(VPRecipe& group) {
 
   llvm::SmallVector<VPType> types;
   for (const VPResult* result : kept) types.push_back(result->type());
-  VPRecipe* smaller = group.parent()->Insert(
-      group.getIterator(), group.CloneWith(group.operands(), types));
+  VPRecipe* smaller =
+      group.parent()->Insert(group.getIterator(), group.CloneWith(group.operands(), types));
   smaller->set_list(fields);
   for (auto [from, to] : llvm::zip(kept, smaller->results())) {
     to->set_name(from->name());

@@ -19,8 +19,7 @@ VPRecipe* FindTwin(const VPRegionBlock& loop, const VPRecipe& canonical) {
 
 }  // namespace
 
-PassResult RemoveRedundantCanonicalIvs(VPlan& plan,
-                                       const PassContext& context) {
+PassResult RemoveRedundantCanonicalIvs(VPlan& plan, const PassContext& context) {
   bool changed = false;
   for (const VPRegionBlock* loop : plan.VectorLoops()) {
     for (VPRecipe* user : llvm::to_vector(loop->canonical_iv()->users())) {

@@ -6,8 +6,7 @@ std::vector<ReplicateRegion> ReplicateRegion::AllIn(const VPlan& plan) {
   std::vector<ReplicateRegion> found;
   for (VPBlock* block : BlocksIn(plan.root())) {
     auto* region = dyn_cast<VPRegionBlock>(block);
-    if (region && region->IsReplicate())
-      found.push_back(ReplicateRegion(region));
+    if (region && region->IsReplicate()) found.push_back(ReplicateRegion(region));
   }
   return found;
 }

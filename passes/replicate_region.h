@@ -16,9 +16,7 @@ class ReplicateRegion {
   VPRegionBlock* region() const { return region_; }
   VPValue* mask() const { return region_->entry()->terminator()->operand(0); }
   // What runs in the lanes where the mask is true.
-  VPBasicBlock* work() const {
-    return cast<VPBasicBlock>(region_->entry()->successors().front());
-  }
+  VPBasicBlock* work() const { return cast<VPBasicBlock>(region_->entry()->successors().front()); }
   VPBasicBlock* phis() const { return region_->exiting(); }
 
   // Leads its predecessor to its successor instead. Nothing may use its values.

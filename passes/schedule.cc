@@ -4,6 +4,7 @@
 #include <set>
 
 #include "vplan/analysis/dependences.h"
+#include "vplan/analysis/knots.h"
 
 namespace vplan {
 namespace {
@@ -61,7 +62,22 @@ class Scheduler {
     return isa<VPLoopPhiRecipe>(recipe) && cast<VPLoopPhiRecipe>(recipe)->role() == Role::kPrevious;
   }
 
+  // The lanes of a scan or a serial cycle are known only when all its steps have their operands.
+  void AddKnotEdges() {
+    for (VPLoopPhiRecipe* phi : loop_.LoopPhis()) {
+      if (!llvm::is_contained({Role::kScan, Role::kLinear, Role::kSerial}, phi->role())) continue;
+      const Knot knot(*phi);
+      for (const VPRecipe* observer : knot.Observers()) {
+        if (isa<VPLoopPhiRecipe>(observer) && !IsPrevious(observer)) continue;
+        for (const VPRecipe* step : knot.recipes()) {
+          edges_.emplace_back(positions_.at(step), positions_.at(observer));
+        }
+      }
+    }
+  }
+
   void AddFixedEdges() {
+    AddKnotEdges();
     std::optional<unsigned> last_exit;
     for (auto [index, recipe] : llvm::enumerate(recipes_)) {
       // The phi of a first-order recurrence stands for the splice that will follow its next value.
@@ -126,10 +142,15 @@ class Scheduler {
   bool IsStuck(const VPRecipe* recipe) const { return waiting_[positions_.at(recipe)] > 0; }
 
   Refusal RefuseRecurrence() const {
-    const VPRecipe* phi = *llvm::find_if(
-        recipes_, [&](const VPRecipe* recipe) { return IsPrevious(recipe) && IsStuck(recipe); });
+    const VPRecipe* culprit = *llvm::find_if(recipes_, [&](const VPRecipe* recipe) {
+      const auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
+      if (!phi || phi->role() == Role::kUnknown) return false;
+      return IsStuck(phi) || llvm::any_of(phi->result()->users(), [&](const VPRecipe* user) {
+               return loop_.Contains(user) && IsStuck(user);
+             });
+    });
     return {"the next value of {0} cannot be computed before its current value is used",
-            {Subject::Of(*phi)}};
+            {Subject::Of(*culprit)}};
   }
 
   Refusal RefuseDependence() {

@@ -122,6 +122,18 @@ bool RemoveConstantPhi(VPLoopPhiRecipe& phi) {
   return true;
 }
 
+// Whether `widen` may be going to look for this very recipe, as the step of a recurrence.
+bool MayBeStep(const VPRecipe& recipe) {
+  auto is_phi = [](const VPValue* value) {
+    const auto* phi = DefinedBy<VPLoopPhiRecipe>(value);
+    return phi && value->type().IsScalar() &&
+           llvm::is_contained({Role::kSelected, Role::kScan, Role::kLinear}, phi->role());
+  };
+  const VPRecipe* product =
+      recipe.Is(Opcode::kAdd) ? DefinedBy(recipe.operand(0), Opcode::kMul) : nullptr;
+  return llvm::any_of(recipe.operands(), is_phi) || (product && is_phi(product->operand(0)));
+}
+
 bool SimplifyRecipe(VPRecipe& recipe) {
   if (auto* phi = dyn_cast<VPLoopPhiRecipe>(&recipe)) return RemoveConstantPhi(*phi);
   const bool never_runs = recipe.mask() && IsZero(recipe.mask()) && recipe.MayWrite();
@@ -133,7 +145,7 @@ bool SimplifyRecipe(VPRecipe& recipe) {
   const bool drops_mask = recipe.mask() && IsOne(recipe.mask()) &&
                           !(recipe.Is(Opcode::kCall) && recipe.form() == Form::kVector);
   if (drops_mask) recipe.SetMask(nullptr);
-  if (recipe.num_results() != 1 || !recipe.HasUsedResult()) return drops_mask;
+  if (recipe.num_results() != 1 || !recipe.HasUsedResult() || MayBeStep(recipe)) return drops_mask;
   VPValue* simpler = Simpler(recipe);
   if (!simpler || simpler->type() != recipe.result()->type()) return drops_mask;
   recipe.result()->ReplaceAllUsesWith(simpler);

@@ -6,13 +6,10 @@
 namespace vplan {
 namespace {
 
-bool TakesFirstLane(const VPUse& use) {
-  return use.recipe()->UsesOnlyFirstLane(use.index);
-}
+bool TakesFirstLane(const VPUse& use) { return use.recipe()->UsesOnlyFirstLane(use.index); }
 
 bool CanSink(const VPRecipe& recipe, const ReplicateRegion& into) {
-  const bool works_per_lane =
-      recipe.Has(kElementwise) || recipe.Is(Opcode::kScalarSteps);
+  const bool works_per_lane = recipe.Has(kElementwise) || recipe.Is(Opcode::kScalarSteps);
   // From outside the loop it would run more often, not less.
   if (!works_per_lane || recipe.form() != Form::kLanes || recipe.mask() ||
       recipe.parent()->parent() != into.region()->parent()) {
@@ -34,8 +31,7 @@ void LeaveUniformClone(VPRecipe& recipe) {
   VPBuilder builder = VPBuilder::Before(&recipe);
   llvm::SmallVector<VPValue*> operands(recipe.operands());
   for (VPValue*& operand : operands) {
-    if (!operand->type().IsScalar())
-      operand = builder.Extract(operand, builder.Index(0));
+    if (!operand->type().IsScalar()) operand = builder.Extract(operand, builder.Index(0));
   }
   const VPType type = VPType::Scalar(recipe.result()->scalar_type());
   VPRecipe* clone = recipe.Is(Opcode::kScalarSteps)
@@ -66,8 +62,7 @@ bool SinkInto(const ReplicateRegion& region) {
 
 PassResult SinkScalarOperands(VPlan& plan, const PassContext& context) {
   bool changed = false;
-  for (const ReplicateRegion& region : ReplicateRegion::AllIn(plan))
-    changed |= SinkInto(region);
+  for (const ReplicateRegion& region : ReplicateRegion::AllIn(plan)) changed |= SinkInto(region);
   return PassResult::Changed(changed);
 }
 

@@ -10,13 +10,11 @@ namespace {
 using Parts = llvm::SmallVector<VPValue*, 4>;
 
 // Joins neighbours, then their results, and so on, which keeps the chain short.
-VPValue* Tree(Parts values,
-              llvm::function_ref<VPValue*(VPValue*, VPValue*)> join) {
+VPValue* Tree(Parts values, llvm::function_ref<VPValue*(VPValue*, VPValue*)> join) {
   while (values.size() > 1) {
     Parts joined;
     for (size_t i = 0; i < values.size(); i += 2) {
-      joined.push_back(i + 1 < values.size() ? join(values[i], values[i + 1])
-                                             : values[i]);
+      joined.push_back(i + 1 < values.size() ? join(values[i], values[i + 1]) : values[i]);
     }
     values = std::move(joined);
   }
@@ -25,14 +23,12 @@ VPValue* Tree(Parts values,
 
 // `lanes` of the equal fixed vectors `pieces`, laid end to end, by shuffles of
 // two at a time.
-VPValue* PickLanes(VPBuilder& builder, llvm::ArrayRef<VPValue*> pieces,
-                   llvm::ArrayRef<int> lanes) {
+VPValue* PickLanes(VPBuilder& builder, llvm::ArrayRef<VPValue*> pieces, llvm::ArrayRef<int> lanes) {
   const int width = pieces.front()->type().lanes.getFixedValue();
   const int count = lanes.size();
   llvm::SmallVector<int> sources;
   for (const int lane : lanes) {
-    if (lane >= 0 && !llvm::is_contained(sources, lane / width))
-      sources.push_back(lane / width);
+    if (lane >= 0 && !llvm::is_contained(sources, lane / width)) sources.push_back(lane / width);
   }
   if (sources.empty()) sources.push_back(0);
   llvm::sort(sources);
@@ -43,17 +39,14 @@ VPValue* PickLanes(VPBuilder& builder, llvm::ArrayRef<VPValue*> pieces,
     llvm::SmallVector<int> from_pair(count, -1);
     llvm::SmallVector<int> blend(count);
     for (int i = 0; i < count; ++i) {
-      const int* source =
-          lanes[i] < 0 ? pair.end() : llvm::find(pair, lanes[i] / width);
-      if (source != pair.end())
-        from_pair[i] = (source - pair.begin()) * width + lanes[i] % width;
+      const int* source = lanes[i] < 0 ? pair.end() : llvm::find(pair, lanes[i] / width);
+      if (source != pair.end()) from_pair[i] = (source - pair.begin()) * width + lanes[i] % width;
       blend[i] = source != pair.end() ? count + i : i;
     }
     Parts vectors;
     for (const int source : pair) vectors.push_back(pieces[source]);
     const bool is_identity = llvm::equal(from_pair, llvm::seq(width));
-    VPValue* next =
-        is_identity ? vectors.front() : builder.Shuffle(vectors, from_pair);
+    VPValue* next = is_identity ? vectors.front() : builder.Shuffle(vectors, from_pair);
     picked = picked ? builder.Shuffle({picked, next}, blend) : next;
   }
   return picked;
@@ -69,16 +62,13 @@ class Unroller {
 
  private:
   bool IsDivisible(const VPValue* value) const {
-    return value->type().IsVector() &&
-           value->type().lanes.isKnownMultipleOf(uf_);
+    return value->type().IsVector() && value->type().lanes.isKnownMultipleOf(uf_);
   }
   VPType PartType(const VPValue* value) const {
-    return VPType::Vector(value->scalar_type(),
-                          value->type().lanes.divideCoefficientBy(uf_));
+    return VPType::Vector(value->scalar_type(), value->type().lanes.divideCoefficientBy(uf_));
   }
   // The lanes of `value` that come before a part.
-  VPValue* LanesBefore(VPBuilder& builder, const VPValue* value,
-                       unsigned part) const {
+  VPValue* LanesBefore(VPBuilder& builder, const VPValue* value, unsigned part) const {
     return builder.Count(PartType(value).lanes.multiplyCoefficientBy(part));
   }
   // A value that is no vector is each of its parts.
@@ -95,8 +85,7 @@ class Unroller {
   // A copy of `recipe` whose vector results are parts.
   VPRecipe* CopyOf(VPRecipe& recipe, llvm::ArrayRef<VPValue*> operands);
   // A copy for each part, after `adjust` has seen its operands.
-  void CopyPerPart(VPRecipe& recipe,
-                   llvm::function_ref<void(unsigned, Parts&)> adjust = nullptr);
+  void CopyPerPart(VPRecipe& recipe, llvm::function_ref<void(unsigned, Parts&)> adjust = nullptr);
   void SplitAccess(VPMemoryRecipe& access);
   void SplitCounter(VPRecipe& recipe);
   void SplitPack(VPRecipe& pack);
@@ -118,12 +107,11 @@ Parts Unroller::PartsOf(VPValue* value) {
   if (!parts.empty()) return parts;
   VPBuilder builder = VPBuilder::After(value->def());
   if (const VPRecipe* broadcast = DefinedBy(value, Opcode::kBroadcast)) {
-    parts.assign(
-        uf_, builder.Broadcast(broadcast->operand(0), PartType(value).lanes));
+    parts.assign(uf_, builder.Broadcast(broadcast->operand(0), PartType(value).lanes));
   }
   while (parts.size() < uf_) {
-    parts.push_back(builder.Value(Opcode::kSlice, value, PartType(value),
-                                  {{Attr::kPart, parts.size()}}));
+    parts.push_back(
+        builder.Value(Opcode::kSlice, value, PartType(value), {{Attr::kPart, parts.size()}}));
   }
   return parts;
 }
@@ -135,9 +123,7 @@ Parts Unroller::PartsOf(llvm::ArrayRef<VPValue*> values) {
 }
 
 void Unroller::KeepWhole(const VPValue* table) {
-  if (!table->type().IsVector() || loop_.Defines(table) ||
-      table->def()->Has(kPinned))
-    return;
+  if (!table->type().IsVector() || loop_.Defines(table) || table->def()->Has(kPinned)) return;
   if (!whole_.insert(table->def()).second) return;
   for (const VPValue* operand : table->def()->operands()) KeepWhole(operand);
 }
@@ -145,61 +131,49 @@ void Unroller::KeepWhole(const VPValue* table) {
 bool Unroller::WantsSplit(const VPRecipe& recipe) const {
   Parts vectors(recipe.operands().drop_front(recipe.Is(Opcode::kPermute)));
   llvm::append_range(vectors, recipe.results());
-  llvm::erase_if(
-      vectors, [](const VPValue* value) { return !value->type().IsVector(); });
+  llvm::erase_if(vectors, [](const VPValue* value) { return !value->type().IsVector(); });
   return !vectors.empty() && !whole_.contains(&recipe) &&
-         llvm::all_of(vectors,
-                      [&](const VPValue* value) { return IsDivisible(value); });
+         llvm::all_of(vectors, [&](const VPValue* value) { return IsDivisible(value); });
 }
 
-void Unroller::Define(VPRecipe& recipe,
-                      llvm::function_ref<VPValue*(unsigned)> make) {
+void Unroller::Define(VPRecipe& recipe, llvm::function_ref<VPValue*(unsigned)> make) {
   Parts parts;
   for (unsigned part = 0; part < uf_; ++part) parts.push_back(make(part));
   parts_[recipe.result()] = std::move(parts);
 }
 
-VPRecipe* Unroller::CopyOf(VPRecipe& recipe,
-                           llvm::ArrayRef<VPValue*> operands) {
+VPRecipe* Unroller::CopyOf(VPRecipe& recipe, llvm::ArrayRef<VPValue*> operands) {
   llvm::SmallVector<VPType> types;
   for (const VPValue* result : recipe.results()) {
-    types.push_back(result->type().IsVector() ? PartType(result)
-                                              : result->type());
+    types.push_back(result->type().IsVector() ? PartType(result) : result->type());
   }
-  return recipe.parent()->Insert(recipe.getIterator(),
-                                 recipe.CloneWith(operands, types));
+  return recipe.parent()->Insert(recipe.getIterator(), recipe.CloneWith(operands, types));
 }
 
-void Unroller::CopyPerPart(VPRecipe& recipe,
-                           llvm::function_ref<void(unsigned, Parts&)> adjust) {
+void Unroller::CopyPerPart(VPRecipe& recipe, llvm::function_ref<void(unsigned, Parts&)> adjust) {
   for (unsigned part = 0; part < uf_; ++part) {
     Parts operands;
-    for (VPValue* operand : recipe.operands())
-      operands.push_back(PartsOf(operand)[part]);
+    for (VPValue* operand : recipe.operands()) operands.push_back(PartsOf(operand)[part]);
     if (adjust) adjust(part, operands);
     const VPRecipe* copy = CopyOf(recipe, operands);
-    for (auto [from, to] : llvm::zip(recipe.results(), copy->results()))
-      parts_[from].push_back(to);
+    for (auto [from, to] : llvm::zip(recipe.results(), copy->results())) parts_[from].push_back(to);
   }
 }
 
 void Unroller::SplitAccess(VPMemoryRecipe& access) {
   VPBuilder builder = VPBuilder::Before(&access);
-  const bool is_packed = access.mask() && (access.Is(Opcode::kCompressStore) ||
-                                           access.Is(Opcode::kExpandLoad));
-  const int64_t bytes =
-      access.element_bytes() * std::max<int64_t>(access.Get(Attr::kFactor), 1);
+  const bool is_packed =
+      access.mask() && (access.Is(Opcode::kCompressStore) || access.Is(Opcode::kExpandLoad));
+  const int64_t bytes = access.element_bytes() * std::max<int64_t>(access.Get(Attr::kFactor), 1);
   VPValue* address = access.address();
   CopyPerPart(access, [&](unsigned part, Parts& operands) {
     if (part == 0) return;
     if (is_packed) {
-      VPValue* count =
-          builder.Value(Opcode::kCountActive, PartsOf(access.mask())[part - 1],
-                        VPType::Scalar(builder.plan().index_type()));
+      VPValue* count = builder.Value(Opcode::kCountActive, PartsOf(access.mask())[part - 1],
+                                     VPType::Scalar(builder.plan().index_type()));
       address = builder.Gep(address, count, bytes);
     } else {
-      address = builder.Gep(access.address(),
-                            LanesBefore(builder, access.data(), part), bytes);
+      address = builder.Gep(access.address(), LanesBefore(builder, access.data(), part), bytes);
     }
     operands[access.inputs().size() - 1] = address;
   });
@@ -214,8 +188,7 @@ void Unroller::SplitCounter(VPRecipe& recipe) {
   const bool is_float = whole->scalar_type()->isFloatingPointTy();
   if (is_float && !recipe.HasFlags(kReassoc)) {
     CopyPerPart(recipe, [&](unsigned part, Parts& operands) {
-      operands.back() =
-          builder.Add(induction->index(), LanesBefore(builder, whole, part));
+      operands.back() = builder.Add(induction->index(), LanesBefore(builder, whole, part));
     });
     return;
   }
@@ -227,24 +200,18 @@ void Unroller::SplitCounter(VPRecipe& recipe) {
     VPValue* lanes = LanesBefore(builder, whole, part);
     if (is_float) {
       lanes = builder.Cast(Opcode::kSIToFP, lanes, step->scalar_type());
-      VPValue* offset =
-          builder.Binary(Opcode::kFMul, lanes, step, recipe.flags());
-      return builder.Binary(Opcode::kFAdd, first->result(), offset,
-                            recipe.flags());
+      VPValue* offset = builder.Binary(Opcode::kFMul, lanes, step, recipe.flags());
+      return builder.Binary(Opcode::kFAdd, first->result(), offset, recipe.flags());
     }
-    VPValue* offset =
-        builder.Mul(builder.Resize(lanes, step->scalar_type(), false), step);
-    return whole->scalar_type()->isPointerTy()
-               ? builder.Gep(first->result(), offset)
-               : builder.Add(first->result(), offset);
+    VPValue* offset = builder.Mul(builder.Resize(lanes, step->scalar_type(), false), step);
+    return whole->scalar_type()->isPointerTy() ? builder.Gep(first->result(), offset)
+                                               : builder.Add(first->result(), offset);
   });
 }
 
 void Unroller::SplitPack(VPRecipe& pack) {
-  const llvm::SmallVector<VPType> types(pack.num_results() * uf_,
-                                        PartType(pack.result()));
-  const VPRecipe* copy =
-      VPBuilder::Before(&pack).Create(Opcode::kPack, pack.operands(), types);
+  const llvm::SmallVector<VPType> types(pack.num_results() * uf_, PartType(pack.result()));
+  const VPRecipe* copy = VPBuilder::Before(&pack).Create(Opcode::kPack, pack.operands(), types);
   for (unsigned i = 0; i < types.size(); ++i) {
     parts_[pack.result(i / uf_)].push_back(copy->result(i));
   }
@@ -254,8 +221,7 @@ bool Unroller::SplitSplice(VPRecipe& splice) {
   const llvm::ElementCount lanes = PartType(splice.result()).lanes;
   const unsigned offset = splice.Get(Attr::kOffset);
   if (lanes.isScalable() && offset > lanes.getKnownMinValue()) return false;
-  const unsigned whole_parts =
-      lanes.isScalable() ? 0 : offset / lanes.getFixedValue();
+  const unsigned whole_parts = lanes.isScalable() ? 0 : offset / lanes.getFixedValue();
   const unsigned rest = offset - whole_parts * lanes.getKnownMinValue();
   const Parts pieces = PartsOf(splice.operands());
   Define(splice, [&](unsigned part) -> VPValue* {
@@ -273,8 +239,7 @@ bool Unroller::SplitLaneMove(VPRecipe& recipe) {
   const llvm::APInt* lane = AsInteger(recipe.operands().back());
   const llvm::ElementCount lanes = PartType(recipe.operand(0)).lanes;
   const unsigned width = lanes.getKnownMinValue();
-  if (!lane || lane->uge(lanes.isScalable() ? width : width * uf_))
-    return false;
+  if (!lane || lane->uge(lanes.isScalable() ? width : width * uf_)) return false;
   const unsigned part = lane->getZExtValue() / width;
   Parts parts = PartsOf(recipe.operand(0));
   Parts operands(recipe.operands());
@@ -293,17 +258,15 @@ VPValue* Unroller::FindActiveLane(VPRecipe& recipe) {
   VPBuilder builder = VPBuilder::Before(&recipe);
   VPValue* mask = recipe.operand(0);
   const bool wants_first = recipe.Is(Opcode::kFirstActiveLane);
-  VPValue* none =
-      wants_first ? LanesBefore(builder, mask, 1) : builder.Index(-1);
+  VPValue* none = wants_first ? LanesBefore(builder, mask, 1) : builder.Index(-1);
   VPValue* found = nullptr;
   // The part that takes precedence comes last.
   for (unsigned i = 0; i < uf_; ++i) {
     const unsigned part = wants_first ? uf_ - 1 - i : i;
     VPValue* local = CopyOf(recipe, PartsOf(mask)[part])->result();
     VPValue* lane = builder.Add(local, LanesBefore(builder, mask, part));
-    found = found ? builder.Select(builder.Compare(Predicate::kEq, local, none),
-                                   found, lane)
-                  : lane;
+    found =
+        found ? builder.Select(builder.Compare(Predicate::kEq, local, none), found, lane) : lane;
   }
   return found;
 }
@@ -318,9 +281,8 @@ VPValue* Unroller::Collapse(VPRecipe& recipe) {
       return CopyOf(recipe, parts.back())->result();
     case Opcode::kAny:
     case Opcode::kReduce: {
-      const Combiner combiner = recipe.Is(Opcode::kAny)
-                                    ? Combiner::kOr
-                                    : recipe.Get<Combiner>(Attr::kCombiner);
+      const Combiner combiner =
+          recipe.Is(Opcode::kAny) ? Combiner::kOr : recipe.Get<Combiner>(Attr::kCombiner);
       VPValue* joined = Tree(parts, [&](VPValue* a, VPValue* b) {
         return builder.Combine(combiner, a, b, recipe.flags() & kFastMathFlags);
       });
@@ -333,8 +295,7 @@ VPValue* Unroller::Collapse(VPRecipe& recipe) {
     }
     case Opcode::kCountActive:
       for (VPValue*& part : parts) part = CopyOf(recipe, part)->result();
-      return Tree(parts,
-                  [&](VPValue* a, VPValue* b) { return builder.Add(a, b); });
+      return Tree(parts, [&](VPValue* a, VPValue* b) { return builder.Add(a, b); });
     case Opcode::kFirstActiveLane:
     case Opcode::kLastActiveLane:
       return FindActiveLane(recipe);
@@ -365,35 +326,29 @@ bool Unroller::Split(VPRecipe& recipe) {
       // invariant.
       CopyPerPart(recipe, [&](unsigned part, Parts& operands) {
         if (part == 0) return;
-        operands[1] = builder.Intrinsic(
-            llvm::Intrinsic::usub_sat,
-            {operands[1], LanesBefore(builder, recipe.result(), part)});
+        operands[1] = builder.Intrinsic(llvm::Intrinsic::usub_sat,
+                                        {operands[1], LanesBefore(builder, recipe.result(), part)});
       });
       return true;
     case Opcode::kBroadcast:
-      parts_[recipe.result()].assign(
-          uf_, CopyOf(recipe, recipe.operands())->result());
+      parts_[recipe.result()].assign(uf_, CopyOf(recipe, recipe.operands())->result());
       return true;
     case Opcode::kBuild:
     case Opcode::kConcat: {
-      const Parts pieces = recipe.Is(Opcode::kBuild)
-                               ? Parts(recipe.operands())
-                               : PartsOf(recipe.operands());
+      const Parts pieces =
+          recipe.Is(Opcode::kBuild) ? Parts(recipe.operands()) : PartsOf(recipe.operands());
       const size_t each = pieces.size() / uf_;
       Define(recipe, [&](unsigned part) {
-        return CopyOf(recipe, llvm::ArrayRef(pieces).slice(part * each, each))
-            ->result();
+        return CopyOf(recipe, llvm::ArrayRef(pieces).slice(part * each, each))->result();
       });
       return true;
     }
     case Opcode::kSlice: {
-      const unsigned slices =
-          recipe.operand(0)->type().lanes.getKnownMinValue() /
-          recipe.result()->type().lanes.getKnownMinValue();
+      const unsigned slices = recipe.operand(0)->type().lanes.getKnownMinValue() /
+                              recipe.result()->type().lanes.getKnownMinValue();
       Define(recipe, [&](unsigned part) {
         const unsigned index = recipe.Get(Attr::kPart) * uf_ + part;
-        VPRecipe* copy =
-            CopyOf(recipe, PartsOf(recipe.operand(0))[index / slices]);
+        VPRecipe* copy = CopyOf(recipe, PartsOf(recipe.operand(0))[index / slices]);
         copy->Set(Attr::kPart, index % slices);
         return copy->result();
       });
@@ -415,30 +370,24 @@ bool Unroller::Split(VPRecipe& recipe) {
       const Parts pieces = PartsOf(recipe.operands());
       const size_t each = recipe.list().size() / uf_;
       Define(recipe, [&](unsigned part) {
-        return PickLanes(builder, pieces,
-                         recipe.list().slice(part * each, each));
+        return PickLanes(builder, pieces, recipe.list().slice(part * each, each));
       });
       return true;
     }
     case Opcode::kPermute:
       Define(recipe, [&](unsigned part) {
-        return CopyOf(recipe,
-                      {recipe.operand(0), PartsOf(recipe.operand(1))[part]})
-            ->result();
+        return CopyOf(recipe, {recipe.operand(0), PartsOf(recipe.operand(1))[part]})->result();
       });
       return true;
     case Opcode::kReinterpret:
-      if (!recipe.operand(0)->type().IsVector() ||
-          !recipe.result()->type().IsVector())
+      if (!recipe.operand(0)->type().IsVector() || !recipe.result()->type().IsVector())
         return false;
       break;
     case Opcode::kCall:
-      if (llvm::any_of(recipe.plan().info().variants,
-                       [&](const VectorVariant& variant) {
-                         return recipe.plan().LiveInFor(*variant.vector) ==
-                                    recipe.operand(0) &&
-                                variant.lanes == recipe.result()->type().lanes;
-                       })) {
+      if (llvm::any_of(recipe.plan().info().variants, [&](const VectorVariant& variant) {
+            return recipe.plan().LiveInFor(*variant.vector) == recipe.operand(0) &&
+                   variant.lanes == recipe.result()->type().lanes;
+          })) {
         return false;
       }
       break;
@@ -466,10 +415,8 @@ bool Unroller::Split(VPRecipe& recipe) {
 void Unroller::Rejoin(VPValue* whole) {
   while (whole->HasUses()) {
     VPRecipe* user = whole->uses().back().recipe();
-    VPBuilder builder = user->Has(kPhi) ? VPBuilder::After(whole->def())
-                                        : VPBuilder::Before(user);
-    user->ReplaceUsesOf(
-        whole, builder.Value(Opcode::kConcat, PartsOf(whole), whole->type()));
+    VPBuilder builder = user->Has(kPhi) ? VPBuilder::After(whole->def()) : VPBuilder::Before(user);
+    user->ReplaceUsesOf(whole, builder.Value(Opcode::kConcat, PartsOf(whole), whole->type()));
   }
 }
 
@@ -488,8 +435,7 @@ bool Unroller::Run() {
   for (VPRecipe* recipe : split) {
     const auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
     if (!phi) continue;
-    for (auto [part, next] :
-         llvm::zip(PartsOf(phi->result()), PartsOf(phi->next()))) {
+    for (auto [part, next] : llvm::zip(PartsOf(phi->result()), PartsOf(phi->next()))) {
       DefinedBy<VPLoopPhiRecipe>(part)->SetNext(next);
     }
   }

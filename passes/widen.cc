@@ -22,7 +22,8 @@ bool StaysScalar(const VPRecipe& recipe, unsigned index) {
 
 }  // namespace
 
-Widener::Widener(VPRegionBlock& loop) : loop_(loop), shapes_(loop), lanes_(loop.loop().lanes()) {}
+Widener::Widener(VPRegionBlock& loop, const Target& target)
+    : loop_(loop), target_(target), shapes_(loop), lanes_(loop.loop().lanes()) {}
 
 std::optional<Refusal> Widener::Run() {
   const auto recipes = RecipesIn(loop_);
@@ -34,8 +35,11 @@ std::optional<Refusal> Widener::Run() {
       return Refusal{"{0} has no form for scalable vectors", {Subject::Of(*recipe)}};
     }
   }
-  for (VPLoopPhiRecipe* phi : loop_.LoopPhis()) {
-    Skip(phi);
+  // A scan may deal with the reduction that it feeds.
+  auto phis = loop_.LoopPhis();
+  std::ranges::partition(phis, [](auto* phi) { return phi->role() == Role::kScan; });
+  for (VPLoopPhiRecipe* phi : phis) {
+    if (!skipped_.insert(phi).second) continue;
     if (std::optional<Refusal> refusal = WidenRecurrence(*phi, *this)) return refusal;
   }
   WidenGroups(*this);
@@ -272,19 +276,11 @@ VPValue* Widener::LastIteration(VPValue* wide, VPBuilder& after) const {
   return after.Extract(wide, after.Sub(after.Sub(loop_.vf_times_uf(), after.Index(1)), unused));
 }
 
-void Widener::Resume(const VPLoopPhiRecipe& phi, llvm::function_ref<VPValue*(VPBuilder&)> build) {
-  for (VPRecipe* user : llvm::to_vector(phi.result()->users())) {
-    if (!user->Is(Opcode::kResume)) continue;
-    VPBuilder builder = VPBuilder::Before(user);
-    user->ReplaceWith(build(builder));
-  }
-}
-
 PassResult Widen(VPlan& plan, const PassContext& context) {
   if (plan.info().phase >= Phase::kVector) return PassResult::Unchanged();
   if (plan.info().phase != Phase::kPredicated) return Refusal{"the plan is not predicated"};
   for (VPRegionBlock* loop : plan.VectorLoops()) {
-    if (std::optional<Refusal> refusal = Widener(*loop).Run()) return *refusal;
+    if (std::optional<Refusal> refusal = Widener(*loop, context.target).Run()) return *refusal;
   }
   plan.info().phase = Phase::kVector;
   (void)RemoveDeadRecipes(plan, context);

@@ -1,3 +1,5 @@
+#include "passes/rewriting.h"
+#include "passes/scans.h"
 #include "passes/widener.h"
 #include "vplan/ir/combiner.h"
 
@@ -9,10 +11,6 @@ VPLoopPhiRecipe* WidePhi(VPLoopPhiRecipe& phi, VPValue* start, Widener& widener)
   wide->result()->set_name(phi.result()->name());
   wide->Set(Attr::kRole, phi.role());
   return wide;
-}
-
-VPValue* ResumeOf(const VPLoopPhiRecipe& phi, VPBuilder& after) {
-  return after.Value(Opcode::kResume, phi.result(), phi.result()->type());
 }
 
 // Each lane reduces its own iterations, and the lanes are combined after the loop.
@@ -28,8 +26,8 @@ void WidenReduction(VPLoopPhiRecipe& phi, Widener& widener) {
   wide->Set(Attr::kCombiner, combiner);
   widener.Define(phi.result(), wide->result());
   widener.Finally([&phi, &widener, wide] { wide->SetNext(widener.Vector(phi.next())); });
-  widener.Resume(phi, [&](VPBuilder& after) {
-    VPValue* total = after.Reduce(combiner, ResumeOf(*wide, after), flags);
+  ReplaceResumes(phi, [&](VPBuilder& after) {
+    VPValue* total = after.Reduce(combiner, ResumeOf(wide->result(), after), flags);
     return repeats_start ? total : after.Combine(combiner, phi.start(), total, flags);
   });
 }
@@ -43,8 +41,10 @@ void WidenOrdered(VPLoopPhiRecipe& phi, Widener& widener) {
     sum->SetNext(VPBuilder::Before(next).Value(Opcode::kReduceOrdered, {sum->result(), terms},
                                                sum->result()->type()));
   });
-  widener.Resume(phi, [&](VPBuilder& after) { return ResumeOf(*sum, after); });
+  ReplaceResumes(phi, [&](VPBuilder& after) { return ResumeOf(sum->result(), after); });
 }
+
+}  // namespace
 
 // The phi holds the last vector of next values; its last lane goes in front of the new ones.
 void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener) {
@@ -57,41 +57,10 @@ void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener) {
                                                          next->type(), {{Attr::kOffset, 1}}));
   });
   widener.Finally([&phi, &widener, wide] { wide->SetNext(widener.Vector(phi.next())); });
-  widener.Resume(
-      phi, [&](VPBuilder& after) { return widener.LastIteration(ResumeOf(*wide, after), after); });
-}
-
-// Each lane keeps its last chosen value and the number of the iteration that chose it.
-void WidenSelected(VPLoopPhiRecipe& phi, Widener& widener) {
-  VPlan& plan = phi.plan();
-  const uint64_t trips = widener.loop().loop().max_trips;
-  llvm::Type* stamp_type = plan.IntType(trips != 0 && llvm::isUInt<32>(trips) ? 32 : kIndexBits);
-  VPValue* one = plan.GetInt(stamp_type, 1);
-  VPLoopPhiRecipe* values = WidePhi(phi, phi.start(), widener);
-  VPLoopPhiRecipe* stamps = WidePhi(phi, plan.GetInt(stamp_type, 0), widener);
-  stamps->result()->set_name("when");
-  auto* next = cast<VPSelectRecipe>(phi.next()->def());
-  widener.Instead(next, [&phi, &widener, values, stamps, next, one] {
-    const bool if_true = next->if_false() == phi.result();
-    VPValue* value = widener.Vector(if_true ? next->if_true() : next->if_false());
-    VPValue* chosen = widener.Vector(next->condition());
-    VPBuilder builder = VPBuilder::Before(next);
-    chosen = builder.Freeze(if_true ? chosen : builder.Not(chosen));
-    VPValue* now = builder.Value(Opcode::kWidenInduction, {one, one, widener.loop().canonical_iv()},
-                                 stamps->result()->type());
-    values->SetNext(builder.Select(chosen, value, values->result()));
-    stamps->SetNext(builder.Select(chosen, now, stamps->result()));
-  });
-  widener.Resume(phi, [&](VPBuilder& after) {
-    VPValue* when = ResumeOf(*stamps, after);
-    VPValue* is_last = after.Compare(Predicate::kEq, when, after.Reduce(Combiner::kUMax, when));
-    VPValue* lane =
-        after.Value(Opcode::kFirstActiveLane, is_last, VPType::Scalar(plan.index_type()));
-    return after.Extract(ResumeOf(*values, after), lane);
+  ReplaceResumes(phi, [&](VPBuilder& after) {
+    return widener.LastIteration(ResumeOf(wide->result(), after), after);
   });
 }
-
-}  // namespace
 
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener) {
   const bool has_cycle =
@@ -102,9 +71,11 @@ std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener) {
     WidenReduction(phi, widener);
   } else if (phi.role() == Role::kOrdered && has_cycle) {
     WidenOrdered(phi, widener);
-  } else if (phi.role() == Role::kSelected && has_cycle && isa<VPSelectRecipe>(phi.next()->def())) {
-    WidenSelected(phi, widener);
-  } else {
+  } else if (phi.role() == Role::kSerial) {
+    return WidenSerial(phi, widener);
+  } else if (const std::optional<Scan> scan = Scan::Of(phi)) {
+    return WidenScan(*scan, widener);
+  } else if (phi.role() != Role::kSelected || !WidenSelection(phi, widener)) {
     return Refusal{"{0} is not a known kind of recurrence", {Subject::Of(phi)}};
   }
   return std::nullopt;

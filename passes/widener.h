@@ -11,19 +11,23 @@
 #include "vplan/analysis/shapes.h"
 #include "vplan/ir/builder.h"
 #include "vplan/ir/refusal.h"
+#include "vplan/target/target.h"
 
 namespace vplan {
+
+struct Scan;
 
 // Builds the wide recipes of one loop beside the scalar ones, in order, and then drops those.
 // Arguments named `value` are values of the scalar loop.
 class Widener {
  public:
-  explicit Widener(VPRegionBlock& loop);
+  Widener(VPRegionBlock& loop, const Target& target);
 
   std::optional<Refusal> Run();
 
   VPRegionBlock& loop() const { return loop_; }
   VPlan& plan() const { return loop_.plan(); }
+  const Target& target() const { return target_; }
   llvm::ElementCount lanes() const { return lanes_; }
   bool IsUniform(const VPValue* value) const { return shapes_.IsUniform(value); }
   VPType VectorType(const VPValue* value) const {
@@ -59,8 +63,6 @@ class Widener {
   }
   // Calls `action` after the walk.
   void Finally(std::function<void()> action) { final_actions_.push_back(std::move(action)); }
-  // Replaces each `resume` of `phi` by the scalar that `build` gives.
-  void Resume(const VPLoopPhiRecipe& phi, llvm::function_ref<VPValue*(VPBuilder&)> build);
 
   // A scalar recipe per lane.
   void Replicate(VPRecipe& recipe);
@@ -82,6 +84,7 @@ class Widener {
   Forms FormsOf(VPValue* value);
 
   VPRegionBlock& loop_;
+  const Target& target_;
   const Shapes shapes_;
   const llvm::ElementCount lanes_;
   llvm::DenseMap<const VPValue*, Forms> forms_;
@@ -97,6 +100,13 @@ class Widener {
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenGroups(Widener& widener);
 void WidenAccess(VPMemoryRecipe& memory, Widener& widener);
+
+// The kinds of recurrence. Those that return a bool say whether they knew the form.
+void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener);
+bool WidenSelection(VPLoopPhiRecipe& phi, Widener& widener);
+std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener);
+bool WidenChain(const Scan& scan, Widener& widener);
+std::optional<Refusal> WidenSerial(VPLoopPhiRecipe& phi, Widener& widener);
 
 }  // namespace vplan
 

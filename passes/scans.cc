@@ -1,0 +1,192 @@
+#include "passes/scans.h"
+
+#include "passes/choices.h"
+#include "passes/reductions.h"
+#include "passes/rewriting.h"
+#include "vplan/analysis/ranges.h"
+#include "vplan/ir/combiner.h"
+
+namespace vplan {
+namespace {
+
+// The phis that a value passes on its way back to `phi`, and then `phi`.
+llvm::SmallVector<VPLoopPhiRecipe*, 1> Delays(VPLoopPhiRecipe& phi) {
+  llvm::SmallVector<VPLoopPhiRecipe*, 1> phis;
+  for (VPLoopPhiRecipe* link = &phi;
+       link && link->parent() == phi.parent() && !llvm::is_contained(phis, link);
+       link = DefinedBy<VPLoopPhiRecipe>(link->next())) {
+    phis.insert(phis.begin(), link);
+  }
+  return phis;
+}
+
+// Hands the uses of the old next value to `step`, so that the old cycle serves only its observers.
+void SetStep(VPLoopPhiRecipe& phi, VPValue* step, Role role) {
+  step->def()->result()->set_name(phi.next()->def()->result()->name());
+  phi.next()->ReplaceAllUsesWith(step);
+  phi.Set(Attr::kRole, role);
+}
+
+// Whether each step of the cycle is `phi * invariant + x` in integers.
+bool IsLinear(const Cycle& cycle) {
+  const VPRegionBlock& loop = *cycle.phi().parent()->parent();
+  return llvm::all_of(cycle.recipes(), [&](const VPRecipe* recipe) {
+    switch (recipe->opcode()) {
+      case Opcode::kAdd:
+      case Opcode::kSub:
+        return true;
+      case Opcode::kOr:
+        return recipe->HasFlags(kDisjoint);
+      case Opcode::kMul:
+        return !loop.Defines(recipe->operand(0)) || !loop.Defines(recipe->operand(1));
+      case Opcode::kShl:
+        return AsInteger(recipe->operand(1)) != nullptr;
+      default:
+        return false;
+    }
+  });
+}
+
+void FormLinear(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  VPBuilder before = VPBuilder::AtEnd(phi.parent()->parent()->preheader()).From(phi);
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  VPValue* zero = builder.Int(phi.result(), 0);
+  struct Line {
+    VPValue* slope;
+    VPValue* intercept;
+  };
+  llvm::DenseMap<const VPValue*, Line> lines = {{phi.result(), {builder.Int(zero, 1), zero}}};
+  for (const VPRecipe* recipe : cycle.recipes()) {
+    const Opcode opcode = recipe->Is(Opcode::kOr) ? Opcode::kAdd : recipe->opcode();
+    const bool scales = opcode == Opcode::kMul || opcode == Opcode::kShl;
+    auto line_of = [&](VPValue* value) {
+      return lines.lookup_or(value, Line{scales ? value : zero, value});
+    };
+    const Line a = line_of(recipe->operand(0));
+    const Line b = line_of(recipe->operand(1));
+    lines[recipe->result()] = {before.Binary(opcode, a.slope, b.slope),
+                               builder.Binary(opcode, a.intercept, b.intercept)};
+  }
+  const Line line = lines[phi.next()];
+  VPValue* product = builder.Value(Opcode::kMul, {phi.result(), line.slope}, zero->type());
+  SetStep(phi, builder.Value(Opcode::kAdd, {product, line.intercept}, zero->type()), Role::kLinear);
+}
+
+std::optional<Accumulation> MatchReorderable(const Cycle& cycle) {
+  std::optional<Accumulation> accumulation = MatchAccumulation(cycle);
+  if (!accumulation || !MayReorder(*accumulation, cycle.phi().plan())) return std::nullopt;
+  const Combiner combiner = accumulation->combiner;
+  if (combiner == Combiner::kFAdd || combiner == Combiner::kFMul) accumulation->flags |= kReassoc;
+  return accumulation;
+}
+
+void FormAccumulation(const Cycle& cycle, const Accumulation& accumulation) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const CombinerInfo& info = InfoOf(accumulation.combiner);
+  VPValue* term = BuildContributions(cycle, accumulation).at(phi.next());
+  VPRecipe* step =
+      VPBuilder::Before(phi.next()->def()).Create(info.opcode, {phi.result(), term}, term->type());
+  if (info.intrinsic) step->Set(Attr::kIntrinsic, info.intrinsic);
+  step->set_flags(accumulation.flags);
+  SetStep(phi, step->result(), Role::kScan);
+  phi.Set(Attr::kCombiner, accumulation.combiner);
+}
+
+// Lets a number that the value never is stand for "not new", so that one vector carries both.
+Choice WithSentinel(const Choice& choice, VPBuilder& builder) {
+  if (!choice.value->scalar_type()->isIntegerTy()) return choice;
+  const VPRecipe* negation = DefinedBy(choice.is_new, Opcode::kNot);
+  const VPRecipe* compare =
+      DefinedBy(negation ? negation->operand(0) : choice.is_new, Opcode::kICmp);
+  if (compare &&
+      compare->Get<Predicate>(Attr::kPredicate) == (negation ? Predicate::kEq : Predicate::kNe) &&
+      llvm::is_contained(compare->operands(), choice.value)) {
+    VPValue* other = compare->operand(compare->operand(0) == choice.value);
+    if (other->IsDefinedOutsideLoops()) {
+      return {builder.Compare(Predicate::kNe, choice.value, other), choice.value};
+    }
+  }
+  const llvm::ConstantRange range = Ranges(builder.plan()).Of(choice.value);
+  if (range.isFullSet()) return choice;
+  // Zero is the cheapest to shift in.
+  const llvm::APInt zero = llvm::APInt::getZero(range.getBitWidth());
+  VPValue* sentinel = builder.plan().GetInt(range.contains(zero) ? range.getUpper() : zero);
+  VPValue* term = builder.Select(choice.is_new, choice.value, sentinel);
+  return {builder.Compare(Predicate::kNe, term, sentinel), term};
+}
+
+bool FormStep(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const std::optional<Accumulation> accumulation = MatchReorderable(cycle);
+  if (IsLinear(cycle) && (!accumulation || accumulation->combiner == Combiner::kMul)) {
+    FormLinear(cycle);
+  } else if (accumulation) {
+    FormAccumulation(cycle, *accumulation);
+  } else if (const std::optional<Choice> match = MatchChoice(cycle)) {
+    VPBuilder builder = VPBuilder::Before(phi.next()->def());
+    const Choice choice = WithSentinel(*match, builder);
+    SetStep(phi,
+            builder.Value(Opcode::kSelect, {choice.is_new, choice.value, phi.result()},
+                          phi.result()->type()),
+            Role::kScan);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Scan> Scan::Of(VPLoopPhiRecipe& phi) {
+  Scan scan{Delays(phi)};
+  scan.step = scan.phis.front()->next()->def();
+  if (!scan.step || scan.step->num_operands() < 2) return std::nullopt;
+  const VPRecipe& step = *scan.step;
+  scan.term = step.operand(1);
+  if (phi.role() == Role::kLinear) {
+    const VPRecipe* product = DefinedBy(step.operand(0), Opcode::kMul);
+    if (!step.Is(Opcode::kAdd) || !product || product->operand(0) != phi.result() ||
+        phi.parent()->parent()->Defines(product->operand(1))) {
+      return std::nullopt;
+    }
+    scan.multiplier = product->operand(1);
+  } else if (phi.role() != Role::kScan) {
+    return std::nullopt;
+  } else if (phi.HasAttr(Attr::kCombiner)) {
+    if (CombinerOf(step) != phi.combiner() || step.operand(0) != phi.result()) return std::nullopt;
+  } else {
+    if (!step.Is(Opcode::kSelect) || step.operand(2) != phi.result()) return std::nullopt;
+    scan.condition = step.operand(0);
+  }
+  return scan;
+}
+
+bool IsScannable(const Cycle& cycle) { return MatchReorderable(cycle) || IsLinear(cycle); }
+
+bool FormScan(const Knot& knot) {
+  auto is_own = [&](const VPRecipe* recipe) {
+    return recipe->parent()->parent() == knot.phis().front()->parent()->parent();
+  };
+  if (knot.recipes().empty() || !llvm::all_of(knot.recipes(), is_own)) return false;
+  for (VPLoopPhiRecipe* phi : knot.phis()) {
+    const llvm::SmallVector<VPLoopPhiRecipe*, 1> phis = Delays(*phi);
+    if (phis.size() != knot.phis().size()) continue;
+    const auto delays = llvm::ArrayRef(phis).drop_back();
+    for (const VPRecipe* recipe : knot.recipes()) {
+      for (const VPValue* operand : recipe->operands()) {
+        if (llvm::is_contained(delays, operand->def())) return false;
+      }
+    }
+    // The step is matched as if the distance were one.
+    phi->SetNext(phis.front()->next());
+    const bool formed = FormStep(Cycle(*phi));
+    if (!delays.empty()) phi->SetNext(delays.back()->result());
+    if (!formed) return false;
+    for (VPLoopPhiRecipe* delay : delays) delay->Set(Attr::kRole, Role::kPrevious);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace vplan

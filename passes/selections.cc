@@ -1,0 +1,227 @@
+#include "passes/selections.h"
+
+#include "passes/choices.h"
+#include "passes/ordering.h"
+#include "passes/rewriting.h"
+#include "vplan/analysis/knots.h"
+#include "vplan/ir/fold.h"
+
+namespace vplan {
+namespace {
+
+bool AreEquivalent(const VPValue* a, const VPValue* b, unsigned depth = 4) {
+  if (a == b) return true;
+  const VPRecipe* x = a->def();
+  const VPRecipe* y = b->def();
+  if (depth == 0 || !x || !y || x->opcode() != y->opcode()) return false;
+  const bool is_logic = x->Is(Opcode::kNot) || x->Is(Opcode::kLogicalAnd) ||
+                        x->Is(Opcode::kLogicalOr) || x->Is(Opcode::kSelect);
+  return is_logic && llvm::all_of(llvm::seq(x->num_operands()), [&](unsigned i) {
+           return AreEquivalent(x->operand(i), y->operand(i), depth - 1);
+         });
+}
+
+// Finds out what the phis that depend on a key do when a candidate is better, and when it is not.
+class KeyedSelection {
+ public:
+  explicit KeyedSelection(VPLoopPhiRecipe& key)
+      : key_(key),
+        loop_(*key.parent()->parent()),
+        builder_(VPBuilder::AtEnd(loop_.exiting()).From(key)),
+        dependents_(DependentsOf(key)) {}
+
+  // Whether it built anything, which it may also do in vain.
+  bool Form() {
+    const VPRecipe* compare = FindMembers() ? FindCompare() : nullptr;
+    if (!compare) return false;
+    candidate_ = compare->operand(compare->operand(0) == key_.result());
+    const std::optional<Ordering> ordering = OrderingOf(*compare);
+    if (!ordering || Depends(candidate_)) return false;
+    if (!Try(*ordering)) Try(ordering->Negated());
+    return true;
+  }
+
+ private:
+  using Outcomes = llvm::DenseMap<const VPValue*, VPValue*>;
+
+  bool Depends(const VPValue* value) const { return dependents_.contains(value->def()); }
+
+  bool FindMembers() {
+    for (VPRecipe* recipe : dependents_) {
+      auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
+      if (phi && phi->parent() == key_.parent() && phi->role() == Role::kUnknown) {
+        members_.push_back(phi);
+      } else if (!recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask()) {
+        return false;
+      }
+      for (const VPRecipe* user : recipe->result()->users()) {
+        if (!loop_.Contains(user) && !user->Is(Opcode::kResume)) return false;
+      }
+    }
+    return dependents_.contains(&key_);
+  }
+
+  const VPRecipe* FindCompare() const {
+    for (const VPRecipe* user : key_.result()->users()) {
+      if (user->Is(Opcode::kICmp) || user->Is(Opcode::kFCmp)) return user;
+    }
+    return nullptr;
+  }
+
+  bool TakesBoth(const VPRecipe& recipe) const {
+    return recipe.num_operands() == 2 && llvm::is_contained(recipe.operands(), key_.result()) &&
+           llvm::is_contained(recipe.operands(), candidate_);
+  }
+
+  // What a comparison says of the candidate against the key.
+  std::optional<Ordering> OrderingOf(const VPRecipe& compare) const {
+    if (!compare.HasAttr(Attr::kPredicate) || !TakesBoth(compare)) return std::nullopt;
+    std::optional<Ordering> ordering = Ordering::Of(compare.Get<Predicate>(Attr::kPredicate));
+    if (!ordering) return std::nullopt;
+    if (compare.HasFlags(kSameSign)) {
+      ordering = ordering->WithSign(llvm::any_of(key_.result()->users(), [](const VPRecipe* user) {
+        return CombinerOf(*user) == Combiner::kSMin || CombinerOf(*user) == Combiner::kSMax;
+      }));
+    }
+    return compare.operand(0) == candidate_ ? *ordering : ordering->Swapped();
+  }
+
+  // `value` on the assumption that `better` holds, or that it does not.
+  VPValue* Assume(VPValue* value, const Ordering& better, bool holds, Outcomes& known) {
+    if (!Depends(value) || value->def()->Has(kPhi)) return value;
+    if (VPValue* outcome = known.lookup(value)) return outcome;
+    const VPRecipe& recipe = *value->def();
+    const std::optional<Ordering> tested = OrderingOf(recipe);
+    if (tested == better || tested == better.Negated()) {
+      has_nans_ &= !recipe.HasFlags(kNoNaNs);
+      return loop_.plan().GetBool(holds == (tested == better));
+    }
+    if (TakesBoth(recipe) && CombinerOf(recipe) == better.combiner() &&
+        (!better.is_float() || recipe.HasFlags(kNoNaNs))) {
+      return holds ? candidate_ : key_.result();
+    }
+    llvm::SmallVector<VPValue*, 3> operands;
+    for (VPValue* operand : recipe.operands()) {
+      operands.push_back(Assume(operand, better, holds, known));
+    }
+    VPRecipe* copy = builder_.Insert(recipe.CloneWith(operands, value->type()));
+    if (llvm::any_of(operands, [&](const VPValue* operand) { return Depends(operand); })) {
+      dependents_.insert(copy);
+    }
+    VPValue* folded = Fold(*copy);
+    return known[value] = folded ? folded : copy->result();
+  }
+
+  bool Try(Ordering better) {
+    Outcomes if_better;
+    Outcomes otherwise;
+    auto depends = [&](const VPValue* value) { return Depends(value); };
+    llvm::SmallVector<Choice> choices;
+    for (const VPLoopPhiRecipe* member : members_) {
+      if (Assume(member->next(), better, false, otherwise) != member->result()) return false;
+      const std::optional<Choice> choice =
+          MatchChoice(Assume(member->next(), better, true, if_better), *member, depends, builder_);
+      if (!choice || (member == &key_ && choice->value != candidate_) ||
+          (!choices.empty() && !AreEquivalent(choice->is_new, choices.front().is_new))) {
+        return false;
+      }
+      choices.push_back(*choice);
+    }
+    VPValue* eligible = choices.front().is_new;
+    if (IsZero(eligible)) return false;
+    if (better.holds_for_nan() && has_nans_ && !RedoAfterNan(eligible)) return false;
+
+    const Predicate predicate = better.WithoutNans().predicate();
+    VPValue* chosen =
+        builder_.And(eligible, builder_.Compare(predicate, candidate_, key_.result()));
+    for (auto [member, choice] : llvm::zip(members_, choices)) {
+      SetChoice(*member, {chosen, choice.value}, builder_);
+      member->Set(Attr::kRole, Role::kSelected);
+      member->Set(Attr::kGroup, key_.id());
+    }
+    key_.Set(Attr::kPredicate, predicate);
+    return true;
+  }
+
+  // In `m > x ? m : x`, a NaN makes the search start again, which lanes cannot do one by one. So a
+  // loop that meets one hands on the state that it took in, and the scalar loop does the work.
+  bool RedoAfterNan(VPValue* eligible) {
+    auto writes = [](const VPRecipe* recipe) { return recipe->MayWrite(); };
+    if (!loop_.iterate() || llvm::any_of(RecipesIn(loop_), writes) ||
+        llvm::any_of(RecipesIn(*loop_.exit_block()), writes)) {
+      return false;
+    }
+    auto is_nan = [](VPBuilder builder, VPValue* value) {
+      return builder.Freeze(builder.Compare(Predicate::kUno, value, value));
+    };
+    VPLoopPhiRecipe* seen = VPBuilder::Before(&key_).LoopPhi(
+        is_nan(VPBuilder::AtEnd(loop_.preheader()).From(key_), key_.start()));
+    seen->result()->set_name("nan");
+    VPValue* now = builder_.Freeze(builder_.And(eligible, is_nan(builder_, candidate_)));
+    seen->SetNext(builder_.Value(Opcode::kOr, {seen->result(), now}, now->type()));
+
+    const auto recipes = RecipesIn(*loop_.exit_block());
+    VPBuilder after = VPBuilder::AtStart(loop_.exit_block()).From(key_);
+    VPValue* redo = ResumeOf(seen->result(), after);
+    for (VPRecipe* resume : recipes) {
+      if (!resume->Is(Opcode::kResume)) continue;
+      const auto* phi = DefinedBy<VPLoopPhiRecipe>(resume->operand(0));
+      VPValue* start = phi ? phi->start() : loop_.iterate()->start();
+      VPValue* value = VPBuilder::After(resume).Select(redo, start, resume->result());
+      resume->result()->ReplaceUsesIf(
+          value, [&](const VPUse& use) { return use.recipe() != value->def(); });
+    }
+    return true;
+  }
+
+  VPLoopPhiRecipe& key_;
+  VPRegionBlock& loop_;
+  VPBuilder builder_;
+  llvm::SetVector<VPRecipe*> dependents_;
+  llvm::SmallVector<VPLoopPhiRecipe*> members_;
+  VPValue* candidate_ = nullptr;
+  bool has_nans_ = true;
+};
+
+// If the value is always the same, it is enough to know whether it was ever chosen.
+void FormAnyOf(VPLoopPhiRecipe& phi, const Choice& choice, VPBuilder& builder) {
+  VPLoopPhiRecipe* ever = VPBuilder::After(&phi).LoopPhi(phi.plan().GetBool(false));
+  ever->SetNext(builder.Value(Opcode::kOr, {ever->result(), builder.Freeze(choice.is_new)},
+                              choice.is_new->type()));
+  ever->Set(Attr::kRole, Role::kReduction);
+  ever->Set(Attr::kCombiner, Combiner::kOr);
+  ReplaceResumes(phi, [&](VPBuilder& after) {
+    return after.Select(ResumeOf(ever->result(), after), choice.value, phi.start());
+  });
+}
+
+}  // namespace
+
+void FormKeyedSelection(VPLoopPhiRecipe& key) {
+  if (KeyedSelection(key).Form()) EraseLeftovers(*key.parent()->parent());
+}
+
+bool FormLastSelection(const Cycle& cycle) {
+  const std::optional<Choice> choice = cycle.FindObserver() ? std::nullopt : MatchChoice(cycle);
+  if (!choice) return false;
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const VPRegionBlock& loop = *phi.parent()->parent();
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  if (!loop.Defines(choice->value)) {
+    FormAnyOf(phi, *choice, builder);
+    return true;
+  }
+  int64_t group = phi.id();
+  for (const VPLoopPhiRecipe* other : loop.LoopPhis()) {
+    if (other->role() == Role::kSelected &&
+        AreEquivalent(other->next()->def()->operand(0), choice->is_new)) {
+      group = other->Get(Attr::kGroup);
+    }
+  }
+  SetChoice(phi, *choice, builder);
+  phi.Set(Attr::kRole, Role::kSelected);
+  phi.Set(Attr::kGroup, group);
+  return true;
+}
+
+}  // namespace vplan

@@ -1,0 +1,252 @@
+// A scan by sliding windows. With W(k) the combination of a lane's last k terms,
+//
+//   W(2k)[i] = W(k)[i - k] + W(k)[i]        result[i] = result[i - n] + W(n)[i]
+//
+// where n is at least the number of lanes. A lane needs only earlier lanes, so those past the end
+// of the loop do no harm, and just one operation waits for the previous iteration.
+
+#include "passes/rewriting.h"
+#include "passes/scans.h"
+#include "passes/widener.h"
+#include "vplan/ir/combiner.h"
+
+namespace vplan {
+namespace {
+
+// Shuffles that stay within this many bits are the cheap ones.
+constexpr unsigned kBlockBits = 128;
+
+// The vectors of one window: its values, and, for a last-seen value with no sentinel, all ones in
+// the lanes that saw one.
+using Window = llvm::SmallVector<VPValue*, 2>;
+
+VPValue* Power(VPValue* base, unsigned exponent, VPBuilder& builder) {
+  if (exponent == 1) return base;
+  VPValue* root = Power(base, exponent / 2, builder);
+  VPValue* square = builder.Mul(root, root);
+  return exponent % 2 ? builder.Mul(square, base) : square;
+}
+
+// Gives a window as it was some lanes earlier.
+class DelayLine {
+ public:
+  // Before the loop the window was `recent` in the last vector, and `neutral` in all others.
+  DelayLine(VPLoopPhiRecipe& like, Window recent, Window neutral)
+      : like_(like), recent_(std::move(recent)), neutral_(std::move(neutral)) {}
+
+  void Feed(const Window& window) {
+    const Window previous = Vectors(1);
+    for (auto [phi, next] : llvm::zip(previous, window))
+      DefinedBy<VPLoopPhiRecipe>(phi)->SetNext(next);
+    ages_.front() = window;
+  }
+
+  // A delay of less than a vector needs `Feed` first.
+  Window Earlier(unsigned delay, VPBuilder& builder) {
+    const unsigned lanes = recent_.front()->type().lanes.getFixedValue();
+    Window window = Vectors(delay / lanes);
+    if (delay % lanes == 0) return window;
+    const Window older = Vectors(delay / lanes + 1);
+    for (auto [vector, before] : llvm::zip(window, older)) {
+      vector = builder.Value(Opcode::kSplice, {before, vector}, vector->type(),
+                             {{Attr::kOffset, delay % lanes}});
+    }
+    return window;
+  }
+
+ private:
+  Window Vectors(unsigned age) {
+    while (ages_.size() <= age) {
+      Window phis;
+      for (const size_t i : llvm::seq(recent_.size())) {
+        VPLoopPhiRecipe* phi = PhiLike(like_, (ages_.size() == 1 ? recent_ : neutral_)[i]);
+        if (ages_.size() > 1) phi->SetNext(ages_.back()[i]);
+        phis.push_back(phi->result());
+      }
+      ages_.push_back(phis);
+    }
+    return ages_[age];
+  }
+
+  VPLoopPhiRecipe& like_;
+  Window recent_;
+  Window neutral_;
+  llvm::SmallVector<Window, 3> ages_ = {Window()};  // By the iterations since.
+};
+
+class ScanWidener {
+ public:
+  ScanWidener(const Scan& scan, Widener& widener)
+      : scan_(scan),
+        widener_(widener),
+        lanes_(widener.lanes().getFixedValue()),
+        before_(widener.InPreheader().From(*scan.step)),
+        builder_(VPBuilder::Before(scan.step)),
+        sentinel_(FindSentinel()) {}
+
+  void Run() {
+    Window terms = Terms();
+    const Window history = History(terms);
+    const unsigned block = kBlockBits / terms.front()->bits();
+    const Window result = PrefersBlocks(block) ? ByBlocks(terms, history, block)
+                                               : Slide(terms, history, scan_.distance());
+    widener_.Define(scan_.step->result(), result.front());
+    if (Inverse()) {
+      widener_.Define(scan_.phi().result(),
+                      builder_.Binary(*Inverse(), result.front(), terms.front()));
+    }
+  }
+
+  // The operation that takes a term out again, which is cheaper than a splice.
+  static std::optional<Opcode> InverseOf(const Scan& scan) {
+    if (scan.multiplier) return std::nullopt;
+    if (scan.step->Is(Opcode::kAdd)) return Opcode::kSub;
+    return scan.step->Is(Opcode::kXor) ? std::optional(Opcode::kXor) : std::nullopt;
+  }
+
+ private:
+  std::optional<Opcode> Inverse() const { return InverseOf(scan_); }
+
+  VPValue* FindSentinel() const {
+    const VPRecipe* compare = scan_.condition ? DefinedBy(scan_.condition, Opcode::kICmp) : nullptr;
+    const bool matches = compare && compare->Get<Predicate>(Attr::kPredicate) == Predicate::kNe &&
+                         compare->operand(0) == scan_.term &&
+                         !widener_.loop().Defines(compare->operand(1));
+    return matches ? compare->operand(1) : nullptr;
+  }
+
+  Window Terms() {
+    VPlan& plan = widener_.plan();
+    VPValue* terms = widener_.Vector(scan_.term);
+    llvm::Type* type = terms->scalar_type();
+    if (scan_.condition && !sentinel_) {
+      llvm::Type* flag = plan.IntType(std::max(terms->bits(), 8U));
+      neutral_ = {widener_.Vector(scan_.phi().start()), widener_.Vector(plan.GetInt(flag, 0))};
+      VPValue* seen = widener_.Vector(scan_.condition);
+      return {terms, builder_.Cast(Opcode::kSExt, builder_.Freeze(seen), flag)};
+    }
+    VPValue* identity = sentinel_;
+    if (scan_.multiplier) identity = plan.GetInt(type, 0);
+    if (!identity) identity = IdentityOf(scan_.phi().combiner(), type, scan_.step->flags(), plan);
+    neutral_ = {widener_.Vector(identity)};
+    return {Inverse() ? builder_.Freeze(terms) : terms};
+  }
+
+  // The start values, as the last terms before the loop.
+  Window History(const Window& terms) {
+    Window history = neutral_;
+    for (auto [age, phi] : llvm::enumerate(scan_.phis)) {
+      const Window start = {phi->start(),
+                            terms.size() > 1 ? before_.Int(terms.back(), -1) : nullptr};
+      for (auto [vector, value] : llvm::zip(history, start)) {
+        vector = before_.Value(Opcode::kInsert, {vector, value, before_.Index(lanes_ - 1 - age)},
+                               vector->type());
+      }
+    }
+    return history;
+  }
+
+  // `newer` covers `width` lanes, and `older` some before those.
+  Window Join(const Window& older, const Window& newer, unsigned width) {
+    if (scan_.multiplier) {
+      VPValue* factor = Power(scan_.multiplier, width / scan_.distance(), before_);
+      return {builder_.Add(builder_.Mul(older[0], factor), newer[0])};
+    }
+    if (sentinel_) {
+      return {builder_.Select(builder_.Compare(Predicate::kEq, newer[0], neutral_[0]), older[0],
+                              newer[0])};
+    }
+    if (scan_.condition) {
+      VPValue* seen = builder_.Compare(Predicate::kSlt, newer[1], neutral_[1]);
+      return {builder_.Select(seen, newer[0], older[0]),
+              builder_.Binary(Opcode::kOr, older[1], newer[1])};
+    }
+    return {builder_.Combine(scan_.phi().combiner(), older[0], newer[0], scan_.step->flags())};
+  }
+
+  // The running combination of windows that are `width` lanes wide.
+  Window Slide(Window window, const Window& history, unsigned width) {
+    for (; width < lanes_; width *= 2) {
+      DelayLine line(scan_.phi(), history, neutral_);
+      line.Feed(window);
+      window = Join(line.Earlier(width, builder_), window, width);
+    }
+    DelayLine results(scan_.phi(), history, neutral_);
+    window = Join(results.Earlier(width, builder_), window, width);
+    results.Feed(window);
+    return window;
+  }
+
+  // Machines with mask registers also move words across a whole register in one step.
+  bool PrefersBlocks(unsigned block) const {
+    const unsigned bits = scan_.term->bits();
+    const bool crosses_cheaply = widener_.target().machine().mask_registers && bits >= 32;
+    return !crosses_cheaply && !scan_.multiplier && bits >= 8 && block > scan_.distance() &&
+           block % scan_.distance() == 0 && llvm::isPowerOf2_32(block) &&
+           widener_.loop().loop().vf.getFixedValue() > block && lanes_ % block == 0;
+  }
+
+  // Shuffles each block alike. `pick` maps a lane of a block to another, or below 0 to the
+  // identity.
+  Window InBlocks(Window window, unsigned block, llvm::function_ref<int(int)> pick,
+                  VPBuilder& builder) {
+    llvm::SmallVector<int> lanes;
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      const int source = pick(lane % block);
+      lanes.push_back(lane - lane % block + (source < 0 ? lanes_ + block + source : source));
+    }
+    for (auto [vector, fill] : llvm::zip(window, neutral_))
+      vector = builder.Shuffle({vector, fill}, lanes);
+    return window;
+  }
+
+  // Scans within blocks, and slides only their totals.
+  Window ByBlocks(Window window, const Window& history, unsigned block) {
+    const int distance = scan_.distance();
+    for (int width = distance; width < static_cast<int>(block); width *= 2) {
+      window = Join(
+          InBlocks(window, block, [&](int lane) { return lane - width; }, builder_), window, width);
+    }
+    auto last = [&](int lane) { return block - distance + lane % distance; };
+    DelayLine totals(scan_.phi(), InBlocks(history, block, last, before_), neutral_);
+    totals.Feed(InBlocks(window, block, last, builder_));
+    const Window older = totals.Earlier(2 * block, builder_);
+    const Window pairs = Join(older, totals.Earlier(block, builder_), block);
+    return Join(Slide(pairs, neutral_, 2 * block), window, block);
+  }
+
+  const Scan& scan_;
+  Widener& widener_;
+  const unsigned lanes_;
+  VPBuilder before_;
+  VPBuilder builder_;
+  VPValue* sentinel_;
+  Window neutral_;
+};
+
+}  // namespace
+
+std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
+  if (WidenChain(scan, widener)) return std::nullopt;
+  const Subject variable = Subject::Of(scan.phi());
+  if (widener.lanes().isScalable())
+    return Refusal{"the scan of {0} needs vectors of a fixed length", {variable}};
+  if (scan.distance() > widener.lanes().getFixedValue()) {
+    return Refusal{"the scan of {0} reaches back further than one vector", {variable}};
+  }
+  WidenPrevious(scan.phi(), widener);
+  if (ScanWidener::InverseOf(scan)) widener.OnDemand(scan.phi().result(), [] {});
+  if (scan.multiplier) {
+    // Observers may share the product, but it needs the result.
+    const VPValue* product = scan.step->operand(0);
+    widener.Skip(product->def());
+    widener.OnDemand(product, [scan, &widener, product] {
+      VPValue* old = widener.Vector(scan.phi().result());
+      widener.Define(product, VPBuilder::After(old->def()).Mul(old, scan.multiplier));
+    });
+  }
+  widener.Instead(scan.step, [scan, &widener] { ScanWidener(scan, widener).Run(); });
+  return std::nullopt;
+}
+
+}  // namespace vplan
