@@ -21,7 +21,7 @@ class Scheduler {
     AddFixedEdges();
   }
 
-  PassResult Run() {
+  PassResult Run(std::optional<uint64_t> horizon) {
     if (!Order(1)) return RefuseRecurrence();
     // The largest number of lanes for which some order exists.
     std::set<uint64_t> distances = {kFar};
@@ -42,7 +42,7 @@ class Scheduler {
       if (moves && !recipe->Has(kPhi) && !recipe->Has(kTerminator))
         recipe->MoveToEnd(loop_.entry());
     }
-    uint64_t cap = kUnbounded;
+    uint64_t cap = horizon.value_or(kUnbounded);
     for (const Dependence& dependence : dependences_) {
       if (IsBackward(dependence)) cap = std::min(cap, *dependence.distance);
     }
@@ -185,9 +185,10 @@ PassResult Schedule(VPlan& plan, const PassContext& context) {
       if (recipe->Is(Opcode::kExitIf))
         return Refusal{"the number of iterations is not known when the loop starts"};
     }
-    std::optional<std::vector<Dependence>> dependences = DependenceGraph(*loop).Edges();
+    const DependenceGraph graph(*loop);
+    std::optional<std::vector<Dependence>> dependences = graph.Edges();
     if (!dependences) return Refusal{"its accesses have more than a million dependences"};
-    PassResult result = Scheduler(*loop, std::move(*dependences)).Run();
+    PassResult result = Scheduler(*loop, std::move(*dependences)).Run(graph.Horizon());
     if (result.refusal()) return result;
     changed |= result.changed();
   }

@@ -10,6 +10,27 @@ namespace {
 
 constexpr size_t kMaxEdges = 1 << 20;
 
+constexpr size_t kLongStream = 64;
+constexpr int64_t kHorizon = 256;
+
+// In a long stream, accesses whose offsets differ by more are at least kHorizon iterations apart.
+std::optional<int64_t> ReachOf(const Stream& stream) {
+  const std::optional<int64_t> stride = stream.ConstantStride();
+  if (!stream.writes || !stride || stream.accesses.size() <= kLongStream) return std::nullopt;
+  int64_t widest = 0;
+  for (const MemoryAccess& access : stream.accesses) widest = std::max(widest, access.bytes);
+  return kHorizon * std::abs(*stride) + widest;
+}
+
+llvm::ArrayRef<MemoryAccess> Near(llvm::ArrayRef<MemoryAccess> by_offset, int64_t offset,
+                                  int64_t reach) {
+  auto from = [&](int64_t least) {
+    return llvm::partition_point(by_offset,
+                                 [&](const MemoryAccess& access) { return access.offset < least; });
+  };
+  return {from(offset - reach), from(offset + reach + 1)};
+}
+
 // One access for each alias class and direction.
 std::vector<VPMemoryRecipe*> Representatives(const Stream& stream) {
   std::vector<VPMemoryRecipe*> found;
@@ -118,9 +139,18 @@ std::optional<std::vector<Dependence>> DependenceGraph::Edges() const {
     if (!written.writes) continue;
     for (const Stream& other : streams_) {
       if (!FindConflict(written, other)) continue;
+      const std::optional<int64_t> reach = &written == &other ? ReachOf(other) : std::nullopt;
+      std::vector<MemoryAccess> by_offset;
+      if (reach) {
+        by_offset = other.accesses;
+        llvm::sort(by_offset, [](const MemoryAccess& a, const MemoryAccess& b) {
+          return std::tie(a.offset, a.position) < std::tie(b.offset, b.position);
+        });
+      }
       for (const MemoryAccess& store : written.accesses) {
         if (!store.recipe->MayWrite()) continue;
-        for (const MemoryAccess& access : other.accesses) {
+        for (const MemoryAccess& access :
+             reach ? Near(by_offset, store.offset, *reach) : llvm::ArrayRef(other.accesses)) {
           if (store.position < access.position) {
             AddEdges(store, access, edges);
           } else if (!access.recipe->MayWrite()) {
@@ -132,6 +162,14 @@ std::optional<std::vector<Dependence>> DependenceGraph::Edges() const {
     }
   }
   return edges;
+}
+
+std::optional<uint64_t> DependenceGraph::Horizon() const {
+  const bool leaves_out = llvm::any_of(streams_, [](const Stream& stream) {
+    const std::optional<int64_t> reach = ReachOf(stream);
+    return reach && stream.high - stream.low > *reach;
+  });
+  return leaves_out ? std::optional<uint64_t>(kHorizon) : std::nullopt;
 }
 
 }  // namespace vplan

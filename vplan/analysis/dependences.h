@@ -67,6 +67,9 @@ class DependenceGraph {
   // All dependences between different accesses, but for those that a guard keeps out of lockstep.
   // Null if there are too many.
   std::optional<std::vector<Dependence>> Edges() const;
+  // A long stream has too many pairs to list, so `Edges` leaves out those that are at least this
+  // many iterations apart, and no more may run in lockstep. Null if it leaves out none.
+  std::optional<uint64_t> Horizon() const;
 
  private:
   void AddEdges(const MemoryAccess& first, const MemoryAccess& second,
@@ -79,8 +82,8 @@ class DependenceGraph {
   llvm::DenseMap<const VPRecipe*, unsigned> positions_;
 };
 
-// The range of k for which bytes [0, a_bytes) meet [offset + k * stride, ... + b_bytes). It is empty
-// if the first number exceeds the second. The stride is not zero.
+// The range of k for which bytes [0, a_bytes) meet [offset + k * stride, ... + b_bytes). It is
+// empty if the first number exceeds the second. The stride is not zero.
 std::pair<int64_t, int64_t> OverlappingIterations(int64_t a_bytes, int64_t offset, int64_t b_bytes,
                                                   int64_t stride);
 
