@@ -113,6 +113,10 @@ class NestPlanner {
     } else if (setup_.options.pragmas_only && !has_pragma) {
       attempt.Decline(
           {"only loops with a pragma are vectorized under these flags"});
+    } else if (function_.hasMinSize() && !has_pragma && !setup_.options.force &&
+               !setup_.options.force_vf) {
+      attempt.Decline({.text = "the function is optimized for the smallest size",
+                       .cure = Cure::kForce});
     } else if (loop.isInnermost()) {
       Plan(planned, /*force=*/false);
     } else {
