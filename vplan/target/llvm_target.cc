@@ -48,7 +48,10 @@ class LlvmTarget final : public Target {
     const bool is_fixed = !type.lanes.isScalable();
     switch (feature) {
       case Feature::kVectorType:
-        return is_fixed || tti_.isElementTypeLegalForScalableVector(type.scalar);
+        if (is_fixed) return true;
+        // SVE has no vector of one lane per granule.
+        if (triple_.isAArch64() && type.lanes.getKnownMinValue() == 1) return false;
+        return bits == 1 || tti_.isElementTypeLegalForScalableVector(type.scalar);
       case Feature::kMaskedLoad:
         return tti_.isLegalMaskedLoad(vector, align, 0);
       case Feature::kMaskedStore:
