@@ -5,13 +5,18 @@
 
 namespace vplan {
 
-// The variant that serves `call` at `vf`, unmasked if possible, or null.
+// The widest variant that serves `call` at `vf`, unmasked if possible, or null.
 inline const VectorVariant* FindVariant(const VPRecipe& call, llvm::ElementCount vf) {
   const auto* callee = dyn_cast<VPExternalDef>(call.operand(0));
   const VectorVariant* found = nullptr;
   for (const VectorVariant& variant : call.plan().info().variants) {
-    if (!callee || variant.scalar != &callee->description() || variant.lanes != vf) continue;
-    if (variant.masked ? !found : !call.mask()) found = &variant;
+    if (!callee || variant.scalar != &callee->description() ||
+        !vf.hasKnownScalarFactor(variant.lanes) || (call.mask() && !variant.masked))
+      continue;
+    auto rank = [](const VectorVariant& of) {
+      return std::pair(of.lanes.getKnownMinValue(), !of.masked);
+    };
+    if (!found || rank(variant) > rank(*found)) found = &variant;
   }
   return found;
 }

@@ -142,7 +142,8 @@ class BlockEmitter {
   void EmitTerminator(const VPRecipe& recipe) {
     const VPBlock* block = recipe.parent();
     const Values in = emitter_.Get(recipe.operands());
-    if (recipe.Is(Opcode::kLeave)) return emitter_.host().Leave(recipe.Get(Attr::kExit), in, builder_);
+    if (recipe.Is(Opcode::kLeave))
+      return emitter_.host().Leave(recipe.Get(Attr::kExit), in, builder_);
     if (recipe.Is(Opcode::kLoopUntil) || recipe.Is(Opcode::kBranchOnCount)) {
       return EmitLatch(StateOf(block->parent()), recipe);
     }
@@ -216,13 +217,16 @@ class BlockEmitter {
       cast<llvm::PHINode>(emitter_.Get(phi))->addIncoming(next, state.latch);
     };
     if (state.step) {
-      state.next_index = builder_.CreateAdd(emitter_.Get(loop.canonical_iv()), state.step, "index.next");
+      state.next_index =
+          builder_.CreateAdd(emitter_.Get(loop.canonical_iv()), state.step, "index.next");
       close(loop.canonical_iv(), state.next_index);
     }
-    for (const VPLoopPhiRecipe* phi : loop.LoopPhis()) close(phi->result(), emitter_.Get(phi->next()));
+    for (const VPLoopPhiRecipe* phi : loop.LoopPhis())
+      close(phi->result(), emitter_.Get(phi->next()));
     Value* last = emitter_.Get(terminator.operands().back());
-    Value* done =
-        terminator.Is(Opcode::kBranchOnCount) ? builder_.CreateICmpEQ(state.next_index, last) : last;
+    Value* done = terminator.Is(Opcode::kBranchOnCount)
+                      ? builder_.CreateICmpEQ(state.next_index, last)
+                      : last;
     MarkLatch(*builder_.CreateCondBr(done, Edge(&loop, loop.exit_block()), state.header), loop);
   }
 
@@ -243,7 +247,8 @@ class BlockEmitter {
         MarkVectorized(latch, id, Product::kRemainderLoop);
         break;
     }
-    if (source && source->hasMetadata(llvm::LLVMContext::MD_prof) && attributes.expected_trips > 0) {
+    if (source && source->hasMetadata(llvm::LLVMContext::MD_prof) &&
+        attributes.expected_trips > 0) {
       const uint64_t trips = attributes.expected_trips / attributes.lanes().getKnownMinValue();
       latch.setMetadata(llvm::LLVMContext::MD_prof,
                         Weights(1, std::clamp<uint64_t>(trips, 1, UINT32_MAX) - 1));
@@ -306,7 +311,8 @@ class BlockEmitter {
       for (const VPRecipe& phi : *region.exiting()) {
         for (unsigned lane = first; lane < first + together; ++lane) {
           emitter_.Set(phi.result(),
-                       emitter_.MergeWithPoison(emitter_.Get(phi.operand(0), lane), ran, skipped), lane);
+                       emitter_.MergeWithPoison(emitter_.Get(phi.operand(0), lane), ran, skipped),
+                       lane);
         }
       }
     }

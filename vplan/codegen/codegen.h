@@ -30,8 +30,8 @@ void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions&
 //   i32 @name(inputs..., ptr %live_outs)
 //
 // It takes VPlan::Inputs() in order, callees and globals as pointers, and returns the number of the
-// exit. It stores live-out i at byte kLiveOutBytes * i of %live_outs, which is aligned to 8 bytes. A module with no triple gets
-// the plan's.
+// exit. It stores live-out i at byte kLiveOutBytes * i of %live_outs, which is aligned to 8 bytes.
+// A module with no triple gets the plan's.
 inline constexpr int64_t kLiveOutBytes = 16;
 llvm::Function* EmitFunction(const VPlan& plan, llvm::Module& module, llvm::StringRef name,
                              const EmitOptions& options = {});

@@ -63,7 +63,8 @@ std::string PlanWith(const std::string& body, const std::string& phase) {
       %q = gep %p, 1024
       %r = gep %p, 2048
       %end = gep %p, 4096
-    )" + body + (body.find("leave") == std::string::npos ? "\n leave" : "") + "\n}\n";
+    )" + body +
+         (body.find("leave") == std::string::npos ? "\n leave" : "") + "\n}\n";
 }
 
 using Compiled = int32_t(uint8_t*, int64_t, uint8_t*);
@@ -198,15 +199,13 @@ TEST(CodegenTest, GathersAndCompression) {
 }
 
 TEST(CodegenTest, LoadGroupsEndWithTheirLastField) {
-  ExpectAgreementForEach(R"(
+  ExpectAgreementForEach(
+      R"(
       %start = gep %end, -$3
       %a, %b = load-group %start [0, $2] {factor=$1} : <$0 x i16>
       store %a, %p
       store %b, %q)",
-                         {{"8", "2", "1", "32"},
-                          {"8", "3", "1", "46"},
-                          {"2", "7", "2", "20"},
-                          {"3", "4", "2", "22"}});
+      {{"8", "2", "1", "32"}, {"8", "3", "1", "46"}, {"2", "7", "2", "20"}, {"3", "4", "2", "22"}});
 }
 
 TEST(CodegenTest, GroupsSkipGapsAndMaskedRecords) {
@@ -220,11 +219,12 @@ TEST(CodegenTest, GroupsSkipGapsAndMaskedRecords) {
 }
 
 TEST(CodegenTest, LoadAheadReadsNoMoreThanItsLanes) {
-  ExpectAgreementForEach(R"(
+  ExpectAgreementForEach(
+      R"(
       %start = gep %end, -$1
       %x = load-ahead %start : <$0>
       store %x, %p)",
-                         {{"2 x i8", "2"}, {"4 x i16", "8"}, {"3 x i32", "12"}, {"32 x float", "128"}});
+      {{"2 x i8", "2"}, {"4 x i16", "8"}, {"3 x i32", "12"}, {"32 x float", "128"}});
 }
 
 TEST(CodegenTest, MovesAcrossLanes) {

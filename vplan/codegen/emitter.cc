@@ -16,7 +16,8 @@ void SetFlags(llvm::Instruction& instruction, Flags flags) {
   if (auto* either = dyn_cast<llvm::PossiblyDisjointInst>(&instruction)) {
     either->setIsDisjoint(flags & kDisjoint);
   }
-  if (auto* compare = dyn_cast<llvm::ICmpInst>(&instruction)) compare->setSameSign(flags & kSameSign);
+  if (auto* compare = dyn_cast<llvm::ICmpInst>(&instruction))
+    compare->setSameSign(flags & kSameSign);
   if (auto* gep = dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
     gep->setIsInBounds(flags & kInBounds);
   }

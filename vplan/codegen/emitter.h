@@ -55,7 +55,8 @@ class Emitter {
   llvm::BasicBlock* NewBlock(const llvm::Twine& name);
   void Enter(llvm::BasicBlock* block);
   // A phi that is `value` on the edge from `ran`, and poison on that from `skipped`.
-  llvm::Value* MergeWithPoison(llvm::Value* value, llvm::BasicBlock* ran, llvm::BasicBlock* skipped);
+  llvm::Value* MergeWithPoison(llvm::Value* value, llvm::BasicBlock* ran,
+                               llvm::BasicBlock* skipped);
 
   // Gives the code that follows the source position of `origin`, if it has one.
   void MoveTo(const Origin& origin);

@@ -40,14 +40,17 @@ class Group {
       fields[field] = Convert(emitter_.Get(value), element_);
     }
     if (FitsSve()) {
-      constexpr llvm::Intrinsic::ID kStores[] = {llvm::Intrinsic::aarch64_sve_st2, llvm::Intrinsic::aarch64_sve_st3, llvm::Intrinsic::aarch64_sve_st4};
+      constexpr llvm::Intrinsic::ID kStores[] = {llvm::Intrinsic::aarch64_sve_st2,
+                                                 llvm::Intrinsic::aarch64_sve_st3,
+                                                 llvm::Intrinsic::aarch64_sve_st4};
       fields.append({RecordMask(), address_});
       Annotate(builder_.CreateIntrinsic(builder_.getVoidTy(), kStores[factor_ - 2], fields));
       return;
     }
     if (!CanInterleave()) {
       for (const int field : recipe_.list()) {
-        Annotate(builder_.CreateMaskedScatter(fields[field], AddressesOf(field), AlignOf(recipe_), mask_));
+        Annotate(builder_.CreateMaskedScatter(fields[field], AddressesOf(field), AlignOf(recipe_),
+                                              mask_));
       }
       return;
     }
@@ -90,18 +93,24 @@ class Group {
   }
 
   Values LoadOnSve() {
-    constexpr llvm::Intrinsic::ID kLoads[] = {llvm::Intrinsic::aarch64_sve_ld2_sret, llvm::Intrinsic::aarch64_sve_ld3_sret, llvm::Intrinsic::aarch64_sve_ld4_sret};
-    const llvm::SmallVector<llvm::Type*, 4> types(factor_, llvm::VectorType::get(element_, records_));
-    Value* all = Annotate(builder_.CreateIntrinsic(llvm::StructType::get(builder_.getContext(), types),
+    constexpr llvm::Intrinsic::ID kLoads[] = {llvm::Intrinsic::aarch64_sve_ld2_sret,
+                                              llvm::Intrinsic::aarch64_sve_ld3_sret,
+                                              llvm::Intrinsic::aarch64_sve_ld4_sret};
+    const llvm::SmallVector<llvm::Type*, 4> types(factor_,
+                                                  llvm::VectorType::get(element_, records_));
+    Value* all =
+        Annotate(builder_.CreateIntrinsic(llvm::StructType::get(builder_.getContext(), types),
                                           kLoads[factor_ - 2], {RecordMask(), address_}));
     Values fields;
-    for (const int field : recipe_.list()) fields.push_back(builder_.CreateExtractValue(all, field));
+    for (const int field : recipe_.list())
+      fields.push_back(builder_.CreateExtractValue(all, field));
     return fields;
   }
 
   Value* AddressesOf(unsigned field) {
-    return builder_.CreateGEP(llvm::ArrayType::get(element_, factor_), address_,
-                              {Steps(builder_, builder_.getInt64Ty(), records_), builder_.getInt64(field)});
+    return builder_.CreateGEP(
+        llvm::ArrayType::get(element_, factor_), address_,
+        {Steps(builder_, builder_.getInt64Ty(), records_), builder_.getInt64(field)});
   }
 
   Value* Interleave(const Values& fields) {
@@ -128,10 +137,10 @@ class Group {
   // `shift` says how many elements before the first record `wide` starts.
   Values Deinterleave(Value* wide, unsigned shift = 0) {
     if (factor_ == 1) return {wide};
-    Value* all = records_.isFixed()
-                     ? nullptr
-                     : builder_.CreateIntrinsic(llvm::Intrinsic::getDeinterleaveIntrinsicID(factor_),
-                                                wide->getType(), wide);
+    Value* all = records_.isFixed() ? nullptr
+                                    : builder_.CreateIntrinsic(
+                                          llvm::Intrinsic::getDeinterleaveIntrinsicID(factor_),
+                                          wide->getType(), wide);
     Values fields;
     for (const int field : recipe_.list()) {
       fields.push_back(
@@ -171,8 +180,9 @@ class Group {
     if (!CanInterleave()) {
       Values fields;
       for (const int field : recipe_.list()) {
-        fields.push_back(Annotate(builder_.CreateMaskedGather(
-            llvm::VectorType::get(element_, records_), AddressesOf(field), AlignOf(recipe_), mask_)));
+        fields.push_back(
+            Annotate(builder_.CreateMaskedGather(llvm::VectorType::get(element_, records_),
+                                                 AddressesOf(field), AlignOf(recipe_), mask_)));
       }
       return fields;
     }

@@ -29,7 +29,8 @@ class SourceHost final : public Host {
     return llvm::cast_or_null<llvm::Instruction>(Behind(origin.handle));
   }
 
-  void Leave(int64_t exit, llvm::ArrayRef<Value*> live_outs, llvm::IRBuilderBase& builder) override {
+  void Leave(int64_t exit, llvm::ArrayRef<Value*> live_outs,
+             llvm::IRBuilderBase& builder) override {
     for (const auto [phi, value] : llvm::zip_equal(source_.exits[exit].live_outs, live_outs)) {
       phi->addIncoming(value, builder.GetInsertBlock());
     }
@@ -55,7 +56,8 @@ class SourceHost final : public Host {
   // This comes last, since the new loops start from the source's metadata.
   void MarkRemainder() {
     for (llvm::Instruction* latch : remainder_latches_) {
-      MarkVectorized(*latch, latch->getMetadata(llvm::LLVMContext::MD_loop), Product::kRemainderLoop);
+      MarkVectorized(*latch, latch->getMetadata(llvm::LLVMContext::MD_loop),
+                     Product::kRemainderLoop);
     }
   }
 
@@ -68,9 +70,10 @@ class SourceHost final : public Host {
     builder.SetInsertPoint(header, header->getFirstInsertionPt());
     Value* next = builder.CreateAdd(count, builder.getInt64(1));
     for (BasicBlock* from : llvm::predecessors(header)) {
-      const bool enters = llvm::any_of(source_.enclosing_entries, [&](const SourceLoop::Entry& entry) {
-        return entry.from == from && entry.header == header;
-      });
+      const bool enters =
+          llvm::any_of(source_.enclosing_entries, [&](const SourceLoop::Entry& entry) {
+            return entry.from == from && entry.header == header;
+          });
       count->addIncoming(enters ? builder.getInt64(0) : next, from);
     }
     return count;
@@ -113,8 +116,9 @@ void DeleteSource(const SourceLoop& source) {
 void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions& options) {
   ExtendLifetimes(source);
   SourceHost host(source);
-  BasicBlock* start = BasicBlock::Create(plan.context(), "vplan." + plan.entry()->name(),
-                                         source.header->getParent(), source.preheader->getNextNode());
+  BasicBlock* start =
+      BasicBlock::Create(plan.context(), "vplan." + plan.entry()->name(),
+                         source.header->getParent(), source.preheader->getNextNode());
   source.preheader->getTerminator()->replaceSuccessorWith(source.header, start);
   Emitter emitter(plan, host, start, options.portable);
   EmitBlocks(emitter);

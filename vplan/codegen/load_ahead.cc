@@ -47,7 +47,10 @@ Value* LoadOnX86(Emitter& emitter, Value* address, unsigned bytes) {
     return builder.CreateBitCast(word, BytesType(builder, llvm::ElementCount::getFixed(4)));
   }
   emitter.RequireRegisters(8 * bytes);
-  const char* move = bytes == 4 ? "movd" : bytes == 8 ? "movq" : bytes == 64 ? "movdqu64" : "movdqu";
+  const char* move = bytes == 4    ? "movd"
+                     : bytes == 8  ? "movq"
+                     : bytes == 64 ? "movdqu64"
+                                   : "movdqu";
   return Assemble(builder, BytesType(builder, llvm::ElementCount::getFixed(std::max(bytes, 16U))),
                   llvm::formatv("{0}{1} $1, $0", emitter.isa().Has("avx") ? "v" : "", move).str(),
                   bytes == 64 ? "=v,*m" : "=x,*m", address);
@@ -70,11 +73,11 @@ Value* LoadOnArm(llvm::IRBuilderBase& builder, Value* address, llvm::ElementCoun
 Value* LoadOnRiscV(llvm::IRBuilderBase& builder, Value* address, llvm::ElementCount bytes) {
   // A register holds 8 x vscale bytes, and vscale is at least 2.
   const unsigned registers = std::max(1U, bytes.getKnownMinValue() / (bytes.isFixed() ? 16 : 8));
-  Value* group =
-      Assemble(builder, BytesType(builder, llvm::ElementCount::getScalable(8 * registers)),
-               llvm::formatv("vsetvli zero, $2, e8, m{0}, ta, ma\n\tvle8.v $0, $1", registers).str(),
-               "=^vr,*A,r,~{vl},~{vtype}",
-               {address, builder.CreateElementCount(builder.getInt64Ty(), bytes)});
+  Value* group = Assemble(
+      builder, BytesType(builder, llvm::ElementCount::getScalable(8 * registers)),
+      llvm::formatv("vsetvli zero, $2, e8, m{0}, ta, ma\n\tvle8.v $0, $1", registers).str(),
+      "=^vr,*A,r,~{vl},~{vtype}",
+      {address, builder.CreateElementCount(builder.getInt64Ty(), bytes)});
   return builder.CreateExtractVector(BytesType(builder, bytes), group, uint64_t{0});
 }
 
@@ -115,16 +118,17 @@ Value* EmitLoadAhead(Emitter& emitter, const VPMemoryRecipe& recipe) {
   const VPType& type = recipe.result()->type();
   const bool scalable = type.lanes.isScalable();
   const unsigned bytes = recipe.element_bytes() * type.lanes.getKnownMinValue();
-  const unsigned piece = std::min(WidestLoad(emitter.isa(), scalable), 1U << std::countr_zero(bytes));
+  const unsigned piece =
+      std::min(WidestLoad(emitter.isa(), scalable), 1U << std::countr_zero(bytes));
 
   Value* start = emitter.Get(recipe.address());
   Values pieces;
   for (unsigned offset = 0; offset < bytes; offset += piece) {
     Value* address =
         offset == 0 ? start
-                    : builder.CreatePtrAdd(
-                          start, builder.CreateElementCount(builder.getInt64Ty(),
-                                                            llvm::ElementCount::get(offset, scalable)));
+                    : builder.CreatePtrAdd(start, builder.CreateElementCount(
+                                                      builder.getInt64Ty(),
+                                                      llvm::ElementCount::get(offset, scalable)));
     Value* loaded = LoadPiece(emitter, address, llvm::ElementCount::get(piece, scalable));
     pieces.push_back(Slice(builder, loaded, 0, piece));
   }

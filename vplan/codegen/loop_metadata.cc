@@ -40,7 +40,8 @@ void MarkVectorized(llvm::Instruction& latch, MDNode* source_id, Product product
   if (source_id && source_id->getNumOperands() > 0) {
     for (llvm::Metadata* property : llvm::drop_begin(source_id->operands())) {
       keep(property);
-      if (KeyOf(property) == own_followup || KeyOf(property) == "llvm.loop.vectorize.followup_all") {
+      if (KeyOf(property) == own_followup ||
+          KeyOf(property) == "llvm.loop.vectorize.followup_all") {
         llvm::for_each(llvm::drop_begin(llvm::cast<MDNode>(property)->operands()), keep);
       }
     }

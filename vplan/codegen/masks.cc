@@ -31,8 +31,8 @@ Value* QueryScalable(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
   }
   Value* last =
       builder.CreateSub(builder.CreateElementCount(index, CountOf(mask)), builder.getInt64(1));
-  return builder.CreateSub(last, builder.CreateCountTrailingZeroElems(
-                                     index, builder.CreateVectorReverse(mask), false));
+  return builder.CreateSub(
+      last, builder.CreateCountTrailingZeroElems(index, builder.CreateVectorReverse(mask), false));
 }
 
 Value* QueryFixed(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
@@ -42,7 +42,7 @@ Value* QueryFixed(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
                                    builder.getIntNTy(width));
   auto count = [&](Intrinsic::ID id, Value* of) {
     return builder.CreateZExtOrTrunc(builder.CreateBinaryIntrinsic(id, of, builder.getFalse()),
-                               builder.getInt64Ty());
+                                     builder.getInt64Ty());
   };
   if (opcode == Opcode::kCountActive) {
     return builder.CreateTrunc(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, bits),

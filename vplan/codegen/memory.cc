@@ -22,8 +22,10 @@ Value* CompressedAddresses(Emitter& emitter, const VPMemoryRecipe& recipe, Value
   Value* ranks = FoldLanes(
       emitter, CountOf(mask), llvm::Constant::getNullValue(type), [&](Value* lane, Value* so_far) {
         Value* later = builder.CreateICmpUGT(steps, builder.CreateVectorSplat(CountOf(mask), lane));
-        Value* counts = builder.CreateVectorSplat(CountOf(mask), builder.CreateExtractElement(mask, lane));
-        return builder.CreateAdd(so_far, builder.CreateZExt(builder.CreateAnd(later, counts), type));
+        Value* counts =
+            builder.CreateVectorSplat(CountOf(mask), builder.CreateExtractElement(mask, lane));
+        return builder.CreateAdd(so_far,
+                                 builder.CreateZExt(builder.CreateAnd(later, counts), type));
       });
   return builder.CreateGEP(recipe.data()->scalar_type(), emitter.Get(recipe.address()), ranks);
 }

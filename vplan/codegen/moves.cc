@@ -10,8 +10,8 @@ namespace {
 using llvm::Value;
 
 Value* Build(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> scalars) {
-  Value* vector =
-      llvm::PoisonValue::get(llvm::FixedVectorType::get(scalars.front()->getType(), scalars.size()));
+  Value* vector = llvm::PoisonValue::get(
+      llvm::FixedVectorType::get(scalars.front()->getType(), scalars.size()));
   for (const auto [lane, scalar] : llvm::enumerate(scalars)) {
     vector = builder.CreateInsertElement(vector, scalar, lane);
   }
@@ -31,7 +31,8 @@ Value* Extract(Emitter& emitter, const VPValue* from, Value* lane) {
   if (from->type().IsVector()) return builder.CreateExtractElement(emitter.Get(from), lane);
   const unsigned count = from->type().lanes.getFixedValue();
   const auto* constant = dyn_cast<llvm::ConstantInt>(lane);
-  if (constant && constant->getValue().ult(count)) return emitter.Get(from, constant->getZExtValue());
+  if (constant && constant->getValue().ult(count))
+    return emitter.Get(from, constant->getZExtValue());
   return builder.CreateExtractElement(BuildFromLanes(emitter, from, 0, count), lane);
 }
 

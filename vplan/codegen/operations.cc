@@ -25,11 +25,12 @@ Value* EmitGep(llvm::IRBuilderBase& builder, Value* base, Value* index, int64_t 
   return builder.CreateGEP(element, base, index);
 }
 
-bool TakesMask(const VPRecipe& call) {
+const VectorVariant* VariantOf(const VPRecipe& call) {
   const auto* callee = dyn_cast<VPExternalDef>(call.operand(0));
-  return callee && llvm::any_of(call.plan().info().variants, [&](const VectorVariant& variant) {
-           return variant.masked && variant.vector == &callee->description();
-         });
+  for (const VectorVariant& variant : call.plan().info().variants) {
+    if (callee && variant.vector == &callee->description()) return &variant;
+  }
+  return nullptr;
 }
 
 llvm::Function* DeclareVariant(Emitter& emitter, const VPRecipe& recipe, llvm::FunctionType* type) {
@@ -44,23 +45,18 @@ llvm::Function* DeclareVariant(Emitter& emitter, const VPRecipe& recipe, llvm::F
   return variant;
 }
 
-Value* EmitCall(Emitter& emitter, const VPRecipe& recipe, Value* callee, Values arguments) {
+Value* EmitOneCall(Emitter& emitter, const VPRecipe& recipe, llvm::Type* result,
+                   const Values& arguments) {
   llvm::IRBuilderBase& builder = emitter.builder();
-  const VPType& result = recipe.result()->type();
-  if (result.IsVector()) {
-    if (Value* mask = emitter.MaskOf(recipe)) {
-      arguments.push_back(mask);
-    } else if (TakesMask(recipe)) {
-      arguments.push_back(builder.getAllOnesMask(result.lanes));
-    }
-  }
   llvm::SmallVector<llvm::Type*> parameters;
   for (const Value* argument : arguments) parameters.push_back(argument->getType());
-  auto* type = llvm::FunctionType::get(Emitter::TypeOf(recipe.result()), parameters, false);
+  auto* type = llvm::FunctionType::get(result, parameters, false);
   for (const llvm::Type* passed : type->subtypes()) {
-    if (isa<llvm::FixedVectorType>(passed)) emitter.RequireRegisters(passed->getPrimitiveSizeInBits());
+    if (isa<llvm::FixedVectorType>(passed))
+      emitter.RequireRegisters(passed->getPrimitiveSizeInBits());
   }
 
+  Value* callee = emitter.Get(recipe.operand(0));
   if (!callee) callee = DeclareVariant(emitter, recipe, type);
   llvm::CallInst* call = builder.CreateCall(type, callee, arguments);
   if (const auto* function = dyn_cast<llvm::Function>(callee)) {
@@ -71,7 +67,31 @@ Value* EmitCall(Emitter& emitter, const VPRecipe& recipe, Value* callee, Values 
   call->addFnAttr(llvm::Attribute::WillReturn);
   const auto* source = dyn_cast_or_null<llvm::CallInst>(emitter.host().SourceOf(recipe.origin()));
   if (source && source->isNoBuiltin()) call->addFnAttr(llvm::Attribute::NoBuiltin);
-  return call;
+  return emitter.Annotate(call, recipe);
+}
+
+Value* EmitCall(Emitter& emitter, const VPRecipe& recipe, Values arguments) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  const VPType& result = recipe.result()->type();
+  if (!result.IsVector()) return EmitOneCall(emitter, recipe, result.scalar, arguments);
+
+  const VectorVariant* variant = VariantOf(recipe);
+  if (Value* mask = emitter.MaskOf(recipe)) {
+    arguments.push_back(mask);
+  } else if (variant && variant->masked) {
+    arguments.push_back(builder.getAllOnesMask(result.lanes));
+  }
+  const llvm::ElementCount each =
+      variant && result.lanes.hasKnownScalarFactor(variant->lanes) ? variant->lanes : result.lanes;
+  const unsigned lanes = each.getKnownMinValue();
+  Values parts;
+  for (unsigned first = 0; first < result.lanes.getKnownMinValue(); first += lanes) {
+    Values slices;
+    for (Value* argument : arguments) slices.push_back(Slice(builder, argument, first, lanes));
+    parts.push_back(
+        EmitOneCall(emitter, recipe, llvm::VectorType::get(result.scalar, each), slices));
+  }
+  return Concat(builder, parts);
 }
 
 Value* EmitOperation(Emitter& emitter, const VPRecipe& recipe, const Values& in) {
@@ -82,7 +102,8 @@ Value* EmitOperation(Emitter& emitter, const VPRecipe& recipe, const Values& in)
       return builder.CreateFNeg(in[0]);
     case Opcode::kICmp:
     case Opcode::kFCmp:
-      return builder.CreateCmp(recipe.Get<llvm::CmpInst::Predicate>(Attr::kPredicate), in[0], in[1]);
+      return builder.CreateCmp(recipe.Get<llvm::CmpInst::Predicate>(Attr::kPredicate), in[0],
+                               in[1]);
     case Opcode::kSelect:
       return builder.CreateSelect(in[0], in[1], in[2]);
     case Opcode::kFreeze:
@@ -92,7 +113,7 @@ Value* EmitOperation(Emitter& emitter, const VPRecipe& recipe, const Values& in)
     case Opcode::kIntrinsic:
       return builder.CreateIntrinsic(type, recipe.Get(Attr::kIntrinsic), in);
     case Opcode::kCall:
-      return EmitCall(emitter, recipe, in[0], Values(llvm::drop_begin(in)));
+      return EmitCall(emitter, recipe, Values(llvm::drop_begin(in)));
     case Opcode::kNot:
       return builder.CreateNot(in[0]);
     case Opcode::kLogicalAnd:
@@ -181,7 +202,8 @@ Value* EmitInduction(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
       Value* first = builder.CreateVectorSplat(type.lanes, index);
       return builder.CreateAdd(first, Steps(builder, index->getType(), type.lanes));
     }
-    return lane == 0 ? index : builder.CreateAdd(index, llvm::ConstantInt::get(index->getType(), lane));
+    return lane == 0 ? index
+                     : builder.CreateAdd(index, llvm::ConstantInt::get(index->getType(), lane));
   };
   const auto* induction = dyn_cast<VPInductionRecipe>(&recipe);
   if (!induction) return indices();

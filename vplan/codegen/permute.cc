@@ -93,7 +93,8 @@ Value* LookUpRegister(llvm::IRBuilderBase& builder, const Lookup& lookup,
     Value* found = builder.CreateIntrinsic(type, lookup.id, arguments);
     result = !result ? found
                      : builder.CreateSelect(
-                           builder.CreateICmpUGE(indices, llvm::ConstantInt::get(type, number * piece_lanes)),
+                           builder.CreateICmpUGE(
+                               indices, llvm::ConstantInt::get(type, number * piece_lanes)),
                            found, result);
   }
   return result;
@@ -111,7 +112,8 @@ Value* EmitPermute(Emitter& emitter, const VPRecipe& recipe) {
     Value* result = llvm::PoisonValue::get(type);
     for (unsigned lane = 0; lane < LanesOf(indices); ++lane) {
       Value* index = builder.CreateExtractElement(indices, lane);
-      result = builder.CreateInsertElement(result, builder.CreateExtractElement(table, index), lane);
+      result =
+          builder.CreateInsertElement(result, builder.CreateExtractElement(table, index), lane);
     }
     return result;
   }
@@ -121,7 +123,8 @@ Value* EmitPermute(Emitter& emitter, const VPRecipe& recipe) {
   const Values pieces =
       Split(builder, Pad(builder, AsIntegers(builder, table, bits), lookup->table_bits / bits),
             lookup->table_bits / bits);
-  indices = builder.CreateZExtOrTrunc(indices, llvm::VectorType::getInteger(cast<llvm::VectorType>(type)));
+  indices = builder.CreateZExtOrTrunc(indices,
+                                      llvm::VectorType::getInteger(cast<llvm::VectorType>(type)));
   indices = Subdivide(builder, indices, bits);
   const unsigned register_lanes = lookup->register_bits / bits;
   Values results = Split(builder, Pad(builder, indices, register_lanes), register_lanes);

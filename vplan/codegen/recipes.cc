@@ -9,7 +9,7 @@ using llvm::Value;
 Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
   const auto* access = dyn_cast<VPMemoryRecipe>(&recipe);
   switch (recipe.opcode()) {
-    // clang-format off
+      // clang-format off
     case Opcode::kAdd: case Opcode::kSub: case Opcode::kMul: case Opcode::kUDiv:
     case Opcode::kSDiv: case Opcode::kURem: case Opcode::kSRem: case Opcode::kShl:
     case Opcode::kLShr: case Opcode::kAShr: case Opcode::kAnd: case Opcode::kOr:

@@ -17,7 +17,8 @@ Value* MultiplyLanes(Emitter& emitter, Value* vector) {
   const auto opcode = type->isIntegerTy() ? llvm::Instruction::Mul : llvm::Instruction::FMul;
   return FoldLanes(emitter, CountOf(vector), llvm::ConstantExpr::getBinOpIdentity(opcode, type),
                    [&](Value* lane, Value* product) {
-                     return builder.CreateBinOp(opcode, product, builder.CreateExtractElement(vector, lane));
+                     return builder.CreateBinOp(opcode, product,
+                                                builder.CreateExtractElement(vector, lane));
                    });
 }
 
@@ -39,7 +40,7 @@ Value* Reduce(Emitter& emitter, Combiner combiner, Value* vector) {
     return MultiplyLanes(emitter, vector);
   }
   switch (combiner) {
-    // clang-format off
+      // clang-format off
     case Combiner::kAdd: return builder.CreateAddReduce(vector);
     case Combiner::kMul: return builder.CreateMulReduce(vector);
     case Combiner::kAnd: return builder.CreateAndReduce(vector);
@@ -100,7 +101,8 @@ Value* Apply(Emitter& emitter, const X86Family& family, unsigned register_bits,
       const unsigned lanes = LanesOf(operand) / registers;
       arguments.push_back(Slice(builder, operand, index * lanes, lanes));
     }
-    results.push_back(builder.CreateIntrinsic(family[llvm::Log2_32(register_bits / 128)], arguments));
+    results.push_back(
+        builder.CreateIntrinsic(family[llvm::Log2_32(register_bits / 128)], arguments));
   }
   return Concat(builder, results);
 }
@@ -123,8 +125,9 @@ Value* SumAbsDiffOnX86(Emitter& emitter, Value* sums, Value* a, Value* b) {
   Value* terms = Apply(emitter, kPsadbw, emitter.isa().X86RegisterBits(SizeInBits(a)), {a, b});
   // Each term fits in 16 bits, so narrower lanes only add zeros.
   const bool fits = SizeInBits(terms) <= SizeInBits(sums);
-  return Accumulate(builder, sums,
-                    fits ? AsIntegers(builder, terms, sum_bits) : Resize(builder, terms, sum_bits, false));
+  return Accumulate(
+      builder, sums,
+      fits ? AsIntegers(builder, terms, sum_bits) : Resize(builder, terms, sum_bits, false));
 }
 
 Value* DotOnX86(Emitter& emitter, Value* sums, Factor a, Factor b) {
@@ -143,8 +146,8 @@ Value* DotOnX86(Emitter& emitter, Value* sums, Factor a, Factor b) {
   const unsigned register_bits = isa.X86RegisterBits(std::max(SizeInBits(a.value), 128U));
   if (!exact || register_bits == 0 || LanesOf(a.value) % 8 != 0) return nullptr;
 
-  const bool has_vnni = (isa.Has("avx512vnni") && isa.Has("avx512vl")) ||
-                        (isa.Has("avxvnni") && register_bits < 512);
+  const bool has_vnni =
+      (isa.Has("avx512vnni") && isa.Has("avx512vl")) || (isa.Has("avxvnni") && register_bits < 512);
   Value* terms = nullptr;
   if (has_vnni && !a.is_signed && b.is_signed && SizeInBits(a.value) >= 128) {
     auto* type = llvm::FixedVectorType::get(builder.getInt32Ty(), LanesOf(a.value) / 4);
@@ -156,7 +159,8 @@ Value* DotOnX86(Emitter& emitter, Value* sums, Factor a, Factor b) {
     Value* words_a = Resize(builder, a.value, 16, a.is_signed);
     Value* words_b = Resize(builder, b.value, 16, b.is_signed);
     const unsigned widest = std::max({register_bits, SizeInBits(sums), 256U});
-    terms = Apply(emitter, kPmaddwd, std::min(isa.X86RegisterBits(SizeInBits(words_a)), llvm::bit_floor(widest)),
+    terms = Apply(emitter, kPmaddwd,
+                  std::min(isa.X86RegisterBits(SizeInBits(words_a)), llvm::bit_floor(widest)),
                   {words_a, words_b});
   }
   return Accumulate(builder, sums, Resize(builder, terms, sum_bits, true));
@@ -201,7 +205,8 @@ Value* EmitPartialSum(Emitter& emitter, const VPRecipe& recipe) {
   if (emitter.isa().IsX86() || LanesOf(terms) == LanesOf(sums)) {
     return Accumulate(builder, sums, terms);
   }
-  return builder.CreateIntrinsic(sums->getType(), Intrinsic::vector_partial_reduce_add, {sums, terms});
+  return builder.CreateIntrinsic(sums->getType(), Intrinsic::vector_partial_reduce_add,
+                                 {sums, terms});
 }
 
 }  // namespace vplan

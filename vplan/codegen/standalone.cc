@@ -21,9 +21,11 @@ class FunctionHost final : public Host {
   Value* Resolve(const LiveIn& live_in) override { return arguments_.at(&live_in); }
   const llvm::Instruction* SourceOf(const Origin& origin) const override { return nullptr; }
 
-  void Leave(int64_t exit, llvm::ArrayRef<Value*> live_outs, llvm::IRBuilderBase& builder) override {
+  void Leave(int64_t exit, llvm::ArrayRef<Value*> live_outs,
+             llvm::IRBuilderBase& builder) override {
     for (const auto [index, value] : llvm::enumerate(live_outs)) {
-      Value* slot = builder.CreateConstGEP1_64(builder.getInt8Ty(), live_outs_, kLiveOutBytes * index);
+      Value* slot =
+          builder.CreateConstGEP1_64(builder.getInt8Ty(), live_outs_, kLiveOutBytes * index);
       builder.CreateAlignedStore(value, slot, llvm::Align(8));
     }
     builder.CreateRet(builder.getInt32(exit));

@@ -44,7 +44,8 @@ void UndoLog::Record(const VPMemoryRecipe& store) {
   }
 
   Value* older = builder.CreateLoad(builder.getPtrTy(), newest_);
-  for (const auto& [field, value] : {std::pair(kOlder, older), {kAddress, address}, {kSize, size}}) {
+  for (const auto& [field, value] :
+       {std::pair(kOlder, older), {kAddress, address}, {kSize, size}}) {
     builder.CreateStore(value, builder.CreateStructGEP(entry_type_, entry, field));
   }
   builder.CreateMemCpy(builder.CreateConstGEP1_64(entry_type_, entry, 1), {}, address, {}, size);

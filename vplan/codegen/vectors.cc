@@ -45,7 +45,8 @@ Value* Pad(llvm::IRBuilderBase& builder, Value* vector, unsigned lanes) {
   if (present % lanes == 0) return vector;
   llvm::SmallVector<int, 16> picks = llvm::createSequentialMask(0, present, 0);
   picks.resize(llvm::alignTo(present, lanes), present);
-  return builder.CreateShuffleVector(vector, llvm::Constant::getNullValue(vector->getType()), picks);
+  return builder.CreateShuffleVector(vector, llvm::Constant::getNullValue(vector->getType()),
+                                     picks);
 }
 
 Value* AsIntegers(llvm::IRBuilderBase& builder, Value* vector, unsigned bits) {

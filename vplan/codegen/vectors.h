@@ -26,8 +26,8 @@ llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsig
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
-// A loop over the lanes of a scalable vector, for what no instruction does. `step` gets a lane number
-// and the value so far, and returns the next value; the last one is the result.
+// A loop over the lanes of a scalable vector, for what no instruction does. `step` gets a lane
+// number and the value so far, and returns the next value; the last one is the result.
 llvm::Value* FoldLanes(Emitter& emitter, llvm::ElementCount count, llvm::Value* start,
                        llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> step);
 

@@ -51,12 +51,12 @@ void AliasClasses::Classify(const llvm::Instruction& access, VPRecipe& recipe) {
                        .noalias = wanted.tags.NoAlias,
                        .nontemporal = access.getMetadata(llvm::LLVMContext::MD_nontemporal)});
 
-  const size_t number = llvm::find_if(classes_,
-                                      [&](const Class& known) {
-                                        return known.objects == wanted.objects &&
-                                               known.tags == wanted.tags;
-                                      }) -
-                        classes_.begin();
+  const size_t number =
+      llvm::find_if(classes_,
+                    [&](const Class& known) {
+                      return known.objects == wanted.objects && known.tags == wanted.tags;
+                    }) -
+      classes_.begin();
   recipe.Set(Attr::kAliasClass, number);
   if (number == kMaxClasses) return;
   if (number == classes_.size()) classes_.push_back(std::move(wanted));
@@ -81,7 +81,8 @@ void AliasClasses::Separate(llvm::AAResults& aliases, VPlan& plan) const {
     });
   };
   for (const auto [number_a, a] : llvm::enumerate(classes_)) {
-    for (const auto [number_b, b] : llvm::enumerate(llvm::ArrayRef(classes_).take_front(number_a))) {
+    for (const auto [number_b, b] :
+         llvm::enumerate(llvm::ArrayRef(classes_).take_front(number_a))) {
       if ((a.written || b.written) && (is_constant(a) || is_constant(b) || disjoint(a, b))) {
         plan.Separate(number_a, number_b, Separation::kDisjoint);
       }

@@ -131,9 +131,10 @@ VPValue* CallImporter::Import(const llvm::CallInst& call, VPBuilder& builder) {
                                     VPType::Scalar(call.getType()));
   if (!stays_call) recipe->Set(Attr::kIntrinsic, id);
 
-  const bool safe = has_intrinsic || (call.getCalledFunction()->isSpeculatable() &&
-                                      !call.getCalledFunction()->getAttributes().hasAttrSomewhere(
-                                          llvm::Attribute::NoUndef));
+  const bool safe =
+      has_intrinsic ||
+      (call.getCalledFunction()->isSpeculatable() &&
+       !call.getCalledFunction()->getAttributes().hasAttrSomewhere(llvm::Attribute::NoUndef));
   recipe->set_flags(FlagsOf(call) | (stays_call && safe ? kSafe : Flags{0}));
   recipe->set_metadata({.fpmath = call.getMetadata(llvm::LLVMContext::MD_fpmath)});
   return recipe->result();

@@ -53,10 +53,10 @@ VPValue* Expander::Leaf(const llvm::Value* value) {
   if (value->getType()->isPointerTy()) {
     leaf = builder_.Cast(Opcode::kPtrToInt, leaf, builder_.plan().index_type());
   }
-  const bool may_stay = !freeze_ || llvm::isGuaranteedNotToBeUndefOrPoison(
-                                        value, &analyses_.assumptions,
-                                        nest_.getLoopPreheader()->getTerminator(),
-                                        &analyses_.dominators);
+  const bool may_stay =
+      !freeze_ || llvm::isGuaranteedNotToBeUndefOrPoison(value, &analyses_.assumptions,
+                                                         nest_.getLoopPreheader()->getTerminator(),
+                                                         &analyses_.dominators);
   return may_stay ? leaf : builder_.Freeze(leaf);
 }
 

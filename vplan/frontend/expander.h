@@ -34,8 +34,7 @@ class Expander {
   VPValue* Divide(VPValue* dividend, VPValue* divisor);
   VPValue* Recurrence(const llvm::SCEVAddRecExpr& recurrence);
   VPValue* AfterLoop(const llvm::SCEV* expression, const llvm::Loop* loop);
-  VPValue* FromPhis(const llvm::SCEV* expression, const llvm::Loop& loop,
-                    llvm::BasicBlock& block);
+  VPValue* FromPhis(const llvm::SCEV* expression, const llvm::Loop& loop, llvm::BasicBlock& block);
   VPValue* StaysInRange(const llvm::SCEVAddRecExpr& recurrence, VPValue* count, bool is_signed);
 
   const llvm::Loop& nest_;

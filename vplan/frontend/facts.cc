@@ -3,6 +3,7 @@
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -11,9 +12,9 @@
 namespace vplan {
 namespace {
 
+using llvm::ScalarEvolution;
 using llvm::SCEV;
 using llvm::SCEVCouldNotCompute;
-using llvm::ScalarEvolution;
 
 // How far an exit condition is taken apart.
 constexpr unsigned kMaxConditionDepth = 4;
@@ -43,6 +44,21 @@ Count CountPart(const llvm::Loop& loop, llvm::Value* condition, bool if_true,
   return isa<SCEVCouldNotCompute>(count.back_edges) ? limit(true) : count;
 }
 
+// A variable that is private to each iteration is one `alloca` in the IR, and front ends mark its
+// accesses as parallel like any other.
+bool WritesLocalVariable(const llvm::Loop& loop) {
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& instruction : *block) {
+      const auto* store = dyn_cast<llvm::StoreInst>(&instruction);
+      if (!store) continue;
+      llvm::SmallVector<const llvm::Value*> objects;
+      llvm::getUnderlyingObjects(store->getPointerOperand(), objects, nullptr, /*MaxLookup=*/64);
+      if (llvm::any_of(objects, llvm::IsaPred<llvm::AllocaInst>)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Facts::Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values)
@@ -62,7 +78,7 @@ Facts::Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values)
 
 LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
   LoopAttributes attributes;
-  attributes.parallel = loop.isAnnotatedParallel();
+  attributes.parallel = loop.isAnnotatedParallel() && !WritesLocalVariable(loop);
   ScalarEvolution& evolution = analyses_.evolution;
   if (const auto* bound =
           dyn_cast<llvm::SCEVConstant>(evolution.getConstantMaxBackedgeTakenCount(&loop));
@@ -157,12 +173,12 @@ Flags Facts::IncrementFlags(const llvm::Loop& loop, llvm::PHINode& phi) const {
   const auto* recurrence = dyn_cast<llvm::SCEVAddRecExpr>(analyses_.evolution.getSCEV(&phi));
   if (!recurrence || recurrence->getLoop() != &loop) return 0;
   // The recurrence's flags do not cover the last increment, which only other users see.
-  const SCEV::NoWrapFlags flags =
-      increment->hasOneUse() ? recurrence->getNoWrapFlags()
-                             : analyses_.evolution
-                                   .getStrengthenedNoWrapFlagsFromBinOp(
-                                       cast<llvm::OverflowingBinaryOperator>(increment))
-                                   .value_or(SCEV::FlagAnyWrap);
+  const SCEV::NoWrapFlags flags = increment->hasOneUse()
+                                      ? recurrence->getNoWrapFlags()
+                                      : analyses_.evolution
+                                            .getStrengthenedNoWrapFlagsFromBinOp(
+                                                cast<llvm::OverflowingBinaryOperator>(increment))
+                                            .value_or(SCEV::FlagAnyWrap);
   return (flags & SCEV::FlagNUW ? kNuw : Flags{0}) | (flags & SCEV::FlagNSW ? kNsw : Flags{0});
 }
 

@@ -77,7 +77,8 @@ std::variant<ImportedLoop, Refusal> ImportLoop(llvm::Loop& loop,
   llvm::Function& function = *loop.getHeader()->getParent();
   llvm::LoopInfo& loops = analyses.getResult<llvm::LoopAnalysis>(function);
   llvm::DominatorTree& dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function);
-  const llvm::TargetLibraryInfo& library = analyses.getResult<llvm::TargetLibraryAnalysis>(function);
+  const llvm::TargetLibraryInfo& library =
+      analyses.getResult<llvm::TargetLibraryAnalysis>(function);
   if (std::optional<Refusal> refusal = Screen(loop, loops, dominators, library)) return *refusal;
 
   auto plan = std::make_unique<VPlan>(function.getContext());

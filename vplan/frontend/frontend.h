@@ -25,7 +25,7 @@ inline constexpr unsigned kMaxNestDepth = 8;
 
 // What a loop's metadata asks for.
 struct LoopPragmas {
-  bool disabled = false;    // By `vectorize(disable)`, or `vectorize_width(1)` with no interleaving.
+  bool disabled = false;  // By `vectorize(disable)`, or `vectorize_width(1)` with no interleaving.
   bool vectorized = false;  // It is the work of a vectorizer.
   Hints hints;              // Without those that come from the function.
 };
@@ -43,7 +43,8 @@ struct ImportedLoop {
 };
 
 // Imports `loop` with the loops inside it, whatever its pragmas say, in time linear in its size.
-// Every loop of the function must be in LCSSA form; a nest that is not in simplified form is refused.
+// Every loop of the function must be in LCSSA form; a nest that is not in simplified form is
+// refused.
 std::variant<ImportedLoop, Refusal> ImportLoop(llvm::Loop& loop,
                                                llvm::AnalysisManager<llvm::Function>& analyses,
                                                const ImportOptions& options = {});

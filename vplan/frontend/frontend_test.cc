@@ -24,7 +24,8 @@ class FrontendTest : public testing::Test {
   std::variant<ImportedLoop, Refusal> Try(const std::string& text, ImportOptions options = {}) {
     functions_ = std::make_unique<llvm::FunctionAnalysisManager>();
     llvm::SMDiagnostic error;
-    module_ = llvm::parseAssemblyString("target triple = \"x86_64-linux-gnu\"\n" + text, error, context_);
+    module_ =
+        llvm::parseAssemblyString("target triple = \"x86_64-linux-gnu\"\n" + text, error, context_);
     if (!module_ || llvm::verifyModule(*module_, &llvm::errs())) {
       error.print("test", llvm::errs());
       std::abort();
@@ -65,7 +66,9 @@ class FrontendTest : public testing::Test {
         ret void
       }
       !0 = distinct !{!0 OPTIONS}
-      )", {{"BODY", body}, {"OPTIONS", options}}) + rest;
+      )",
+                               {{"BODY", body}, {"OPTIONS", options}}) +
+           rest;
   }
 
   // The operands of the plan's one `counted`, and the live-outs, for these inputs.
@@ -267,7 +270,8 @@ TEST_F(FrontendTest, CheckedArithmeticAgreesWithAPInt) {
         %0 = phi i4 [%value, %loop]
         %1 = phi i1 [%overflow, %loop]
         ret void
-      })", {{"NAME", name}}));
+      })",
+                               {{"NAME", name}}));
     for (int both = 0; both < 256; ++both) {
       const Lane a = Lane::Int(4, both / 16);
       const Lane b = Lane::Int(4, both);
@@ -293,7 +297,8 @@ TEST_F(FrontendTest, IgnoresScopesOfOneIteration) {
   const std::string scopes = "!1 = !{!2}\n !2 = distinct !{!2, !3}\n !3 = distinct !{!3}";
   EXPECT_THAT(Import(Counted(accesses, scopes)), HasSubstr("disjoint"));
   EXPECT_THAT(
-      Import(Counted("call void @llvm.experimental.noalias.scope.decl(metadata !1)" + accesses, scopes)),
+      Import(Counted("call void @llvm.experimental.noalias.scope.decl(metadata !1)" + accesses,
+                     scopes)),
       Not(HasSubstr("disjoint")));
 }
 
@@ -338,10 +343,12 @@ TEST_F(FrontendTest, Refusals) {
       {"%v = alloca i8", "alloca"},
       {"call void %a()", "pointer"},
       {"call void asm \"\", \"\"()", "assembly"},
-      {"%k = trunc i64 %i to i32\n %v = call float @llvm.powi(float %x, i32 %k)", "same last argument"},
+      {"%k = trunc i64 %i to i32\n %v = call float @llvm.powi(float %x, i32 %k)",
+       "same last argument"},
   };
   for (const auto& [body, cause] : kCases) {
-    EXPECT_THAT(Import(Counted(body)), testing::AllOf(testing::StartsWith("refused"), HasSubstr(cause)));
+    EXPECT_THAT(Import(Counted(body)),
+                testing::AllOf(testing::StartsWith("refused"), HasSubstr(cause)));
   }
 }
 
@@ -353,7 +360,9 @@ TEST_F(FrontendTest, LimitsTheSize) {
 
 TEST_F(FrontendTest, Pragmas) {
   auto read = [&](const std::string& options) {
-    Try(Counted("", "", absl::StrReplaceAll(options, {{"[", ", !{!\"llvm.loop."}, {"]", "}"}, {":", "\", "}})));
+    Try(Counted(
+        "", "",
+        absl::StrReplaceAll(options, {{"[", ", !{!\"llvm.loop."}, {"]", "}"}, {":", "\", "}})));
     return ReadPragmas(*loop_);
   };
   const Hints hints = read("[vectorize.width:i32 8][interleave.count:i32 2]").hints;

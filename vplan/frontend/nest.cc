@@ -1,5 +1,6 @@
 // A loop region has one way out, at its end. So where a source loop has others, its exiting edges
-// and its back edge all go to a new last block, and a `switch` after the loop tells the exits apart.
+// and its back edge all go to a new last block, and a `switch` after the loop tells the exits
+// apart.
 
 #include "vplan/frontend/nest.h"
 
@@ -37,7 +38,7 @@ struct Ending {
 struct Level {
   llvm::Loop& loop;
   VPRegionBlock& region;
-  VPBasicBlock* last = nullptr;  // Null if the latch is the only exit.
+  VPBasicBlock* last = nullptr;       // Null if the latch is the only exit.
   llvm::SmallVector<Ending> endings;  // One per predecessor of `last`.
 };
 
@@ -55,7 +56,8 @@ void SetLikelihood(VPRecipe& recipe, const llvm::BranchInst& branch, bool swappe
   uint64_t first = 0;
   uint64_t second = 0;
   if (!llvm::extractBranchWeights(branch, first, second) || first + second == 0) return;
-  recipe.Set(Attr::kLikelihood, llvm::divideNearest(1000 * (swapped ? second : first), first + second));
+  recipe.Set(Attr::kLikelihood,
+             llvm::divideNearest(1000 * (swapped ? second : first), first + second));
 }
 
 VPValue* Merge(llvm::ArrayRef<VPValue*> incoming, VPBuilder& builder) {
@@ -152,7 +154,8 @@ class NestImporter {
     for (BasicBlock* block : traversal) {
       const llvm::Loop* owner = analyses_.loops.getLoopFor(block);
       if (owner == &level.loop) {
-        blocks_[block] = level.region.AddBasicBlock(NameOr(block, order.empty() ? "body" : "block"));
+        blocks_[block] =
+            level.region.AddBasicBlock(NameOr(block, order.empty() ? "body" : "block"));
       } else if (owner->getParentLoop() == &level.loop && owner->getHeader() == block) {
         blocks_[block] = level.region.AddRegion(VPBlock::Kind::kLoop, "inner");
       } else {
@@ -218,7 +221,8 @@ class NestImporter {
         Define(phi, Merge(incoming, builder));
       }
     }
-    for (llvm::Instruction& instruction : llvm::make_range(source.getFirstNonPHIIt(), source.end())) {
+    for (llvm::Instruction& instruction :
+         llvm::make_range(source.getFirstNonPHIIt(), source.end())) {
       if (IsMarker(instruction) || isa<llvm::WithOverflowInst>(instruction)) continue;
       builder.set_origin(OriginOf(instruction));
       if (const auto* branch = dyn_cast<llvm::BranchInst>(&instruction)) {

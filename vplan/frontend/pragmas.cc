@@ -22,7 +22,8 @@ std::optional<uint64_t> Read(const llvm::MDNode* id, llvm::StringRef name) {
     const auto* key = dyn_cast_or_null<llvm::MDString>(option->getOperand(0).get());
     if (!key || key->getString() != name) continue;
     if (option->getNumOperands() == 1) return 1;
-    if (auto* value = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(option->getOperand(1))) {
+    if (auto* value =
+            llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(option->getOperand(1))) {
       return value->getLimitedValue();
     }
   }

@@ -127,7 +127,8 @@ std::optional<Refusal> ScreenOperation(const llvm::Instruction& instruction, con
           llvm::InsertElementInst, llvm::ShuffleVectorInst>(instruction)) {
     return std::nullopt;  // The last five are judged by their types.
   }
-  if (instruction.isAtomic()) return Refusal{"it holds an atomic operation" + Position(instruction)};
+  if (instruction.isAtomic())
+    return Refusal{"it holds an atomic operation" + Position(instruction)};
   return Refusal{llvm::formatv("it holds the instruction '{0}'{1}, which has no vector form",
                                instruction.getOpcodeName(), Position(instruction))};
 }

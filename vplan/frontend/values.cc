@@ -148,14 +148,16 @@ VPExternalDef* ValueMap::LiveInFor(const llvm::Value* value) {
 
 VPValue* ValueMap::IterationOf(const llvm::BasicBlock* header) {
   const llvm::Value* handle = header;
-  return plan_.GetLiveIn({.type = plan_.index_type(), .name = "%outer.iteration", .handle = handle});
+  return plan_.GetLiveIn(
+      {.type = plan_.index_type(), .name = "%outer.iteration", .handle = handle});
 }
 
 VPValue* ValueMap::CopyGep(const llvm::GEPOperator& gep, VPBuilder& builder) {
   VPValue* address = Get(gep.getPointerOperand());
   auto step = [&](VPValue* index, int64_t scale) {
     if (IsZero(index) || scale == 0) return;
-    address = builder.Value(Opcode::kGep, {address, index}, address->type(), {{Attr::kScale, scale}});
+    address =
+        builder.Value(Opcode::kGep, {address, index}, address->type(), {{Attr::kScale, scale}});
     if (gep.isInBounds()) address->def()->set_flags(kInBounds);
   };
   for (auto it = llvm::gep_type_begin(gep); it != llvm::gep_type_end(gep); ++it) {
