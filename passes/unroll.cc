@@ -56,7 +56,8 @@ VPValue* PickLanes(VPBuilder& builder, llvm::ArrayRef<VPValue*> pieces, llvm::Ar
 // parts, and its users take a `slice` each.
 class Unroller {
  public:
-  explicit Unroller(VPRegionBlock& loop) : loop_(loop), uf_(loop.loop().uf) {}
+  Unroller(VPRegionBlock& loop, const Target& target)
+      : loop_(loop), target_(target), uf_(loop.loop().uf) {}
 
   bool Run();
 
@@ -96,6 +97,7 @@ class Unroller {
   VPValue* FindActiveLane(VPRecipe& recipe);
 
   VPRegionBlock& loop_;
+  const Target& target_;
   const unsigned uf_;
   llvm::DenseMap<const VPValue*, Parts> parts_;
   llvm::DenseSet<const VPRecipe*> whole_;
@@ -307,13 +309,20 @@ VPValue* Unroller::Collapse(VPRecipe& recipe) {
 bool Unroller::Split(VPRecipe& recipe) {
   VPBuilder builder = VPBuilder::Before(&recipe);
   switch (recipe.opcode()) {
+    case Opcode::kCompressStore:
+    case Opcode::kExpandLoad:
+      // An access that leans on its history pays for that once, however long it is.
+      if (const auto& access = cast<VPMemoryRecipe>(recipe);
+          access.history() && access.data()->type().lanes.isFixed() &&
+          !target_.Supports(Feature::kCompress, PartType(access.data()))) {
+        return false;
+      }
+      [[fallthrough]];
     case Opcode::kLoad:
     case Opcode::kStore:
     case Opcode::kLoadGroup:
     case Opcode::kStoreGroup:
     case Opcode::kLoadAhead:
-    case Opcode::kCompressStore:
-    case Opcode::kExpandLoad:
       SplitAccess(cast<VPMemoryRecipe>(recipe));
       return true;
     case Opcode::kWidenInduction:
@@ -379,6 +388,8 @@ bool Unroller::Split(VPRecipe& recipe) {
         return CopyOf(recipe, {recipe.operand(0), PartsOf(recipe.operand(1))[part]})->result();
       });
       return true;
+    case Opcode::kSlide:
+      return false;
     case Opcode::kReinterpret:
       if (!recipe.operand(0)->type().IsVector() || !recipe.result()->type().IsVector())
         return false;
@@ -452,7 +463,7 @@ bool Unroller::Run() {
 PassResult Unroll(VPlan& plan, const PassContext& context) {
   bool changed = false;
   for (VPRegionBlock* loop : plan.VectorLoops()) {
-    if (loop->loop().uf > 1) changed |= Unroller(*loop).Run();
+    if (loop->loop().uf > 1) changed |= Unroller(*loop, context.target).Run();
   }
   return PassResult::Changed(changed);
 }

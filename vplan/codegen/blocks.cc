@@ -19,7 +19,7 @@ struct LoopState {
   const VPRegionBlock& region;
   BasicBlock* header = nullptr;
   BasicBlock* latch = nullptr;
-  llvm::SmallVector<BasicBlock*> early_exits;
+  llvm::SmallVector<std::pair<BasicBlock*, const VPRecipe*>> early_exits;
   Value* step = nullptr;
   Value* next_index = nullptr;
   std::optional<UndoLog> undo_log;
@@ -273,7 +273,7 @@ class BlockEmitter {
       state.undo_log->Undo();
       builder_.CreateBr(exit);
     }
-    state.early_exits.push_back(builder_.GetInsertBlock());
+    state.early_exits.emplace_back(builder_.GetInsertBlock(), &recipe);
     emitter_.Enter(stay);
   }
 
@@ -282,7 +282,10 @@ class BlockEmitter {
     auto* current = cast<llvm::PHINode>(emitter_.Get(recipe.operand(0)));
     BasicBlock* exit = StartOf(recipe.parent());
     llvm::PHINode* phi = llvm::PHINode::Create(current->getType(), 2, "", exit->begin());
-    for (BasicBlock* early : state.early_exits) phi->addIncoming(current, early);
+    for (const auto& [from, exit_if] : state.early_exits) {
+      const bool sets_it = exit_if->num_operands() == 3 && exit_if->operand(1) == recipe.operand(0);
+      phi->addIncoming(sets_it ? emitter_.Get(exit_if->operand(2)) : current, from);
+    }
     phi->addIncoming(current->getIncomingValueForBlock(state.latch), state.latch);
     emitter_.Set(recipe.result(), phi);
   }

@@ -24,6 +24,10 @@ llvm::Value* Load(llvm::IRBuilderBase& builder, llvm::Type* type, llvm::Value* a
 llvm::Value* Store(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Value* address,
                    llvm::Align align, llvm::Value* mask);
 
+// compress.cc. A store yields null.
+bool IsPackedAccess(const Isa& isa, const VPMemoryRecipe& recipe);
+llvm::Value* EmitPackedAccess(Emitter& emitter, const VPMemoryRecipe& recipe);
+
 // groups.cc
 Values EmitLoadGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
 void EmitStoreGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
@@ -36,7 +40,7 @@ llvm::Value* EmitMove(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
 Values EmitPack(Emitter& emitter, const VPRecipe& recipe);
 
 // permute.cc
-llvm::Value* EmitPermute(Emitter& emitter, const VPRecipe& recipe);
+llvm::Value* Permute(Emitter& emitter, llvm::Value* table, llvm::Value* indices);
 
 // masks.cc
 llvm::Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe);

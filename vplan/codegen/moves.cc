@@ -36,6 +36,16 @@ Value* Extract(Emitter& emitter, const VPValue* from, Value* lane) {
   return builder.CreateExtractElement(BuildFromLanes(emitter, from, 0, count), lane);
 }
 
+// Through the middle of a buffer of three vectors.
+Value* Slide(llvm::IRBuilderBase& builder, Value* vector, Value* distance) {
+  const unsigned bytes = SizeInBits(vector) / 8;
+  Value* middle = builder.CreatePtrAdd(StackBuffer(builder, 3 * bytes), builder.getInt64(bytes));
+  builder.CreateAlignedStore(vector, middle, llvm::Align(1));
+  Value* offset = builder.CreateMul(distance, builder.getInt64(bytes / LanesOf(vector)));
+  return builder.CreateAlignedLoad(vector->getType(), builder.CreatePtrAdd(middle, offset),
+                                   llvm::Align(1));
+}
+
 Value* Splice(llvm::IRBuilderBase& builder, Value* before, Value* after, int64_t offset) {
   if (offset == 0) return after;
   if (CountOf(after).isScalable()) return builder.CreateVectorSplice(before, after, -offset);
@@ -72,6 +82,8 @@ Value* EmitMove(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
       return builder.CreateVectorReverse(in[0]);
     case Opcode::kSplice:
       return Splice(builder, in[0], in[1], recipe.Get(Attr::kOffset));
+    case Opcode::kSlide:
+      return Slide(builder, in[0], in[1]);
     case Opcode::kShuffle:
       return in.size() == 1 ? builder.CreateShuffleVector(in[0], recipe.list())
                             : builder.CreateShuffleVector(in[0], in[1], recipe.list());

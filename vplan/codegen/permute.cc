@@ -102,11 +102,9 @@ Value* LookUpRegister(llvm::IRBuilderBase& builder, const Lookup& lookup,
 
 }  // namespace
 
-Value* EmitPermute(Emitter& emitter, const VPRecipe& recipe) {
+Value* Permute(Emitter& emitter, Value* table, Value* indices) {
   llvm::IRBuilderBase& builder = emitter.builder();
-  Value* table = emitter.Get(recipe.operand(0));
-  Value* indices = emitter.Get(recipe.operand(1));
-  llvm::Type* type = Emitter::TypeOf(recipe.result());
+  llvm::Type* type = llvm::VectorType::get(table->getType()->getScalarType(), CountOf(indices));
   const Lookup* lookup = Choose(emitter.isa(), table, LanesOf(indices));
   if (!lookup) {
     Value* result = llvm::PoisonValue::get(type);

@@ -31,6 +31,7 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
       return {EmitActiveLaneMask(emitter, recipe)};
     case Opcode::kLoad: case Opcode::kStore: case Opcode::kGather: case Opcode::kScatter:
     case Opcode::kCompressStore: case Opcode::kExpandLoad:
+      if (IsPackedAccess(emitter.isa(), *access)) return {EmitPackedAccess(emitter, *access)};
       return {EmitAccess(emitter, *access, lane)};
     case Opcode::kLoadGroup:
       return EmitLoadGroup(emitter, *access);
@@ -42,11 +43,12 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
     case Opcode::kBroadcast: case Opcode::kBuild: case Opcode::kUnpack: case Opcode::kExtract:
     case Opcode::kExtractLast: case Opcode::kInsert: case Opcode::kReverse: case Opcode::kSplice:
     case Opcode::kShuffle: case Opcode::kConcat: case Opcode::kSlice: case Opcode::kReinterpret:
+    case Opcode::kSlide:
       return {EmitMove(emitter, recipe, lane)};
     case Opcode::kPack:
       return EmitPack(emitter, recipe);
     case Opcode::kPermute:
-      return {EmitPermute(emitter, recipe)};
+      return {Permute(emitter, emitter.Get(recipe.operand(0)), emitter.Get(recipe.operand(1)))};
     case Opcode::kReduce: case Opcode::kReduceOrdered:
       return {EmitReduce(emitter, recipe)};
     case Opcode::kAny: case Opcode::kCountActive: case Opcode::kFirstActiveLane:

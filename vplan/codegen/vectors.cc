@@ -62,6 +62,14 @@ Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCou
       builder.CreateStepVector(llvm::VectorType::get(builder.getInt64Ty(), count)), type);
 }
 
+Value* StackBuffer(llvm::IRBuilderBase& builder, unsigned bytes) {
+  llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  llvm::AllocaInst* buffer = llvm::IRBuilder<>(&entry, entry.begin())
+                                 .CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), bytes));
+  buffer->setAlignment(llvm::Align(16));
+  return buffer;
+}
+
 Value* FoldLanes(Emitter& emitter, llvm::ElementCount count, Value* start,
                  llvm::function_ref<Value*(Value*, Value*)> step) {
   llvm::IRBuilderBase& builder = emitter.builder();

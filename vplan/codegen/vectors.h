@@ -26,6 +26,9 @@ llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsig
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
+// Room for a fixed vector in the function's frame.
+llvm::Value* StackBuffer(llvm::IRBuilderBase& builder, unsigned bytes);
+
 // A loop over the lanes of a scalable vector, for what no instruction does. `step` gets a lane
 // number and the value so far, and returns the next value; the last one is the result.
 llvm::Value* FoldLanes(Emitter& emitter, llvm::ElementCount count, llvm::Value* start,

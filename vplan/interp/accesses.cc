@@ -33,7 +33,8 @@ class Transfer {
 
   Trap Run(LaneRange lanes) {
     const size_t fields =
-        stores_ ? step_.num_inputs() - 1 : step_.results.size();
+        stores_ ? cast<VPMemoryRecipe>(recipe_).stored_values().size() : step_.results.size();
+    if (Trap trap = CheckHistory(lanes.end)) return trap;
     size_t active = 0;
     for (size_t lane = lanes.begin; lane < lanes.end; ++lane) {
       if (step_.mask && LaneOf(*step_.mask, lane).poison)
@@ -55,6 +56,23 @@ class Transfer {
   }
 
  private:
+  // The backend goes back no more than a vector.
+  Trap CheckHistory(uint64_t lanes) const {
+    if (!cast<VPMemoryRecipe>(recipe_).history()) return std::nullopt;
+    const Lane& history = step_.operands[step_.num_inputs() - 2]->front();
+    if (history.poison) return "poison in a history";
+    const uint64_t bytes = std::min(history.AsUnsigned(), lanes) * bytes_;
+    const uint64_t end = addresses_.front().AsUnsigned();
+    for (uint64_t address = end - bytes; address != end; ++address) {
+      const Memory::Object* object = port_.memory.ObjectNear(address);
+      if (!object || !object->Holds(address, 1) ||
+          (stores_ && !(port_.memory.Get(address).marks & Memory::kWritten))) {
+        return Describe(end, "with less history than it claims");
+      }
+    }
+    return std::nullopt;
+  }
+
   // How many elements lie between the lane's address and its field.
   uint64_t ElementOf(size_t lane, size_t active_before, size_t field) const {
     switch (step_.operation.opcode) {

@@ -161,6 +161,12 @@ void RunCrossLane(const Step& step) {
           return Lane{first[l].bits, true};
         return last[0].bits == l ? step.operands[1]->front() : first[l];
       });
+    case Opcode::kSlide: {
+      const Lane& distance = step.operands[1]->front();
+      return Fill(step, [&](size_t l) {
+        return LookUp(*step.operands[0], {distance.bits + l, distance.poison});
+      });
+    }
     case Opcode::kSplice: {
       const size_t from = first.size() - recipe.Get(Attr::kOffset);
       return Fill(step, [&](size_t l) { return Pick(step, from + l); });

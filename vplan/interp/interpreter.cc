@@ -310,9 +310,12 @@ class Interpreter::Machine {
         LaneOf(*step.operands.front(), replicated_lane_.value_or(0));
     const Lane& last =
         LaneOf(*step.operands.back(), replicated_lane_.value_or(0));
-    if (first.poison || last.poison) return Undefined("a branch on poison");
+    if (first.poison || (last.poison && opcode != Opcode::kExitIf))
+      return Undefined("a branch on poison");
     switch (opcode) {
       case Opcode::kExitIf:
+        if (first.IsTrue() && step.operands.size() == 3)
+          program_->ResumeOf(step.recipe->operand(1))[0] = last;
         return first.IsTrue() ? Flow::kAbandon : Flow::kOn;
       case Opcode::kLoopUntil:
         return first.IsTrue() ? Flow::kLoopEnds : Flow::kOn;

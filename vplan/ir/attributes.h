@@ -99,6 +99,7 @@ enum class Access : uint8_t {
   kInterleaved,  // Field {offset} of records of {factor} fields, with the rest of its {group}.
   kAhead,        // As `load-ahead`.
   kCompressed,   // As `compress-store` or `expand-load`.
+  kDivided,      // To the next element once in {factor} iterations, as `a[i / 8]`.
 };
 
 // Where a recipe or a loop comes from.

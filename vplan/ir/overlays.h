@@ -45,7 +45,13 @@ class VPMemoryRecipe : public VPRecipe {
 
   VPValue* address() const { return inputs().back(); }
   void SetAddress(VPValue* address) { SetOperand(inputs().size() - 1, address); }
-  llvm::ArrayRef<VPValue*> stored_values() const { return inputs().drop_back(); }
+  llvm::ArrayRef<VPValue*> stored_values() const { return inputs().drop_back(history() ? 2 : 1); }
+  // Of a `compress-store` or an `expand-load` that has one, else null.
+  VPValue* history() const {
+    const size_t count = inputs().size();
+    const bool has_one = Is(Opcode::kCompressStore) ? count == 3 : Is(Opcode::kExpandLoad) && count == 2;
+    return has_one ? operand(count - 2) : nullptr;
+  }
   // The (first) value loaded or stored.
   VPValue* data() const { return MayWrite() ? operand(0) : result(); }
   int64_t element_bytes() const { return BytesOf(data()->scalar_type()); }

@@ -300,6 +300,8 @@ class RecipeChecker {
       return CheckForms();
     }
     Require(data[0].IsVector(), "its data must be a vector");
+    const VPValue* history = cast<VPMemoryRecipe>(recipe_).history();
+    Require(!history || IsIndex(history->type()), "its history must be a scalar i64");
     if (Is(Opcode::kGather) || Is(Opcode::kScatter)) {
       Require(SameShape(address, data[0]),
               "it needs a vector with an address for each lane");
@@ -344,6 +346,11 @@ class RecipeChecker {
       case Opcode::kBranchOnMask:
         Require(IsMask(in_[0]) && !in_[0].IsVector(),
                 "it needs a scalar or lanes of i1");
+        return;
+      case Opcode::kExitIf:
+        Require(IsCondition(in_[0]), "its condition must be a scalar i1");
+        Require(in_.size() == 1 || (in_.size() == 3 && in_[1] == in_[2] && in_[1].IsScalar()),
+                "it needs both a scalar phi and a value of its type, or neither");
         return;
       case Opcode::kLeave:
         Require(llvm::all_of(in_, std::mem_fn(&VPType::IsScalar)),
@@ -416,6 +423,9 @@ class RecipeChecker {
                     llvm::all_of(recipe_.list(), exists),
                 "its list must pick each lane from equal fixed vectors"};
       }
+      case Opcode::kSlide:
+        return {IsFixedVector(in) && out == in && IsIndex(in_[1]) && BitsOf(in.scalar) % 8 == 0,
+                "it needs a fixed vector of whole bytes, and an i64 distance"};
       case Opcode::kPermute:
         return {IsFixedVector(in) && IsFixedVector(in_[1]) && IsInt(in_[1]) &&
                     out == in_[1].With(in.scalar),

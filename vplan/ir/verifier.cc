@@ -329,6 +329,12 @@ class Verifier {
         return;
       case Opcode::kExitIf:
         Require(region->IsLoop(), recipe, "it belongs directly in a loop");
+        if (recipe->num_operands() == 3) {
+          const VPRecipe* phi = DefinedBy(recipe->operand(1), Opcode::kLoopPhi);
+          Require(phi ? phi->parent() == region->entry()
+                      : recipe->operand(1) == region->canonical_iv(),
+                  recipe, "it can only set a phi or the canonical induction variable of its loop");
+        }
         first_exits_.try_emplace(region, positions_[recipe]);
         return;
       case Opcode::kCounted:

@@ -295,6 +295,23 @@ class LlvmTarget final : public Target {
     return WideAccesses(recipe, bits, masked) + Shuffles(shuffles, data);
   }
 
+  Price PackedPrice(const VPMemoryRecipe& recipe) const {
+    const VPValue* data = recipe.data();
+    if (Supports(Feature::kCompress, data->type())) {
+      return WideAccesses(recipe, BitsIn(data), true) + Shuffles(2 * Registers(data), data) +
+             Scalar(3 * Registers(data));
+    }
+    if (data->type().lanes.isScalable() || triple_.isRISCV()) return Scalar(LlvmCost(recipe));
+    const double lanes = LanesOf(recipe);
+    // A loop over the lanes that are on, whose end is hard to predict.
+    if (!recipe.history() || !(Has("ssse3") || triple_.isAArch64())) return Scalar(4 * lanes + 30);
+    // A row of a table and a shuffle for each piece. A store also waits to save its history.
+    const double piece_bits = data->bits() >= 32 && Has("avx2") ? 256 : 128;
+    const double pieces = std::ceil(std::max(lanes / 8, BitsIn(data) / piece_bits));
+    return (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple_.isX86() ? 4 : 9)) * pieces +
+           Scalar(recipe.MayWrite() ? 14 : 2);
+  }
+
   Price MemoryPrice(const VPMemoryRecipe& recipe) const {
     const VPValue* data = recipe.data();
     if (!data->type().IsVector()) return Accesses(recipe, 1);
@@ -311,8 +328,7 @@ class LlvmTarget final : public Target {
       }
       case Opcode::kCompressStore:
       case Opcode::kExpandLoad:
-        if (!Supports(Feature::kCompress, data->type())) return Scalar(LlvmCost(recipe));
-        return WideAccesses(recipe, BitsIn(data), true) + Shuffles(3 * Registers(data), data);
+        return PackedPrice(recipe);
       default:
         return WideAccesses(recipe, BitsIn(data), recipe.mask());
     }
@@ -370,6 +386,8 @@ class LlvmTarget final : public Target {
             std::min(std::max(LlvmCost(recipe), 0.1),
                      triple_.isX86() && Has("ssse3") ? 3 * Registers(result) : kImpossible),
             result);
+      case Opcode::kSlide:
+        return Scalar(2 * Registers(result), 15);
       case Opcode::kPermute:
         return Shuffles(
             Supports(Feature::kPermute, first->type()) ? Registers(result) : 3 * LanesOf(recipe),

@@ -65,6 +65,7 @@ inline constexpr Spelling<Access> kAccesses[] = {
     {Access::kInterleaved, "interleaved"},
     {Access::kAhead, "ahead"},
     {Access::kCompressed, "compressed"},
+    {Access::kDivided, "divided"},
 };
 
 inline constexpr Spelling<Phase> kPhases[] = {
