@@ -76,6 +76,16 @@ class Scheduler {
     }
   }
 
+  // The recipe after which `value` is what it will be at the end of the iteration.
+  const VPRecipe* Finisher(const VPValue* value) const {
+    const VPRecipe* last = value->def();
+    for (const VPRegionBlock* child = value->DefiningLoop(); child && child != &loop_;
+         child = child->EnclosingLoop()) {
+      last = child->exiting()->terminator();
+    }
+    return last;
+  }
+
   void AddFixedEdges() {
     AddKnotEdges();
     std::optional<unsigned> last_exit;
@@ -83,7 +93,7 @@ class Scheduler {
       // The phi of a first-order recurrence stands for the splice that will follow its next value.
       if (!isa<VPLoopPhiRecipe>(recipe) || IsPrevious(recipe)) {
         for (const VPValue* operand : recipe->operands()) {
-          auto found = positions_.find(operand->def());
+          auto found = positions_.find(IsPrevious(recipe) ? Finisher(operand) : operand->def());
           if (found != positions_.end()) edges_.emplace_back(found->second, index);
         }
       }
