@@ -1,5 +1,7 @@
 #include "passes/find_inductions.h"
 
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Intrinsics.h"
 #include "passes/expander.h"
 #include "passes/remove_dead_recipes.h"
 
@@ -112,6 +114,20 @@ class InductionFinder {
     return result;
   }
 
+  // Makes sure that an invariant is in none of `classes`. False if it is a constant in one.
+  bool RuleOut(VPValue* number, llvm::FPClassTest classes, std::string why) const {
+    if (const auto* constant = dyn_cast<VPConstant>(number)) {
+      const auto* known = dyn_cast<llvm::ConstantFP>(constant->constant());
+      return known && !(known->getValueAPF().classify() & classes);
+    }
+    VPBuilder guards = skeleton_.InGuards();
+    VPlan& plan = guards.plan();
+    VPValue* is_in = guards.Value(Opcode::kIntrinsic, {number, plan.GetInt(plan.IntType(32), classes)},
+        VPType::Scalar(plan.mask_type()), {{Attr::kIntrinsic, llvm::Intrinsic::is_fpclass}});
+    skeleton_.Require(guards.Not(is_in), std::move(why));
+    return true;
+  }
+
   // A child loop needs no closed form, so its sums keep their rounding.
   std::optional<Step> FloatStep(const VPLoopPhiRecipe& phi) {
     const VPRecipe* next = phi.next()->def();
@@ -122,6 +138,12 @@ class InductionFinder {
     const unsigned side = next->Is(Opcode::kFAdd) && next->operand(1) == phi.result();
     VPValue* step = next->operand(1 - side);
     if (next->operand(side) != phi.result() || loop_.Defines(step)) return std::nullopt;
+    // Else the first value, start + 0 * step, would not be the start.
+    if (!RuleOut(step, llvm::fcInf | llvm::fcNan, "the step of a floating-point counter is finite") ||
+        (!next->HasFlags(kNoSignedZeros) &&
+         !RuleOut(skeleton_.InitialValue(phi), llvm::fcNegZero, "a floating-point counter does not start at -0.0"))) {
+      return std::nullopt;
+    }
     if (next->Is(Opcode::kFSub)) step = BeforeLoop().Value(Opcode::kFNeg, step, step->type());
     return Step{step, (next->flags() & kFastMathFlags) | kReassoc};
   }
