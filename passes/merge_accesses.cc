@@ -146,18 +146,20 @@ class AccessMerger {
 
 // A load needs no mask if every iteration accesses its bytes anyway.
 bool UnmaskLoads(VPBasicBlock& block) {
-  llvm::DenseMap<const VPValue*, int64_t> accessed;
+  llvm::DenseMap<const VPValue*, const VPMemoryRecipe*> accessed;
   for (VPRecipe& recipe : block) {
     if (recipe.Is(Opcode::kExitIf)) return false;
     const auto* memory = dyn_cast<VPMemoryRecipe>(&recipe);
-    if (memory && !memory->mask()) accessed[memory->address()] = memory->element_bytes();
+    if (memory && !memory->mask()) accessed[memory->address()] = memory;
   }
   bool changed = false;
   for (VPRecipe& recipe : block) {
     auto* load = dyn_cast<VPMemoryRecipe>(&recipe);
     if (!load || !load->MayRead() || !load->mask()) continue;
-    if (accessed.lookup(load->address()) < load->element_bytes()) continue;
+    const VPMemoryRecipe* certain = accessed.lookup(load->address());
+    if (!certain || certain->element_bytes() < load->element_bytes()) continue;
     load->SetMask(nullptr);
+    load->Set(Attr::kAlign, std::min(load->Get(Attr::kAlign), certain->Get(Attr::kAlign)));
     changed = true;
   }
   return changed;
