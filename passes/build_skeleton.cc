@@ -12,6 +12,7 @@ class SkeletonBuilder {
   SkeletonBuilder(VPlan& plan, VPRegionBlock& source) : plan_(plan), source_(source) {}
 
   void Run() {
+    CarryIndexInPhi();
     AddBlocks();
     LimitLoop();
     VPValue* index = Carry(plan_.GetIndex(0), loop_->canonical_iv());
@@ -26,6 +27,15 @@ class SkeletonBuilder {
     VPBuilder builder = VPBuilder::AtEnd(block);
     builder.set_origin(source_.loop().origin);
     return builder;
+  }
+
+  // A canonical induction variable starts at 0, but the remainder does not.
+  void CarryIndexInPhi() {
+    if (!source_.canonical_iv()->HasUses()) return;
+    VPBuilder header = VPBuilder::AtStart(source_.entry());
+    VPLoopPhiRecipe* index = header.LoopPhi(plan_.GetIndex(0));
+    source_.canonical_iv()->ReplaceAllUsesWith(index->result());
+    index->SetNext(header.Add(index->result(), header.Index(1)));
   }
 
   void AddBlocks() {
