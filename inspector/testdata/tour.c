@@ -18,11 +18,11 @@ void blend(float *restrict out, const float *a, const float *b, int n) {
   }
 }
 
-void share(long *restrict out, const long *a, const long *b, int n) {
+void pick(short *restrict out, const short *a, const int *at, int n) {
 #pragma clang loop vectorize_width(4) interleave_count(1)
   for (int i = 0; i < n; i++)
-    if (b[i] != 0)
-      out[3 * i] = a[i] / b[i];
+    if (at[i] >= 0)
+      out[9 * i] = a[at[i]];
 }
 
 void power(float *restrict out, const float *z, int n) {
