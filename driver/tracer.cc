@@ -27,8 +27,7 @@ constexpr size_t kMaxDependences = 2000;
 
 trace::Cost Convert(const PlanCost& cost) {
   trace::Cost out = {cost.total, cost.throughput, cost.latency, cost.penalties};
-  for (const auto& [id, cycles] : cost.recipes)
-    out.recipes.push_back({id, cycles});
+  for (const auto& [id, cycles] : cost.recipes) out.recipes.push_back({id, cycles});
   return out;
 }
 
@@ -52,10 +51,9 @@ class DirectoryTracer final : public Tracer {
     if (trace().loops.empty()) return;
     llvm::SmallString<128> input(trace().input);
     std::ignore = llvm::sys::fs::make_absolute(input);
-    const std::string path =
-        directory_ + "/" + llvm::sys::path::filename(input).str() + "." +
-        llvm::utohexstr(llvm::xxh3_64bits(input.str()) >> 32, true, 8) +
-        ".json";
+    const std::string path = directory_ + "/" + llvm::sys::path::filename(input).str() + "." +
+                             llvm::utohexstr(llvm::xxh3_64bits(input.str()) >> 32, true, 8) +
+                             ".json";
     const absl::Status status = WriteFile(path, trace::WriteJson(trace()));
     if (!status.ok() && log_) {
       *log_ << "vplan: warning: no trace: " << MessageOf(status) << '\n';
@@ -77,8 +75,8 @@ struct Tracer::FunctionState {
 
 class Tracer::Follower final : public LoopObserver {
  public:
-  Follower(Tracer& tracer, std::shared_ptr<FunctionState> function,
-           const LoopPosition& position, std::string path)
+  Follower(Tracer& tracer, std::shared_ptr<FunctionState> function, const LoopPosition& position,
+           std::string path)
       : tracer_(tracer),
         function_(std::move(function)),
         file_(position.file),
@@ -86,8 +84,7 @@ class Tracer::Follower final : public LoopObserver {
         loop_{.function = function_->index,
               .source = tracer.SourceIndex(file_, path_),
               .place = {position.line, position.column}},
-        recorder_(loop_,
-                  [this](const Origin& origin) { return Locate(origin); }) {}
+        recorder_(loop_, [this](const Origin& origin) { return Locate(origin); }) {}
 
   void Imported(const VPlan& plan, const Target& target) override {
     loop_.cpu = plan.info().cpu;
@@ -95,13 +92,11 @@ class Tracer::Follower final : public LoopObserver {
     if (Record("import", plan)) imported_ = plan.Clone();
   }
 
-  void AfterPass(const Pass& pass, const VPlan& plan,
-                 const PassResult& result) override {
+  void AfterPass(const Pass& pass, const VPlan& plan, const PassResult& result) override {
     if (result.refusal()) return recorder_.Record(pass.name, plan);
     if (!Record(pass.name, plan) || pass.stage == Stage::kFinish) return;
     RecordGuards(plan);
-    if (pass.stage == Stage::kPrepare &&
-        plan.info().phase == Phase::kPredicated &&
+    if (pass.stage == Stage::kPrepare && plan.info().phase == Phase::kPredicated &&
         (result.changed() || !predicated_)) {
       predicated_ = plan.Clone();
     }
@@ -110,28 +105,25 @@ class Tracer::Follower final : public LoopObserver {
   void Planned(const Decision& decision) override {
     loop_.scalar = Convert(decision.scalar);
     for (const auto& [candidate, refusal, cost] : decision.candidates) {
-      loop_.candidates.push_back(
-          {DescribeLanes(candidate.vf), candidate.uf,
-           DescribeTail(candidate.tail).str(),
-           refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
-           refusal ? trace::Cost() : Convert(cost)});
+      loop_.candidates.push_back({DescribeLanes(candidate.vf), candidate.uf,
+                                  DescribeTail(candidate.tail).str(),
+                                  refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
+                                  refusal ? trace::Cost() : Convert(cost)});
     }
     if (decision.chosen < decision.candidates.size() &&
         !decision.candidates[decision.chosen].refusal) {
       loop_.best = decision.chosen;
     }
     if (!decision.plan && imported_ && !broken_) {
-      loop_.cure = FindCure(*imported_, *target_, tracer_.pipeline_,
-                            PlannerOptionsOf(tracer_.options_));
+      loop_.cure =
+          FindCure(*imported_, *target_, tracer_.pipeline_, PlannerOptionsOf(tracer_.options_));
     }
   }
 
-  void Decided(const LoopReport& report, const VPlan* plan,
-               const Refusal* refusal) override {
+  void Decided(const LoopReport& report, const VPlan* plan, const Refusal* refusal) override {
     loop_.vectorized = report.vectorized();
     loop_.decision = loop_.vectorized ? report.DescribeChoice() : report.cause;
-    if (!report.level_reason.empty())
-      loop_.decision += ": " + report.level_reason;
+    if (!report.level_reason.empty()) loop_.decision += ": " + report.level_reason;
     function_->awaits_output |= loop_.vectorized;
     if (report.verdict != LoopReport::Verdict::kDeclined) loop_.cure.clear();
     if (report.verdict == LoopReport::Verdict::kFailed && !broken_) {
@@ -152,14 +144,11 @@ class Tracer::Follower final : public LoopObserver {
 
   void Emitted(const llvm::Function& function) override {
     if (!std::exchange(function_->awaits_output, false)) return;
-    tracer_.trace_.functions[function_->index].output =
-        IrListing(function, file_).listing();
+    tracer_.trace_.functions[function_->index].output = IrListing(function, file_).listing();
   }
 
  private:
-  trace::Place Locate(const Origin& origin) const {
-    return function_->input.Locate(origin);
-  }
+  trace::Place Locate(const Origin& origin) const { return function_->input.Locate(origin); }
 
   trace::Mention Mention(const Subject& subject) {
     return {subject.recipe_id, Locate(subject.origin),
@@ -178,7 +167,7 @@ class Tracer::Follower final : public LoopObserver {
     return !broken_;
   }
 
-  // "3:9" becomes "'a[i]' (3:9)".
+  // "at 3:9" becomes "to 'a[i]' (3:9)".
   std::string QuoteAccesses(llvm::StringRef note) {
     std::vector<std::string> words;
     for (const llvm::StringRef word : llvm::split(note, ' ')) {
@@ -187,11 +176,9 @@ class Tracer::Follower final : public LoopObserver {
       const bool is_position = !word.split(':').first.getAsInteger(10, line) &&
                                !word.split(':').second.getAsInteger(10, column);
       const llvm::StringRef access =
-          is_position ? AccessAt(tracer_.sources_.Line(path_, line), column)
-                      : "";
-      words.push_back(access.empty()
-                          ? word.str()
-                          : ("'" + access + "' (" + word + ")").str());
+          is_position ? AccessAt(tracer_.sources_.Line(path_, line), column) : "";
+      if (!access.empty() && !words.empty() && words.back() == "at") words.back() = "to";
+      words.push_back(access.empty() ? word.str() : ("'" + access + "' (" + word + ")").str());
     }
     return llvm::join(words, " ");
   }
@@ -200,10 +187,9 @@ class Tracer::Follower final : public LoopObserver {
     loop_.guards.clear();
     llvm::StringSet<> seen;
     for (const VPRecipe* recipe : RecipesIn(plan.root())) {
-      if (!recipe->Is(Opcode::kGuard) || !seen.insert(recipe->note()).second)
-        continue;
-      loop_.guards.push_back({recipe->id(), Locate(recipe->origin()),
-                              QuoteAccesses(recipe->note())});
+      if (!recipe->Is(Opcode::kGuard) || !seen.insert(recipe->note()).second) continue;
+      loop_.guards.push_back(
+          {recipe->id(), Locate(recipe->origin()), QuoteAccesses(recipe->note())});
     }
   }
 
@@ -212,13 +198,11 @@ class Tracer::Follower final : public LoopObserver {
     if (loops.empty()) return;
     const auto edges = DependenceGraph(*loops.front()).Edges();
     if (!edges) return;
-    for (const Dependence& edge :
-         llvm::ArrayRef(*edges).take_front(kMaxDependences)) {
-      loop_.dependences.push_back({Mention(Subject::Of(*edge.source)),
-                                   Mention(Subject::Of(*edge.sink))});
+    for (const Dependence& edge : llvm::ArrayRef(*edges).take_front(kMaxDependences)) {
+      loop_.dependences.push_back(
+          {Mention(Subject::Of(*edge.source)), Mention(Subject::Of(*edge.sink))});
       if (edge.distance) {
-        loop_.dependences.back().distance =
-            std::min<uint64_t>(*edge.distance, UINT32_MAX);
+        loop_.dependences.back().distance = std::min<uint64_t>(*edge.distance, UINT32_MAX);
       }
     }
   }
@@ -235,8 +219,7 @@ class Tracer::Follower final : public LoopObserver {
   bool broken_ = false;
 };
 
-Tracer::Tracer(const Setup& setup)
-    : options_(setup.options), pipeline_(EnabledPasses(setup)) {
+Tracer::Tracer(const Setup& setup) : options_(setup.options), pipeline_(EnabledPasses(setup)) {
   llvm::StringSet<> seen;
   for (const Pass& pass : setup.pipeline) {
     if (!seen.insert(pass.name).second) continue;
@@ -246,31 +229,25 @@ Tracer::Tracer(const Setup& setup)
 
 std::unique_ptr<LoopObserver> Tracer::BeginLoop(const LoopPosition& position,
                                                 const llvm::Loop* loop) {
-  const llvm::Function* function =
-      loop ? loop->getHeader()->getParent() : nullptr;
+  const llvm::Function* function = loop ? loop->getHeader()->getParent() : nullptr;
   if (trace_.input.empty()) {
-    trace_.input =
-        function ? function->getParent()->getSourceFileName() : position.file;
+    trace_.input = function ? function->getParent()->getSourceFileName() : position.file;
   }
   std::shared_ptr<FunctionState> state = functions_[position.file].lock();
   if (!state) {
     functions_[position.file] = state = std::make_shared<FunctionState>();
     state->index = trace_.functions.size();
     if (function) state->input = IrListing(*function, position.file);
-    trace_.functions.push_back(
-        {SourceName(position.function), state->input.listing()});
+    trace_.functions.push_back({SourceName(position.function), state->input.listing()});
   }
-  return std::make_unique<Follower>(*this, state, position,
-                                    PathOf(position, loop));
+  return std::make_unique<Follower>(*this, state, position, PathOf(position, loop));
 }
 
 unsigned Tracer::SourceIndex(const std::string& name, const std::string& path) {
-  const auto [entry, is_new] =
-      source_indices_.try_emplace(path, trace_.sources.size());
+  const auto [entry, is_new] = source_indices_.try_emplace(path, trace_.sources.size());
   if (is_new) {
     const bool readable = path != "-" && llvm::sys::fs::is_regular_file(path);
-    trace_.sources.push_back(
-        {name, readable ? ReadFile(path).value_or("") : ""});
+    trace_.sources.push_back({name, readable ? ReadFile(path).value_or("") : ""});
   }
   return entry->second;
 }
@@ -290,8 +267,7 @@ absl::Status TraceIntoDirectory(Setup& setup) {
   if (!error && !llvm::sys::fs::is_directory(directory)) {
     error = std::make_error_code(std::errc::not_a_directory);
   }
-  if (error)
-    return BadFile(directory, "cannot hold traces: " + error.message());
+  if (error) return BadFile(directory, "cannot hold traces: " + error.message());
   setup.observers.push_back(std::make_shared<DirectoryTracer>(setup));
   return absl::OkStatus();
 }

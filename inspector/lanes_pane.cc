@@ -2,6 +2,7 @@
 
 #include <QHeaderView>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTableWidget>
@@ -29,9 +30,10 @@ QTableWidget* MakeTable(const QString& name) {
 
 // Without its prefix, attributes and type, and cut short: the lanes need the room.
 QString Abridge(const LaneRow& row) {
-  constexpr qsizetype kLongest = 40;
+  constexpr qsizetype kLongest = 56;
   QString text = Qs(row.recipe->text).section(' ', 1).section(" : ", 0, 0).section(" {", 0, 0);
   if (!row.value.empty()) text = Qs(row.value) + " = " + text.section(" = ", 1);
+  text.replace(QRegularExpression("\\b(?:ir|vp)<([^<>\"]*)>"), "\\1");
   return text.size() > kLongest ? text.left(kLongest - 1) + "…" : text;
 }
 
@@ -53,7 +55,7 @@ class LanesPane final : public QWidget {
     splitter->addWidget(inputs_);
     splitter->addWidget(lanes_);
     splitter->setStretchFactor(1, 1);
-    splitter->setSizes({220, 1000});
+    splitter->setSizes({300, 950});
     Column({Row({new QLabel(" Trips"), trips_, check, previous_, next_, title_}, 5), splitter,
             status_},
            1, this);
@@ -159,7 +161,7 @@ class LanesPane final : public QWidget {
         auto* cell = new QTableWidgetItem(text.empty() ? "·" : Qs(text));
         cell->setTextAlignment(Qt::AlignCenter);
         if (text.empty()) {
-          cell->setBackground(QBrush(theme.border, Qt::BDiagPattern));
+          cell->setBackground(QBrush(Translucent(theme.border, 110), Qt::BDiagPattern));
           cell->setToolTip("Masked off");
         } else if (text == "poison") {
           cell->setText("?");

@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QLoggingCategory>
 #include <QSettings>
 #include <algorithm>
 #include <cstdio>
@@ -78,9 +79,7 @@ int RunWithoutUser(const QCommandLineParser& parser, const Document& document) {
                                        : ": no loop reaches the vectorizer"));
     }
     PlanScene& scene = window.graph().plan_scene();
-    for (const trace::BlockRows& each : session.rows()) {
-      if (scene.IsCollapsed(*each.block)) scene.Toggle(*each.block);
-    }
+    scene.ExpandAll();
     session.SetDiff(false);
     const absl::Status status = Export(session, scene, parser.value("export"));
     if (!status.ok()) return Fail(MessageOf(status));
@@ -99,6 +98,9 @@ int Main(int argc, char** argv) {
       qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
   }
+  // Without a display, Qt warns of a missing desktop session.
+  if (qgetenv("QT_QPA_PLATFORM") == "offscreen")
+    QLoggingCategory::setFilterRules("*.warning=false");
   const QApplication application(own_count, argv);
   QApplication::setOrganizationName("VPlan");
   QApplication::setApplicationName("vplan-inspector");

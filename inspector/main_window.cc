@@ -172,7 +172,7 @@ void MainWindow::AddPanes() {
                                          {"What if", MakeWhatIfPane(session_, task_)},
                                          {"Lanes", MakeLanesPane(session_, lanes_task_)}});
   QWidget* top = Split(Qt::Horizontal, {{plan, 840}, {right, 440}}, 0);
-  QWidget* rest = Split(Qt::Vertical, {{top, 700}, {bottom, 240}}, 0);
+  QWidget* rest = Split(Qt::Vertical, {{top, 670}, {bottom, 270}}, 0);
   setCentralWidget(Split(Qt::Horizontal, {{left, 310}, {rest, 1280}}, 1));
   centralWidget()->setContentsMargins(4, 4, 4, 0);
   graph_->setFocus();

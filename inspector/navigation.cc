@@ -115,7 +115,7 @@ QString CountChanges(const std::vector<trace::BlockRows>& blocks) {
   counts.erase(trace::Change::kNone);
   QStringList parts;
   for (const auto& [change, count] : counts) parts += MarkOf(change) + QString::number(count);
-  return parts.empty() ? "changed" : parts.join(' ');
+  return parts.empty() ? "other" : parts.join(' ');
 }
 
 class StepsPane final : public QWidget {

@@ -1,6 +1,7 @@
 #include "inspector/plan_pane.h"
 
 #include <QAction>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QMenu>
@@ -82,7 +83,7 @@ QLabel* MakeLegend(Session& session) {
     add("color", theme.data, "──▶ data");
     add("color", theme.mask, "- - ▷ mask");
     add("color", theme.fault, "! at fault");
-    add("color", theme.heat, "0.25 cycles per source iteration");
+    add("color", theme.heat, "■ heat: cycles per source iteration");
     legend->setText(parts.join(' '));
   });
   return legend;
@@ -122,12 +123,13 @@ QWidget* MakePlanPane(Session& session, GraphView* graph, QMenu& menu) {
   auto* in = button("zoom-in", "+", "Zoom in", "Ctrl+=", [graph] { graph->Zoom(1.25); });
   auto* out = button("zoom-out", "−", "Zoom out", "Ctrl+-", [graph] { graph->Zoom(0.8); });
   auto* fit = button("fit", "Fit", "Fit the whole plan", "Ctrl+0", [graph] { graph->FitAll(); });
-  auto* heat = button("heat", "Heat", "Heat map", "H", [graph, &options](bool on) {
+  auto* heat = Named<QCheckBox>("heat", "Heat");
+  heat->setChecked(options.heat);
+  menu.addAction("Show or hide the heat map", Qt::Key_H, heat, &QCheckBox::toggle);
+  QObject::connect(heat, &QCheckBox::toggled, graph, [graph, &options](bool on) {
     options.heat = on;
     graph->Refresh();
   });
-  heat->defaultAction()->setCheckable(true);
-  heat->defaultAction()->setChecked(options.heat);
 
   auto* tabs = Named<QTabWidget>("plan-tabs");
   tabs->setDocumentMode(true);

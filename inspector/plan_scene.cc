@@ -14,6 +14,7 @@ using trace::Change;
 
 constexpr qreal kRegionPadding = 16;
 constexpr qreal kArrowhead = 7;
+constexpr qsizetype kMaxNamedPredecessors = 5;
 
 // A curve between two ports that swings out to the left (-1) or to the right (1). Longer ones swing
 // wider, so that they nest.
@@ -43,6 +44,12 @@ bool PlanScene::IsCollapsed(const Block& region) const {
 
 void PlanScene::Toggle(const Block& region) {
   if (!options.toggled.erase(region.name)) options.toggled.insert(region.name);
+}
+
+void PlanScene::ExpandAll() {
+  for (const BlockRows& each : session_.rows()) {
+    if (IsCollapsed(*each.block)) Toggle(*each.block);
+  }
 }
 
 RowItem* PlanScene::RowOf(const trace::Recipe* recipe) const {
@@ -165,7 +172,12 @@ BoxItem* PlanScene::AddLiveIns() {
 }
 
 BoxItem* PlanScene::AddBasicBlock(const BlockRows& block) {
-  auto* box = new BoxItem(look_, block.block, Qs(block.block->heading), false);
+  // Phis take their operands in the order of the predecessors.
+  QStringList from;
+  for (const std::string& name : block.block->predecessors) from += Qs(name);
+  if (from.size() > kMaxNamedPredecessors) from = from.first(kMaxNamedPredecessors) << "…";
+  const QString title = Qs(block.block->heading) + (from.empty() ? "" : " <- " + from.join(", "));
+  auto* box = new BoxItem(look_, block.block, title, false);
   const size_t first = rows_.size();
   for (const trace::Row& row : block.rows) {
     RowItem* item = rows_.emplace_back(new RowItem(look_, row, Qs(row.recipe->text), box));

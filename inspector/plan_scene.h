@@ -41,6 +41,7 @@ class PlanScene : public QGraphicsScene {
   BoxItem* BoxOf(const std::string& name) const;
   bool IsCollapsed(const trace::Block& region) const;
   void Toggle(const trace::Block& region);
+  void ExpandAll();
 
   GraphOptions options;
 

@@ -69,6 +69,9 @@ absl::StatusOr<std::string> Exchange(const LiveIn& input, const std::string* typ
     const uint64_t at = address + elements.size() * BytesOf(type);
     const Memory::Object* object = inputs.memory.ObjectNear(at);
     if (elements.size() >= words.size() && (!object || at >= object->end)) break;
+    // What the sample never reads is junk, and zero is easier on the eye.
+    if (!(inputs.memory.Get(at).marks & Memory::kSet))
+      inputs.memory.Store(at, Lane::Int(BitsOf(type), 0));
     elements.push_back(FormatLane(inputs.memory.Load(at, BitsOf(type)), type));
   }
   return llvm::join(elements, ", ");

@@ -52,6 +52,7 @@ std::vector<Mention> MostExpensive(const Source& source, const Loop& loop, const
 
   std::vector<Mention> items;
   for (const auto& [key, sum] : llvm::ArrayRef(ranked).take_front(kMaxExpensive)) {
+    if (sum.cycles < all / 100) break;
     const auto& [place, what] = key;
     std::string text = formatv("{0:F0}%: {1}", 100 * sum.cycles / all, what);
     if (place.line != 0) text += formatv(" at {0}:{1}", place.line, place.column);
@@ -137,7 +138,10 @@ std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {
         MostExpensive(trace.sources[loop.source], loop, loop.candidates[*loop.best].cost));
   }
   if (std::vector<Reason> items = CarriedDependences(loop); !items.empty()) {
-    sections.push_back({"Dependences between iterations", std::move(items)});
+    sections.push_back({loop.vectorized
+                            ? "Dependences between iterations, which the vector loop keeps in order"
+                            : "Dependences between iterations",
+                        std::move(items)});
   }
   return sections;
 }

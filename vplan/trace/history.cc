@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "vplan/text/printer.h"
 
 namespace vplan::trace {
@@ -33,6 +34,26 @@ std::vector<Entry> EntriesOf(const Loop& loop, size_t step) {
     regions.push_back(&block);
   }
   return entries;
+}
+
+// "ir<%x#2>" is renumbered whenever a namesake comes or goes before it. So texts
+// are compared without these numbers, and with the ids that define the operands.
+std::vector<std::string> SignaturesOf(const std::vector<Entry>& entries) {
+  llvm::StringMap<unsigned> definers;
+  for (const Entry& entry : entries) {
+    for (const std::string& name : entry.recipe->defines) definers[name] = entry.recipe->id;
+  }
+  std::vector<std::string> signatures;
+  for (const auto& [recipe, block, region, block_index] : entries) {
+    std::string& signature = signatures.emplace_back();
+    for (llvm::StringRef piece : llvm::split(recipe->text, '#')) {
+      signature += signature.empty() ? piece : piece.ltrim("0123456789");
+    }
+    for (const std::string& name : llvm::concat<const std::string>(recipe->uses, recipe->masks)) {
+      signature += " " + std::to_string(definers.lookup(name));
+    }
+  }
+  return signatures;
 }
 
 bool InSameRegion(const Entry& a, const Entry& b) {
@@ -154,14 +175,18 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
     }
   }
 
+  const std::vector<std::string> old_signatures = SignaturesOf(before);
+  const std::vector<std::string> signatures = SignaturesOf(after);
   for (auto [index, entry] : llvm::enumerate(after)) {
     Row row{entry.recipe, Change::kAdded};
     if (was[index]) {
       const Entry& old = before[*was[index]];
       const bool stayed = in_order[index] && InSameRegion(old, entry);
       row.change = stayed ? Change::kNone : Change::kMoved;
-      if (old.recipe->text != entry.recipe->text)
+      if (old.recipe->text != entry.recipe->text &&
+          old_signatures[*was[index]] != signatures[index]) {
         row = {entry.recipe, Change::kChanged, old.recipe};
+      }
     }
     blocks[entry.block_index].rows.push_back(row);
     llvm::append_range(blocks[entry.block_index].rows, removed_after[index]);
