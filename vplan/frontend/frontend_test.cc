@@ -199,6 +199,33 @@ TEST_F(FrontendTest, LeavesTwoLevelsAtOnce) {
   EXPECT_TRUE(missed.live_outs.empty());
 }
 
+TEST_F(FrontendTest, AnUnreachableDefaultIsNoExit) {
+  const std::string plan = Import(R"(
+    define i64 @f(i64 %n) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i64 [0, %entry], [%next, %latch]
+      %bit = and i64 %i, 1
+      switch i64 %bit, label %never [i64 0, label %even
+                                     i64 1, label %latch]
+    even:
+      br label %latch
+    latch:
+      %step = phi i64 [3, %even], [1, %loop]
+      %next = add i64 %i, %step
+      %done = icmp uge i64 %next, %n
+      br i1 %done, label %exit, label %loop
+    never:
+      unreachable
+    exit:
+      %last = phi i64 [%next, %latch]
+      ret i64 %last
+    })");
+  EXPECT_THAT(plan, Not(HasSubstr("exit=1")));
+  EXPECT_EQ(Execute({{"%n", Lane::Int(64, 5)}}).outcome.live_outs.at(0).AsUnsigned(), 7);
+}
+
 TEST_F(FrontendTest, CountUsesThePhiAfterAnEarlierLoop) {
   Import(R"(
     define void @f(ptr %a, i64 %n) {

@@ -164,7 +164,8 @@ class NestImporter {
       order.push_back(block);
     }
     const BasicBlock* latch = level.loop.getLoopLatch();
-    if (level.loop.getExitingBlock() != latch || !isa<llvm::BranchInst>(latch->getTerminator())) {
+    if (!llvm::equal(ExitEdgesOf(level.loop), llvm::ArrayRef(latch)) ||
+        !isa<llvm::BranchInst>(latch->getTerminator())) {
       level.last = level.region.AddBasicBlock("latch");
     }
     return order;
@@ -278,12 +279,14 @@ class NestImporter {
   }
 
   void ImportSwitch(Level& level, const llvm::SwitchInst& choice, VPBuilder& builder) {
-    if (choice.getNumCases() > 0) {
-      Values operands = {values_.Get(choice.getCondition())};
-      for (const auto& arm : choice.cases()) operands.push_back(values_.Get(arm.getCaseValue()));
-      builder.Create(Opcode::kSwitch, operands);
+    // The first case stands in for a default that is never taken.
+    const unsigned skipped = IsExhaustive(choice) ? 1 : 0;
+    Values operands = {values_.Get(choice.getCondition())};
+    for (const auto& arm : llvm::drop_begin(choice.cases(), skipped)) {
+      operands.push_back(values_.Get(arm.getCaseValue()));
     }
-    for (unsigned index = 0; index < choice.getNumSuccessors(); ++index) {
+    if (operands.size() > 1) builder.Create(Opcode::kSwitch, operands);
+    for (unsigned index = skipped; index < choice.getNumSuccessors(); ++index) {
       Connect(level, builder.block(), JumpTo(choice.getSuccessor(index), choice.getParent()));
     }
   }

@@ -175,7 +175,7 @@ std::optional<Refusal> ScreenNest(llvm::Loop& loop, const llvm::LoopInfo& loops,
     }
     llvm::SmallVector<llvm::BasicBlock*> exits;
     level->getExitBlocks(exits);
-    if (exits.empty()) return Refusal{"it never ends"};
+    if (ExitEdgesOf(*level).empty()) return Refusal{"it never ends"};
     if (exits.size() > kMaxExitEdges) {
       return Refusal{llvm::formatv("it has more than {0} exits", kMaxExitEdges)};
     }
@@ -208,6 +208,22 @@ bool IsMarker(const llvm::Instruction& instruction) {
                   isa<llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(call) ||
                   call->getIntrinsicID() == llvm::Intrinsic::sideeffect ||
                   call->getIntrinsicID() == llvm::Intrinsic::donothing);
+}
+
+bool IsExhaustive(const llvm::SwitchInst& choice) {
+  return choice.getNumCases() > 0 && choice.defaultDestUnreachable();
+}
+
+llvm::SmallVector<const llvm::BasicBlock*> ExitEdgesOf(const llvm::Loop& loop) {
+  llvm::SmallVector<const llvm::BasicBlock*> sources;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    const auto* choice = dyn_cast<llvm::SwitchInst>(block->getTerminator());
+    for (const llvm::BasicBlock* successor :
+         llvm::drop_begin(llvm::successors(block), choice && IsExhaustive(*choice) ? 1 : 0)) {
+      if (!loop.contains(successor)) sources.push_back(block);
+    }
+  }
+  return sources;
 }
 
 Origin OriginOf(const llvm::Instruction& instruction) {

@@ -8,10 +8,12 @@
 #include "vplan/ir/refusal.h"
 
 namespace llvm {
+class BasicBlock;
 class DominatorTree;
 class Instruction;
 class Loop;
 class LoopInfo;
+class SwitchInst;
 class TargetLibraryInfo;
 }  // namespace llvm
 
@@ -21,6 +23,12 @@ bool IsSupportedType(const llvm::Type* type);
 
 // Whether it is a hint to the optimizer that a plan leaves out.
 bool IsMarker(const llvm::Instruction& instruction);
+
+// Whether the cases of the switch cover every value that it can see.
+bool IsExhaustive(const llvm::SwitchInst& choice);
+
+// The source block of each edge by which the loop can be left.
+llvm::SmallVector<const llvm::BasicBlock*> ExitEdgesOf(const llvm::Loop& loop);
 
 Origin OriginOf(const llvm::Instruction& instruction);
 
