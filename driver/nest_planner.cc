@@ -20,8 +20,7 @@ constexpr double kAssumedTrips = 64;
 struct Summary {
   size_t instructions = 0;
   double scalar_work = 0;  // Instructions run.
-  double chosen_work =
-      0;  // The same, each divided by the gain of the loop that vectorizes it.
+  double chosen_work = 0;  // The same, each divided by the gain of the loop that vectorizes it.
   bool vectorized = false;
   bool left_scalar = false;  // Some innermost loop is.
   bool pragma_honoured = false;
@@ -43,11 +42,10 @@ struct Summary {
 };
 
 LoopPosition PositionOf(const llvm::Loop& loop) {
-  LoopPosition position = {
-      .function = loop.getHeader()->getParent()->getName().str(),
-      .header = loop.getHeader()->getName().str(),
-      .depth = loop.getLoopDepth(),
-      .outer = !loop.isInnermost()};
+  LoopPosition position = {.function = loop.getHeader()->getParent()->getName().str(),
+                           .header = loop.getHeader()->getName().str(),
+                           .depth = loop.getLoopDepth(),
+                           .outer = !loop.isInnermost()};
   if (const llvm::DebugLoc start = loop.getStartLoc()) {
     position.file = start->getFilename().str();
     position.line = start.getLine();
@@ -57,22 +55,18 @@ LoopPosition PositionOf(const llvm::Loop& loop) {
 }
 
 std::string InnerLoopsOf(const llvm::Loop& loop) {
-  return loop.getSubLoops().size() == 1 ? "the loop inside it"
-                                        : "the loops inside it";
+  return loop.getSubLoops().size() == 1 ? "the loop inside it" : "the loops inside it";
 }
 
 class NestPlanner {
  public:
-  NestPlanner(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
-              const Setup& setup, const Pipeline& pipeline)
-      : function_(function),
-        analyses_(analyses),
-        setup_(setup),
-        pipeline_(pipeline) {}
+  NestPlanner(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
+              const Pipeline& pipeline)
+      : function_(function), analyses_(analyses), setup_(setup), pipeline_(pipeline) {}
 
   std::vector<PlannedLoop> Run() {
-    const llvm::LoopInfo& loops =
-        analyses_.getResult<llvm::LoopAnalysis>(function_);
+    const llvm::LoopInfo& loops = analyses_.getResult<llvm::LoopAnalysis>(function_);
+    too_deep_ = NestsTooDeeply(loops);
     for (const llvm::BasicBlock& block : function_) {
       Summary& body = bodies_[loops.getLoopFor(&block)];
       body.Add({.instructions = block.size(),
@@ -104,19 +98,20 @@ class NestPlanner {
     if (body.done_before) return body;
 
     const bool has_pragma = pragmas.hints.forced && !pragmas.disabled;
-    PlannedLoop planned = {
-        &loop, has_pragma,
-        std::make_unique<LoopAttempt>(setup_, PositionOf(loop), &loop)};
+    PlannedLoop planned = {&loop, has_pragma,
+                           std::make_unique<LoopAttempt>(setup_, PositionOf(loop), &loop)};
     LoopAttempt& attempt = *planned.attempt;
-    if (pragmas.disabled) {
+    if (too_deep_) {
+      attempt.Decline(
+          {"its function has a nest of more than " + std::to_string(kMaxLoopDepth) + " levels"});
+    } else if (pragmas.disabled) {
       attempt.Decline({"a pragma disables its vectorization"});
     } else if (setup_.options.pragmas_only && !has_pragma) {
-      attempt.Decline(
-          {"only loops with a pragma are vectorized under these flags"});
+      attempt.Decline({"only loops with a pragma are vectorized under these flags"});
     } else if (function_.hasMinSize() && !has_pragma && !setup_.options.force &&
                !setup_.options.force_vf) {
-      attempt.Decline({.text = "the function is optimized for the smallest size",
-                       .cure = Cure::kForce});
+      attempt.Decline(
+          {.text = "the function is optimized for the smallest size", .cure = Cure::kForce});
     } else if (loop.isInnermost()) {
       Plan(planned, /*force=*/false);
     } else {
@@ -133,11 +128,11 @@ class NestPlanner {
     }
     body.pragma_disables |= pragmas.disabled;
     planned_[&loop] = std::move(planned);
-    if (loop.isOutermost()) return body;
+    if (loop.isOutermost() || too_deep_) return body;
 
     const unsigned known_trips =
-        analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_)
-            .getSmallConstantTripCount(&loop);
+        analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_).getSmallConstantTripCount(
+            &loop);
     const double trips = known_trips != 0 ? known_trips : kAssumedTrips;
     body.scalar_work *= trips;
     body.chosen_work *= trips;
@@ -150,22 +145,18 @@ class NestPlanner {
     const std::string inner_gain = DescribeGain(body.gain());
     const bool force_outer = setup_.options.force_outer;
     if (!planned.has_pragma && !force_outer) {
-      if (body.pragma_honoured)
-        return attempt.Yield("a pragma asks for a loop inside it");
+      if (body.pragma_honoured) return attempt.Yield("a pragma asks for a loop inside it");
       if (body.pragma_disables) {
-        return attempt.Decline(
-            {"a pragma disables the vectorization of a loop inside it"});
+        return attempt.Decline({"a pragma disables the vectorization of a loop inside it"});
       }
       if (!body.left_scalar && body.gain() >= kGoodGain) {
-        return attempt.Yield("vectorizing " + inner + " already gains " +
-                             inner_gain);
+        return attempt.Yield("vectorizing " + inner + " already gains " + inner_gain);
       }
       if (body.instructions > kMaxUnaskedNestInstructions) {
-        return attempt.Decline(
-            {.text = "the nest has more than " +
-                     std::to_string(kMaxUnaskedNestInstructions) +
-                     " instructions, and no pragma asks for it",
-             .cure = Cure::kForce});
+        return attempt.Decline({.text = "the nest has more than " +
+                                        std::to_string(kMaxUnaskedNestInstructions) +
+                                        " instructions, and no pragma asks for it",
+                                .cure = Cure::kForce});
       }
     }
 
@@ -179,39 +170,34 @@ class NestPlanner {
     } else if (!body.vectorized) {
       attempt.set_level_reason(inner + " would stay scalar");
     } else if (gain > body.gain()) {
-      attempt.set_level_reason("vectorizing " + inner + " would gain " +
-                               inner_gain);
+      attempt.set_level_reason("vectorizing " + inner + " would gain " + inner_gain);
     } else {
-      return attempt.Yield("vectorizing " + inner + " gains " + inner_gain +
-                           ", against " + DescribeGain(gain) +
-                           " at this level");
+      return attempt.Yield("vectorizing " + inner + " gains " + inner_gain + ", against " +
+                           DescribeGain(gain) + " at this level");
     }
     YieldInnerLoops(*planned.loop, attempt.report().position);
   }
 
   void YieldInnerLoops(llvm::Loop& outer, const LoopPosition& position) {
-    const std::string where = position.line == 0
-                                  ? ""
-                                  : " (" + std::to_string(position.line) + ":" +
-                                        std::to_string(position.column) + ")";
+    const std::string where = position.line == 0 ? ""
+                                                 : " (" + std::to_string(position.line) + ":" +
+                                                       std::to_string(position.column) + ")";
     const auto nest = outer.getLoopsInPreorder();
     for (const llvm::Loop* loop : llvm::drop_begin(nest)) {
-      planned_[loop].attempt->Yield("the loop around it" + where +
-                                    " is vectorized instead");
+      planned_[loop].attempt->Yield("the loop around it" + where + " is vectorized instead");
     }
   }
 
   void Plan(PlannedLoop& planned, bool force) {
-    auto result = ImportLoop(*planned.loop, analyses_,
-                             {.declare_simd = setup_.options.declare_simd});
+    auto result =
+        ImportLoop(*planned.loop, analyses_, {.declare_simd = setup_.options.declare_simd});
     if (auto* refusal = std::get_if<Refusal>(&result)) {
       return planned.attempt->Decline(std::move(*refusal));
     }
     ImportedLoop& imported = std::get<ImportedLoop>(result);
     if (!target_) {
-      target_ =
-          MakeLlvmTarget(analyses_.getResult<llvm::TargetIRAnalysis>(function_),
-                         imported.plan->info());
+      target_ = MakeLlvmTarget(analyses_.getResult<llvm::TargetIRAnalysis>(function_),
+                               imported.plan->info());
     }
     planned.attempt->Plan(*imported.plan, *target_, pipeline_, force);
     planned.source = std::move(imported.source);
@@ -221,6 +207,7 @@ class NestPlanner {
   llvm::FunctionAnalysisManager& analyses_;
   const Setup& setup_;
   const Pipeline& pipeline_;
+  bool too_deep_ = false;
   std::unique_ptr<Target> target_;
   llvm::DenseMap<const llvm::Loop*, Summary> bodies_;
   llvm::DenseMap<const llvm::Loop*, PlannedLoop> planned_;
@@ -228,9 +215,13 @@ class NestPlanner {
 
 }  // namespace
 
+bool NestsTooDeeply(const llvm::LoopInfo& loops) {
+  return llvm::any_of(loops.getLoopsInPreorder(),
+                      [](const llvm::Loop* loop) { return loop->getLoopDepth() > kMaxLoopDepth; });
+}
+
 std::vector<PlannedLoop> PlanNests(llvm::Function& function,
-                                   llvm::FunctionAnalysisManager& analyses,
-                                   const Setup& setup,
+                                   llvm::FunctionAnalysisManager& analyses, const Setup& setup,
                                    const Pipeline& pipeline) {
   return NestPlanner(function, analyses, setup, pipeline).Run();
 }

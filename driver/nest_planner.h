@@ -11,11 +11,21 @@
 #include "llvm/IR/PassManager.h"
 #include "vplan/frontend/source_loop.h"
 
+namespace llvm {
+class LoopInfo;
+}  // namespace llvm
+
 namespace vplan {
 
 // A larger nest is planned as a whole only if a pragma or `force-outer` asks
 // for it.
 inline constexpr unsigned kMaxUnaskedNestInstructions = 2'000;
+
+// LLVM's loop passes take cubic time in the depth of a nest, so a function with a deeper one is
+// left as it is.
+inline constexpr unsigned kMaxLoopDepth = 256;
+
+bool NestsTooDeeply(const llvm::LoopInfo& loops);
 
 struct PlannedLoop {
   llvm::Loop* loop;
@@ -28,8 +38,7 @@ struct PlannedLoop {
 // another. It leaves out the work of vectorizers. The IR, which must be in
 // LCSSA form, does not change.
 std::vector<PlannedLoop> PlanNests(llvm::Function& function,
-                                   llvm::FunctionAnalysisManager& analyses,
-                                   const Setup& setup,
+                                   llvm::FunctionAnalysisManager& analyses, const Setup& setup,
                                    const Pipeline& pipeline);
 
 }  // namespace vplan

@@ -18,23 +18,19 @@ using Verdict = LoopReport::Verdict;
 
 constexpr char kRemarkPass[] = "vplan";
 
-void EmitRemark(const PlannedLoop& planned,
-                llvm::OptimizationRemarkEmitter& remarks) {
+void EmitRemark(const PlannedLoop& planned, llvm::OptimizationRemarkEmitter& remarks) {
   const LoopReport& report = planned.attempt->report();
   const llvm::DebugLoc start = planned.loop->getStartLoc();
   const llvm::BasicBlock* header = planned.loop->getHeader();
   if (report.vectorized()) {
-    remarks.emit(
-        llvm::OptimizationRemark(kRemarkPass, "Vectorized", start, header)
-        << report.Describe() << llvm::ore::setExtraArgs()
-        << llvm::ore::NV("VF", report.candidate.vf)
-        << llvm::ore::NV("UF", report.candidate.uf));
+    remarks.emit(llvm::OptimizationRemark(kRemarkPass, "Vectorized", start, header)
+                 << report.Describe() << llvm::ore::setExtraArgs()
+                 << llvm::ore::NV("VF", report.candidate.vf)
+                 << llvm::ore::NV("UF", report.candidate.uf));
   } else {
-    const char* name =
-        report.verdict == Verdict::kOtherLevel ? "OtherLevel" : "NotVectorized";
-    remarks.emit(
-        llvm::OptimizationRemarkMissed(kRemarkPass, name, start, header)
-        << report.Describe());
+    const char* name = report.verdict == Verdict::kOtherLevel ? "OtherLevel" : "NotVectorized";
+    remarks.emit(llvm::OptimizationRemarkMissed(kRemarkPass, name, start, header)
+                 << report.Describe());
   }
 }
 
@@ -46,32 +42,27 @@ void EmitError(const llvm::Function& function, const llvm::DebugLoc& where,
 
 // Tells everyone the verdict on a loop. Returns whether that changed the loop's
 // metadata.
-bool Announce(const PlannedLoop& planned, const Setup& setup,
-              SourceFiles& sources, llvm::OptimizationRemarkEmitter& remarks) {
+bool Announce(const PlannedLoop& planned, const Setup& setup, SourceFiles& sources,
+              llvm::OptimizationRemarkEmitter& remarks) {
   const LoopReport& report = planned.attempt->report();
   llvm::Loop& loop = *planned.loop;
   const bool fails = setup.diagnose && report.verdict == Verdict::kFailed;
-  const bool warns = setup.diagnose && planned.has_pragma &&
-                     report.verdict == Verdict::kDeclined &&
+  const bool warns = setup.diagnose && planned.has_pragma && report.verdict == Verdict::kDeclined &&
                      !setup.options.keep_llvm_vectorizer;
   const bool remarked = remarks.allowExtraAnalysis(kRemarkPass);
   const bool seen = fails || warns || remarked || !setup.observers.empty();
   planned.attempt->Decide(seen ? &sources : nullptr);
 
   if (remarked) EmitRemark(planned, remarks);
-  if (fails)
-    EmitError(*loop.getHeader()->getParent(), loop.getStartLoc(), report.cause);
+  if (fails) EmitError(*loop.getHeader()->getParent(), loop.getStartLoc(), report.cause);
   if (warns) {
-    remarks.emit(
-        llvm::DiagnosticInfoOptimizationFailure(
-            kRemarkPass, "FailedPragma", loop.getStartLoc(), loop.getHeader())
-        << report.Describe());
+    remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "FailedPragma",
+                                                         loop.getStartLoc(), loop.getHeader())
+                 << report.Describe());
   }
   // LLVM warns of each pragma that is left, and without a cause.
-  const bool answered =
-      warns || (planned.has_pragma && report.verdict == Verdict::kOtherLevel);
-  if (answered)
-    llvm::addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
+  const bool answered = warns || (planned.has_pragma && report.verdict == Verdict::kOtherLevel);
+  if (answered) llvm::addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
   return answered;
 }
 
@@ -79,8 +70,7 @@ void VerifyEmitted(const llvm::Function& function) {
   std::string problems;
   llvm::raw_string_ostream stream(problems);
   if (llvm::verifyFunction(function, &stream)) {
-    EmitError(function, {},
-              "internal error: the emitted IR is invalid: " + problems);
+    EmitError(function, {}, "internal error: the emitted IR is invalid: " + problems);
   }
 }
 
@@ -88,16 +78,14 @@ void VerifyEmitted(const llvm::Function& function) {
 
 absl::StatusOr<Vectorizer> Vectorizer::Create(Setup setup) {
   if (absl::Status status = Validate(setup); !status.ok()) return status;
-  if (absl::Status status = TraceIntoDirectory(setup); !status.ok())
-    return status;
+  if (absl::Status status = TraceIntoDirectory(setup); !status.ok()) return status;
   return Vectorizer(std::move(setup));
 }
 
-Vectorizer::Vectorizer(Setup setup)
-    : setup_(std::move(setup)), pipeline_(EnabledPasses(setup_)) {}
+Vectorizer::Vectorizer(Setup setup) : setup_(std::move(setup)), pipeline_(EnabledPasses(setup_)) {}
 
-llvm::PreservedAnalyses Vectorizer::run(
-    llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
+                                        llvm::FunctionAnalysisManager& analyses) {
   const Options& options = setup_.options;
   if (options.off || function.isDeclaration() || function.hasOptNone() ||
       !NamesFunction(options.function, function.getName()) ||
@@ -105,20 +93,17 @@ llvm::PreservedAnalyses Vectorizer::run(
     return llvm::PreservedAnalyses::all();
   }
   llvm::PreservedAnalyses preserved =
-      PrepareLoops(function, analyses, before_link_);
-  const std::vector<PlannedLoop> loops =
-      PlanNests(function, analyses, setup_, pipeline_);
+      NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function))
+          ? llvm::PreservedAnalyses::all()
+          : PrepareLoops(function, analyses, before_link_);
+  const std::vector<PlannedLoop> loops = PlanNests(function, analyses, setup_, pipeline_);
 
   if (!sources_) sources_ = std::make_shared<SourceFiles>();
-  auto& remarks =
-      analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
+  auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
   bool changed = false;
-  for (const PlannedLoop& planned : loops)
-    changed |= Announce(planned, setup_, *sources_, remarks);
+  for (const PlannedLoop& planned : loops) changed |= Announce(planned, setup_, *sources_, remarks);
 
-  if (llvm::any_of(loops, [](const PlannedLoop& planned) {
-        return planned.attempt->plan();
-      })) {
+  if (llvm::any_of(loops, [](const PlannedLoop& planned) { return planned.attempt->plan(); })) {
     // The backend updates no analysis, and a stale one would be told of each
     // value that changes.
     analyses.invalidate(function, llvm::PreservedAnalyses::none());
@@ -127,8 +112,7 @@ llvm::PreservedAnalyses Vectorizer::run(
         EmitInPlace(*plan, planned.source, {.portable = options.portable});
       }
     }
-    if (setup_.diagnose && (options.verify_each || options.check))
-      VerifyEmitted(function);
+    if (setup_.diagnose && (options.verify_each || options.check)) VerifyEmitted(function);
     changed = true;
   }
   for (const PlannedLoop& planned : loops) planned.attempt->Emitted(function);

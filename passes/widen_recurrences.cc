@@ -7,7 +7,13 @@ namespace vplan {
 namespace {
 
 VPLoopPhiRecipe* WidePhi(VPLoopPhiRecipe& phi, VPValue* start, Widener& widener) {
-  VPLoopPhiRecipe* wide = VPBuilder::Before(&phi).LoopPhi(widener.Vector(start));
+  // A builder would walk past all the other phis first.
+  start = widener.Vector(start);
+  auto* wide = cast<VPLoopPhiRecipe>(phi.parent()->Insert(
+      phi.getIterator(),
+      std::make_unique<VPRecipe>(Opcode::kLoopPhi, llvm::ArrayRef({start, start}), start->type())));
+  wide->set_origin(phi.origin());
+  wide->set_source_id(phi.id());
   wide->result()->set_name(phi.result()->name());
   wide->Set(Attr::kRole, phi.role());
   return wide;

@@ -100,6 +100,33 @@ def branches(instructions: int) -> str:
     return around(steps, instructions // 5)
 
 
+def conditional_stores(instructions: int) -> str:
+    steps = []
+    for k in range(instructions // 6):
+        steps += [
+            f"%c{k} = icmp sgt i32 %v{k}, {k}",
+            f"%v{k + 1} = xor i32 %v{k}, {7 * k + 1}",
+            f"br i1 %c{k}, label %then{k}, label %join{k}",
+            f"then{k}:",
+            f"%b{k} = getelementptr inbounds i32, ptr %to, i64 {4100 * (k + 1)}",
+            f"store i32 %v{k}, ptr %b{k}",
+            f"br label %join{k}",
+            f"join{k}:",
+        ]
+    return around(steps, instructions // 6)
+
+
+def reductions(instructions: int) -> str:
+    phis, sums, results = [], [], []
+    for k in range(instructions // 3):
+        phis.append(f"%s{k} = phi i32 [ 0, %entry ], [ %t{k}, %l0.latch ]")
+        sums += [f"%x{k} = xor i32 %v, {k + 1}", f"%t{k} = add i32 %s{k}, %x{k}"]
+        results += [f"%r{k} = getelementptr i32, ptr %out, i64 {k}", f"store i32 %t{k}, ptr %r{k}"]
+    load = ["%from = getelementptr inbounds i32, ptr %in, i64 %l0.i", "%v = load i32, ptr %from"]
+    blocks = loop("l0", "entry", "after", phis + load + sums)
+    return function([*blocks, "after:", *results, "br label %exit"])
+
+
 def loops(count: int) -> str:
     """Loops in a row, each of which needs a guard."""
     blocks = []
@@ -120,6 +147,8 @@ SERIES: dict[str, tuple[Callable[[int], str], list[int]]] = {
     "arithmetic": (arithmetic, [100, 1_000, 10_000]),
     "accesses": (accesses, [100, 1_000, 10_000]),
     "branches": (branches, [100, 1_000, 10_000]),
+    "stores": (conditional_stores, [100, 1_000, 10_000]),
+    "reductions": (reductions, [100, 1_000, 10_000]),
     "loops": (loops, [10, 100, 1_000]),
 }
 
