@@ -4,6 +4,7 @@
 #include <set>
 
 #include "llvm/Support/FormatVariadic.h"
+#include "passes/exits.h"
 
 namespace vplan {
 namespace {
@@ -227,6 +228,8 @@ class Search {
       return any;
     };
     if (options_.tail && consider(*options_.tail)) return;
+    // Such a search needs neither a mask nor a second loop.
+    if (!options_.tail && MayOverrun(loop_) && consider(Tail::kFold)) return;
     const bool divides = Trips() != 0 && !main.vf.isScalable() &&
                          Trips() % (main.vf.getFixedValue() * main.uf) == 0 &&
                          loop_.loop().max_trips == loop_.loop().expected_trips;

@@ -72,7 +72,9 @@ class GuardCollector {
       }
       const auto [first_a, last_a] = ConflictSpan(a, b);
       const auto [first_b, last_b] = ConflictSpan(b, a);
-      const bool mixed = first_a < last_b && first_b < last_a;
+      // An early exit moves the loads that decide it above the stores.
+      const bool mixed = (first_a < last_b && first_b < last_a) ||
+                         (skeleton_.HasEarlyExit() && (last_a < first_b || b.writes));
       tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed, why);
       return mixed ? Separation::kApart : Separation::kNone;
     }

@@ -23,6 +23,7 @@
 #include "passes/pipeline.h"
 #include "passes/predicate.h"
 #include "passes/promote_invariant_stores.h"
+#include "passes/read_ahead.h"
 #include "passes/remove_dead_recipes.h"
 #include "passes/remove_redundant_canonical_ivs.h"
 #include "passes/remove_redundant_induction_casts.h"
@@ -30,6 +31,7 @@
 #include "passes/set_width.h"
 #include "passes/simplify.h"
 #include "passes/sink_scalar_operands.h"
+#include "passes/split_exits.h"
 #include "passes/unroll.h"
 #include "passes/widen.h"
 
@@ -58,6 +60,8 @@ Pipeline DefaultPipeline() {
        kRequired},
       {"lower-blends", kPrepare, LowerBlends, "Turns blends into selects", kRequired},
       simplify(kPrepare),
+      {"split-exits", kPrepare, SplitExits,
+       "Tests each reason to leave by itself, and drops the masks that it causes", kRequired},
       {"find-inductions", kPrepare, FindInductions,
        "Replaces counters and moving pointers by functions of the index", kRequired},
       {"make-child-loops-uniform", kPrepare, MakeChildLoopsUniform,
@@ -80,6 +84,8 @@ Pipeline DefaultPipeline() {
       {"classify-recurrences", kPrepare, ClassifyRecurrences,
        "Finds what kind of recurrence each loop phi is", kRequired},
       {"schedule", kPrepare, Schedule, "Orders the body so that lanes can run in lockstep",
+       kRequired},
+      {"read-ahead", kPrepare, ReadAhead, "Lets the loads that decide an exit run past it",
        kRequired},
       {"group-accesses", kPrepare, GroupAccesses,
        "Brings together accesses to the fields of one record"},

@@ -1,5 +1,6 @@
 #include "passes/fold_tail.h"
 
+#include "passes/exits.h"
 #include "passes/masking.h"
 #include "passes/skeleton.h"
 #include "vplan/ir/combiner.h"
@@ -42,6 +43,7 @@ PassResult FoldTail(VPlan& plan, const PassContext& context) {
   for (VPRegionBlock* loop : plan.VectorLoops()) {
     const std::optional<Skeleton> stage = Skeleton::Around(*loop);
     if (!stage || !loop->loop().folded || loop->loop().widened) continue;
+    if (MayOverrun(*loop)) continue;
     if (stage->HasEarlyExit())
       return Refusal{"the tail of a loop with an early exit cannot be masked"};
     const auto recipes = RecipesIn(*loop);

@@ -3,6 +3,7 @@
 #include <queue>
 #include <set>
 
+#include "llvm/ADT/SetVector.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/knots.h"
 
@@ -101,6 +102,7 @@ class Scheduler {
       if (last_exit && waits) edges_.emplace_back(*last_exit, index);
       if (recipe->Is(Opcode::kExitIf)) last_exit = index;
     }
+    if (last_exit) WaitForExits(*last_exit);
     // A nest keeps its order.
     if (loop_.num_blocks() == 1) return;
     std::optional<unsigned> before;
@@ -108,6 +110,23 @@ class Scheduler {
       if (IsPrevious(recipe)) continue;
       if (before) edges_.emplace_back(*before, index);
       before = index;
+    }
+  }
+
+  // What may trap, and does not decide an exit, waits until it is known that no lane leaves.
+  void WaitForExits(unsigned last_exit) {
+    llvm::SetVector<const VPRecipe*> deciding;
+    for (const VPRecipe* recipe : recipes_) {
+      if (recipe->Is(Opcode::kExitIf)) deciding.insert(recipe);
+    }
+    for (size_t i = 0; i < deciding.size(); ++i) {
+      for (const VPValue* operand : deciding[i]->operands()) {
+        if (positions_.contains(operand->def())) deciding.insert(operand->def());
+      }
+    }
+    for (auto [index, recipe] : llvm::enumerate(recipes_)) {
+      if ((recipe->MayTrap() || recipe->MayWrite()) && !deciding.contains(recipe))
+        edges_.emplace_back(last_exit, index);
     }
   }
 
@@ -152,15 +171,24 @@ class Scheduler {
   bool IsStuck(const VPRecipe* recipe) const { return waiting_[positions_.at(recipe)] > 0; }
 
   Refusal RefuseRecurrence() const {
-    const VPRecipe* culprit = *llvm::find_if(recipes_, [&](const VPRecipe* recipe) {
+    for (const Dependence& dependence : dependences_) {
+      if (dependence.distance.value_or(0) == 0 && IsStuck(dependence.source) &&
+          dependence.source->MayWrite() && dependence.sink->MayRead()) {
+        return {"{0} may feed {1}, which a vector loop would need first",
+                {Subject::Of(*dependence.source), Subject::Of(*dependence.sink)},
+                Cure::kRestrict};
+      }
+    }
+    const auto culprit = llvm::find_if(recipes_, [&](const VPRecipe* recipe) {
       const auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
       if (!phi || phi->role() == Role::kUnknown) return false;
       return IsStuck(phi) || llvm::any_of(phi->result()->users(), [&](const VPRecipe* user) {
                return loop_.Contains(user) && IsStuck(user);
              });
     });
+    if (culprit == recipes_.end()) return {"its exits cannot be tested before its other accesses"};
     return {"the next value of {0} cannot be computed before its current value is used",
-            {Subject::Of(*culprit)}};
+            {Subject::Of(**culprit)}};
   }
 
   Refusal RefuseDependence() {
@@ -191,10 +219,6 @@ class Scheduler {
 PassResult Schedule(VPlan& plan, const PassContext& context) {
   bool changed = false;
   for (VPRegionBlock* loop : plan.VectorLoops()) {
-    for (const VPRecipe* recipe : RecipesIn(*loop)) {
-      if (recipe->Is(Opcode::kExitIf))
-        return Refusal{"the number of iterations is not known when the loop starts"};
-    }
     const DependenceGraph graph(*loop);
     std::optional<std::vector<Dependence>> dependences = graph.Edges();
     if (!dependences) return Refusal{"its accesses have more than a million dependences"};

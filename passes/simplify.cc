@@ -105,6 +105,11 @@ VPValue* Simpler(VPRecipe& recipe) {
       if (!DefinedBy(first, Opcode::kReverse)) return nullptr;
       return builder.Reduce(recipe.Get<Combiner>(Attr::kCombiner), first->def()->operand(0),
                             recipe.flags());
+    case Opcode::kFirstActiveLane:
+      if (!DefinedBy(first, Opcode::kReverse)) return nullptr;
+      return builder.Sub(builder.Sub(builder.Count(first->type().lanes), builder.Index(1)),
+                         builder.Value(Opcode::kLastActiveLane, first->def()->operand(0),
+                                       recipe.result()->type()));
     case Opcode::kAny:
       return DefinedBy(first, Opcode::kReverse) ? builder.Any(first->def()->operand(0)) : nullptr;
     default:

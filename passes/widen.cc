@@ -284,6 +284,7 @@ PassResult Widen(VPlan& plan, const PassContext& context) {
   }
   plan.info().phase = Phase::kVector;
   (void)RemoveDeadRecipes(plan, context);
+  if (std::optional<Refusal> refusal = WidenExits(plan, context.target)) return *refusal;
   return PassResult::Changed();
 }
 

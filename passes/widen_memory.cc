@@ -38,9 +38,11 @@ void WidenConsecutive(VPMemoryRecipe& memory, bool reversed, Widener& widener) {
   VPValue* address = widener.FirstLane(memory.address(), builder);
   if (reversed) address = LastLaneAddress(address, memory.element_bytes(), widener, builder);
   mask = in_order(mask);
+  const Opcode load =
+      memory.Get<Access>(Attr::kAccess) == Access::kAhead ? Opcode::kLoadAhead : Opcode::kLoad;
   VPRecipe* wide =
       data ? CreateLike(memory, Opcode::kStore, {in_order(data), address}, {}, mask, builder)
-           : CreateLike(memory, Opcode::kLoad, address, widener.VectorType(memory.data()), mask,
+           : CreateLike(memory, load, address, widener.VectorType(memory.data()), mask,
                         builder);
   LimitAlignment(*wide, memory.element_bytes());
   if (!data) widener.Define(memory.result(), in_order(wide->result()));
@@ -146,6 +148,10 @@ void WidenAccess(VPMemoryRecipe& memory, Widener& widener) {
     case Access::kConsecutive:
     case Access::kReverse:
       return WidenConsecutive(memory, access == Access::kReverse, widener);
+    case Access::kAhead: {
+      const VPValue* step = DefinedBy<VPInductionRecipe>(memory.address())->step();
+      return WidenConsecutive(memory, AsInteger(step)->isNegative(), widener);
+    }
     case Access::kGather:
       return WidenGather(memory, widener);
     default:

@@ -100,6 +100,8 @@ class Widener {
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenGroups(Widener& widener);
 void WidenAccess(VPMemoryRecipe& memory, Widener& widener);
+// Runs when all loops are widened.
+std::optional<Refusal> WidenExits(VPlan& plan, const Target& target);
 
 // The kinds of recurrence. Those that return a bool say whether they knew the form.
 void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener);

@@ -33,10 +33,12 @@ double ChanceOf(const VPBlock& block, unsigned index) {
     return next->successors().size() == 1 &&
            next->successors().front()->kind() == VPBlock::Kind::kLoop;
   };
-  if (successors.size() == 2 && enters_loop(successors[0]) != enters_loop(successors[1])) {
+  const VPRecipe* branch = cast<VPBasicBlock>(block).terminator();
+  const bool is_probe = block.parent()->loop().widened && branch->HasAttr(Attr::kLikelihood);
+  if (successors.size() == 2 && !is_probe &&
+      enters_loop(successors[0]) != enters_loop(successors[1])) {
     return enters_loop(successors[index]) ? 1 : 0;
   }
-  const VPRecipe* branch = cast<VPBasicBlock>(block).terminator();
   if (!branch->HasAttr(Attr::kLikelihood)) return 1.0 / successors.size();
   const double taken = branch->Get(Attr::kLikelihood) / 1000.0;
   return index == 0 ? taken : 1 - taken;

@@ -1,0 +1,24 @@
+// What the passes ask about a vector loop's early exits, once it is scheduled.
+
+#ifndef PASSES_EXITS_H_
+#define PASSES_EXITS_H_
+
+#include "vplan/ir/plan.h"
+
+namespace vplan {
+
+// The recipes that run before it is known that no lane leaves, the last `exit-if` included. Empty
+// if the loop has no early exit.
+llvm::SmallVector<VPRecipe*, 0> ExitTests(const VPRegionBlock& loop);
+
+// Whether all that the loop does is to find an iteration that leaves. It may then hand on any index
+// up to that one, and test an iteration twice.
+bool IsSearch(const VPRegionBlock& loop);
+
+// Whether it is a search that may also test iterations past its limit, so that its tail needs no
+// mask.
+bool MayOverrun(const VPRegionBlock& loop);
+
+}  // namespace vplan
+
+#endif  // PASSES_EXITS_H_

@@ -1,0 +1,367 @@
+// The early exits of a loop that has just been widened.
+//
+// A block of `load-ahead` is safe if it lies in the page of its first lane. When one does not, a
+// probe first tests the lanes before the boundary; if none of them leaves, the source is sure to
+// reach the next page.
+//
+//   if (a block crosses a page) probe, and perhaps leave
+//   load ahead; leave if any lane does
+//   the rest of the body
+
+#include "passes/exits.h"
+#include "passes/skeleton.h"
+#include "passes/widener.h"
+
+namespace vplan {
+namespace {
+
+using Copies = llvm::DenseMap<const VPValue*, VPValue*>;
+
+constexpr int64_t kRarely = 30;  // In thousandths.
+
+// A `load-ahead`, seen as a walk through memory.
+class AheadStream {
+ public:
+  explicit AheadStream(const VPRecipe& load)
+      : bytes_(cast<VPMemoryRecipe>(load).element_bytes()) {
+    const VPRecipe* address = load.operand(0)->def();
+    walk_ = cast<VPInductionRecipe>(address->Is(Opcode::kGep) ? address->operand(0)->def() : address);
+  }
+
+  int64_t bytes() const { return bytes_; }
+  bool backward() const { return AsInteger(walk_->step())->isNegative(); }
+
+  // The lowest address of the block that starts with iteration `index`.
+  VPValue* Block(VPBuilder& builder, VPValue* index, int64_t lanes) const {
+    return builder.Gep(builder.Induction(walk_->start(), walk_->step(), index),
+                       builder.Index(backward() ? 1 - lanes : 0), bytes_);
+  }
+
+  VPValue* CrossesPage(VPBuilder& builder, VPValue* index, int64_t lanes) const {
+    return builder.Compare(Predicate::kUgt, OffsetIn(kPageBytes, Block(builder, index, lanes), builder),
+                           builder.Index(kPageBytes - lanes * bytes_));
+  }
+
+  // How many iterations from `index` on read the same aligned `span` of bytes. At least one does.
+  VPValue* LanesWithin(int64_t span, VPBuilder& builder, VPValue* index) const {
+    VPValue* below = builder.Binary(Opcode::kLShr, OffsetIn(span, Block(builder, index, 1), builder),
+                                    builder.Index(llvm::Log2_64(bytes_)));
+    return backward() ? builder.Add(below, builder.Index(1))
+                      : builder.Sub(builder.Index(span / bytes_), below);
+  }
+
+ private:
+  static VPValue* OffsetIn(int64_t span, VPValue* address, VPBuilder& builder) {
+    return builder.Binary(Opcode::kAnd,
+                          builder.Cast(Opcode::kPtrToInt, address, builder.plan().index_type()),
+                          builder.Index(span - 1));
+  }
+
+  const VPInductionRecipe* walk_;
+  int64_t bytes_;
+};
+
+VPValue* FirstActive(VPValue* mask, VPBuilder& builder) {
+  return builder.Value(Opcode::kFirstActiveLane, mask, VPType::Scalar(builder.plan().index_type()));
+}
+
+VPRecipe* CopyInto(VPBuilder& builder, const VPRecipe& recipe, Copies& copies,
+                   llvm::ArrayRef<VPType> results) {
+  const auto operands = llvm::map_to_vector(
+      recipe.operands(), [&](VPValue* value) { return copies.lookup_or(value, value); });
+  VPRecipe* copy = builder.Insert(recipe.CloneWith(operands, results));
+  for (auto [from, to] : llvm::zip(recipe.results(), copy->results())) copies[from] = to;
+  return copy;
+}
+
+class ExitWidener {
+ public:
+  ExitWidener(const Skeleton& stage, bool is_search)
+      : stage_(stage),
+        loop_(*stage.loop),
+        plan_(loop_.plan()),
+        lanes_(loop_.loop().lanes().getKnownMinValue()),
+        is_search_(is_search) {}
+
+  std::optional<Refusal> Run(const Target& target, bool wants_head, VPBasicBlock* last_done) {
+    FuseExits();
+    for (VPRecipe* recipe : ExitTests(loop_)) {
+      if (recipe->Has(kPinned) && !recipe->Is(Opcode::kExitIf)) continue;
+      tests_.push_back(recipe);
+      if (!recipe->Is(Opcode::kLoadAhead)) continue;
+      loads_.push_back(recipe);
+      if (!target.Supports(Feature::kReadAhead, recipe->result()->type()) ||
+          2 * lanes_ * AheadStream(*recipe).bytes() > kPageBytes) {
+        return Refusal{"{0} cannot read ahead in vectors of this length", {Subject::Of(*recipe)}};
+      }
+    }
+    if (wants_head && CanHaveHead()) AddHead(*last_done);
+    if (!loads_.empty()) AddProbe();
+    if (is_search_) SkipAhead();
+    if (loop_.loop().folded) StopAtLimit();
+    return std::nullopt;
+  }
+
+ private:
+  VPBuilder At(VPBasicBlock* block) const {
+    VPBuilder builder = VPBuilder::AtEnd(block);
+    builder.set_origin(loop_.loop().origin);
+    return builder;
+  }
+
+  // The last exit tests all lanes for all reasons to leave. An earlier one stays only to keep the
+  // first lane from a load that the source would not reach.
+  void FuseExits() {
+    const auto recipes = ExitTests(loop_);
+    VPValue* leaves = nullptr;
+    VPRecipe* previous = nullptr;
+    bool protects = false;
+    for (VPRecipe* recipe : recipes) {
+      protects |= recipe->MayTrap();
+      if (!recipe->Is(Opcode::kExitIf)) continue;
+      VPBuilder builder = VPBuilder::Before(recipe);
+      VPValue* condition = recipe->operand(0);
+      const VPRecipe* any = DefinedBy(condition, Opcode::kAny);
+      VPValue* mask = any ? any->operand(0) : builder.Broadcast(condition, loop_.loop().lanes());
+      leaves = leaves ? builder.Binary(Opcode::kOr, leaves, mask) : mask;
+      masks_[recipe] = leaves;
+      recipe->SetOperand(0, recipe == recipes.back() ? builder.Any(leaves)
+                                                     : builder.Extract(leaves, builder.Index(0)));
+      if (previous && !protects) {
+        masks_.erase(previous);
+        previous->Erase();
+      }
+      previous = recipe;
+      protects = false;
+    }
+  }
+
+  static void Branch(VPBasicBlock* before, VPValue* condition, VPBlock* taken, VPBlock* otherwise,
+                     VPBuilder builder, int64_t likelihood) {
+    builder.Create(Opcode::kBranch, condition, {}, {{Attr::kLikelihood, likelihood}});
+    before->AddSuccessor(taken);
+    before->AddSuccessor(otherwise);
+  }
+
+  VPValue* AnyCrossesPage(VPBuilder& builder, VPValue* index, int64_t lanes) const {
+    VPValue* crosses = plan_.GetBool(false);
+    for (const VPRecipe* load : loads_) {
+      crosses = builder.Binary(Opcode::kOr, crosses,
+                               AheadStream(*load).CrossesPage(builder, index, lanes));
+    }
+    return crosses;
+  }
+
+  void AddProbe() {
+    VPBasicBlock* header = loop_.entry();
+    loop_.iterate()->MoveBefore(&*header->AfterPhis());
+    VPBasicBlock* body = header->SplitAt(std::next(loop_.iterate()->getIterator()), "tests");
+    VPBasicBlock* before = loop_.AddBasicBlock("probe.ph", header);
+    VPRegionBlock* probe = loop_.AddRegion(VPBlock::Kind::kLoop, "probe", before);
+    VPBasicBlock* after = loop_.AddBasicBlock("probe.exit", probe);
+    probe->loop().expected_trips = 1;
+    VPValue* index = loop_.canonical_iv();
+    VPBuilder start = At(header);
+    Branch(header, AnyCrossesPage(start, index, lanes_), before, body, start,
+           std::min<int64_t>(kRarely * loads_.size(), 500));
+    before->AddSuccessor(probe);
+    probe->AddSuccessor(after);
+    after->AddSuccessor(body);
+
+    VPValue* passed = FillProbe(At(before), At(probe->AddBasicBlock("probe.round")));
+    VPBuilder end = At(after);
+    passed = end.Value(Opcode::kResume, passed, passed->type());
+    VPValue* leaves = end.Compare(Predicate::kUlt, passed, end.Index(lanes_));
+    if (is_search_) {
+      end.Create(Opcode::kExitIf, {leaves, index, end.Add(index, passed)});
+    } else {
+      end.Create(Opcode::kExitIf, leaves);
+    }
+  }
+
+  // Each round tests the lanes up to the nearest page boundary, and then admits the first load that
+  // ends there to its next page. Gives the phi of the lanes that are known not to leave.
+  VPValue* FillProbe(VPBuilder before, VPBuilder round) const {
+    VPValue* index = loop_.canonical_iv();
+    VPValue* all = plan_.GetIndex(lanes_);
+    VPLoopPhiRecipe* passed = round.LoopPhi(plan_.GetIndex(0));
+    llvm::SmallVector<VPLoopPhiRecipe*> readable;
+    VPValue* known = nullptr;  // The lanes that all loads so far can read.
+    Copies copies;
+    for (const VPRecipe* recipe : tests_) {
+      if (recipe->Is(Opcode::kLoadAhead)) {
+        const AheadStream stream(*recipe);
+        readable.push_back(round.LoopPhi(
+            before.Combine(Combiner::kUMin, stream.LanesWithin(kPageBytes, before, index), all)));
+        VPValue* lanes = readable.back()->result();
+        known = known ? round.Combine(Combiner::kUMin, known, lanes) : lanes;
+        // The block that ends with those lanes, moved to where they belong.
+        VPValue* distance = stream.backward() ? round.Sub(lanes, all) : round.Sub(all, lanes);
+        VPValue* address = stream.Block(round, round.Add(index, round.Sub(lanes, all)), lanes_);
+        VPValue* block = round.Insert(recipe->CloneWith(address, recipe->ResultTypes()))->result();
+        copies[recipe->result()] = round.Value(Opcode::kSlide, {block, distance}, block->type());
+      } else if (recipe->Is(Opcode::kExitIf)) {
+        VPValue* mask = masks_.at(recipe);
+        VPValue* first = FirstActive(copies.lookup_or(mask, mask), round);
+        VPValue* leaves = round.Compare(Predicate::kUlt, first, known ? known : all);
+        if (recipe != tests_.back()) {
+          round.Create(Opcode::kExitIf, leaves);
+          continue;
+        }
+        if (loop_.loop().folded) {
+          VPValue* left = round.Sub(stage_.limit(), index);
+          leaves = round.Binary(Opcode::kOr, leaves, round.Compare(Predicate::kUle, left, known));
+          first = round.Combine(Combiner::kUMin, first, left);
+        }
+        round.Create(Opcode::kExitIf, {leaves, passed->result(), first});
+      } else {
+        CopyInto(round, *recipe, copies, recipe->ResultTypes());
+      }
+    }
+
+    VPValue* admitted = plan_.GetBool(false);
+    VPValue* done = plan_.GetBool(true);
+    for (VPLoopPhiRecipe* lanes : readable) {
+      VPValue* is_nearest = readable.size() == 1
+                                ? plan_.GetBool(true)
+                                : round.Compare(Predicate::kEq, lanes->result(), known);
+      lanes->SetNext(round.Select(round.And(is_nearest, round.Not(admitted)), all, lanes->result()));
+      admitted = round.Or(admitted, is_nearest);
+      done = round.And(done, round.Compare(Predicate::kEq, lanes->next(), all));
+    }
+    passed->SetNext(round.Select(done, all, plan_.GetIndex(0)));
+    round.Create(Opcode::kLoopUntil, done);
+    return passed->result();
+  }
+
+  // Leaves the scalar loop only the iteration that exits.
+  void SkipAhead() {
+    VPRecipe* exit = tests_.back();
+    VPBasicBlock* tests = exit->parent();
+    VPBasicBlock* rest = tests->SplitAt(std::next(exit->getIterator()), "next");
+    VPBasicBlock* found = loop_.AddBasicBlock("found", tests);
+    VPValue* leaves = exit->operand(0);
+    VPValue* index = loop_.canonical_iv();
+    VPBuilder builder = At(found).From(*exit);
+    builder.Create(Opcode::kExitIf,
+                   {leaves, index, builder.Add(index, FirstActive(masks_.at(exit), builder))});
+    exit->Erase();
+    Branch(tests, leaves, found, rest, At(tests), kRarely);
+    found->AddSuccessor(rest);
+  }
+
+  // A search has no mask for its tail. What it finds past the limit does not count.
+  void StopAtLimit() const {
+    if (!stage_.HasLimit()) return;
+    VPRecipe* handed_on = stage_.HandedOn(loop_.canonical_iv());
+    if (!handed_on) return;
+    handed_on->SetOperand(
+        1, At(loop_.exit_block()).Combine(Combiner::kUMin, handed_on->operand(1), stage_.limit()));
+  }
+
+  bool CanHaveHead() const {
+    auto suits_any_length = [](const VPRecipe* recipe) {
+      return (recipe->Has(kElementwise) && recipe->IsPure() && !recipe->Is(Opcode::kCall) &&
+              recipe->form() != Form::kLanes) ||
+             llvm::is_contained({Opcode::kLoadAhead, Opcode::kBroadcast, Opcode::kReverse,
+                                 Opcode::kInduction, Opcode::kWidenInduction,
+                                 Opcode::kWidenCanonicalIV, Opcode::kAny, Opcode::kExitIf},
+                                recipe->opcode());
+    };
+    return !loads_.empty() && masks_.size() == 1 && loop_.LoopPhis().empty() &&
+           llvm::isPowerOf2_32(loop_.loop().vf.getFixedValue()) &&
+           llvm::all_of(tests_, suits_any_length);
+  }
+
+  // Tests one vector before the loop. Most searches end there; the others go on from an index at
+  // which their first stream is aligned.
+  void AddHead(VPBasicBlock& last_done) {
+    const llvm::ElementCount vf = loop_.loop().vf;
+    const int64_t lanes = vf.getFixedValue();
+    VPRegionBlock& root = plan_.root();
+    VPBasicBlock* check = stage_.check;
+    auto* tail = cast<VPBasicBlock>(last_done.successors().front());
+    VPRecipe* start = loop_.iterate()->start()->def();
+    VPValue* zero = plan_.GetIndex(0);
+
+    VPBasicBlock* guards = stage_.guards();
+    VPBasicBlock* head_check = root.AddBasicBlock("head.check", guards);
+    VPBasicBlock* head = root.AddBasicBlock("head", head_check);
+    VPBasicBlock* head_done = root.AddBasicBlock("head.done", head);
+    VPBlock* otherwise = guards->successors().back();
+    const auto order = llvm::to_vector(otherwise->predecessors());
+    guards->RemoveSuccessor(check);
+    guards->RemoveSuccessor(otherwise);
+    guards->AddSuccessor(head_check);
+    guards->AddSuccessor(otherwise);
+    otherwise->SetPredecessorOrder(order);
+    head_done->AddSuccessor(check);
+    VPBuilder builder = At(head_check);
+    Branch(head_check, AnyCrossesPage(builder, zero, lanes), head_done, head, builder, kRarely);
+
+    builder = At(head);
+    Copies copies = {{loop_.canonical_iv(), zero}};
+    std::function<VPValue*(VPValue*)> copy_of = [&](VPValue* value) -> VPValue* {
+      if (VPValue* known = copies.lookup(value)) return known;
+      const VPRecipe* def = value->def();
+      if (!loop_.Defines(value) && value->type().IsScalar()) return value;
+      const VPType type = value->type().IsVector() ? VPType::Vector(value->scalar_type(), vf)
+                                                   : value->type();
+      if (def->Is(Opcode::kLoadAhead)) {
+        VPValue* address = AheadStream(*def).Block(builder, zero, lanes);
+        return copies[value] = builder.Insert(def->CloneWith(address, type))->result();
+      }
+      llvm::for_each(def->operands(), copy_of);
+      return CopyInto(builder, *def, copies, type)->result();
+    };
+    VPValue* found = FirstActive(copy_of(masks_.at(tests_.back())), builder);
+    VPValue* ends = builder.Compare(Predicate::kUlt, found, builder.Index(lanes));
+    if (stage_.HasLimit()) {
+      found = builder.Combine(Combiner::kUMin, found, stage_.limit());
+      ends = builder.Binary(Opcode::kOr, ends,
+                            builder.Compare(Predicate::kUle, stage_.limit(), builder.Index(lanes)));
+    }
+    const AheadStream first(*loads_.front());
+    VPValue* aligned = first.LanesWithin(lanes * first.bytes(), builder, zero);
+    Branch(head, ends, tail, head_done, builder, 500);
+    start->SetOperand(0, At(head_done).Phi({zero, aligned}));
+
+    VPValue* handed_on = last_done.phis().begin()->result();
+    VPValue* index = At(tail).Phi({zero, found});
+    handed_on->ReplaceAllUsesWith(index);
+    index->def()->SetOperand(0, handed_on);
+  }
+
+  const Skeleton stage_;
+  VPRegionBlock& loop_;
+  VPlan& plan_;
+  const int64_t lanes_;
+  const bool is_search_;
+  llvm::SmallVector<VPRecipe*> tests_;  // The exits, and all that comes before them.
+  llvm::SmallVector<VPRecipe*> loads_;
+  // For each exit: the lanes that leave by it or by an earlier one.
+  llvm::DenseMap<const VPRecipe*, VPValue*> masks_;
+};
+
+}  // namespace
+
+std::optional<Refusal> WidenExits(VPlan& plan, const Target& target) {
+  const auto loops = plan.VectorLoops();
+  for (VPRegionBlock* loop : loops) {
+    if (ExitTests(*loop).empty()) continue;
+    const std::optional<Skeleton> stage = Skeleton::Around(*loop);
+    const std::optional<Skeleton> last = Skeleton::Around(*loops.back());
+    if (!stage || !last || loop->num_blocks() > 1) {
+      return Refusal{"a loop with an early exit is not in the form that 'split-exits' leaves"};
+    }
+    const bool is_search = IsSearch(*loop);
+    const bool wants_head = is_search && loop == loops.front() && loop->loop().uf > 1 &&
+                            last->loop->loop().folded && llvm::hasSingleElement(last->done->phis());
+    if (auto refusal = ExitWidener(*stage, is_search).Run(target, wants_head, last->done)) {
+      return refusal;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace vplan
