@@ -49,6 +49,8 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
   std::set<std::string> idioms;
   for (const VPRecipe* recipe : RecipesIn(loop)) {
     if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
+    if (recipe->Get<Access>(Attr::kAccess) == Access::kDivided && recipe->MayWrite())
+      idioms.insert("bit packing");
     switch (recipe->Get<Role>(Attr::kRole)) {
       case Role::kSelected:
         idioms.insert("selection");

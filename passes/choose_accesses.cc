@@ -18,6 +18,10 @@ class AccessChooser {
     bool changed = false;
     std::map<int64_t, std::vector<VPMemoryRecipe*>> groups;
     for (VPRecipe* recipe : RecipesIn(loop_)) {
+      if (recipe->Get<Access>(Attr::kAccess) == Access::kDivided && !CanRepeat(*recipe)) {
+        recipe->Remove(Attr::kAccess);
+        recipe->Remove(Attr::kFactor);
+      }
       if (recipe->HasAttr(Attr::kAccess)) continue;
       if (auto* memory = dyn_cast<VPMemoryRecipe>(recipe)) {
         memory->Set(Attr::kAccess, Choose(*memory));
@@ -42,6 +46,14 @@ class AccessChooser {
   // A vector of such elements has the layout of an array of them.
   static bool IsPacked(const VPMemoryRecipe& memory) {
     return memory.data()->bits() >= 8 && llvm::isPowerOf2_32(memory.data()->bits());
+  }
+
+  // Whether a divided access is to stay one. An update has no other form.
+  bool CanRepeat(const VPRecipe& access) const {
+    const llvm::ElementCount lanes = loop_.loop().lanes();
+    return access.HasAttr(Attr::kOffset) ||
+           (lanes.isFixed() && llvm::isPowerOf2_32(lanes.getFixedValue()) &&
+            (!access.mask() || lanes.getFixedValue() <= access.Get(Attr::kFactor)));
   }
 
   bool CanMask(const VPMemoryRecipe& memory) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "passes/counters.h"
 #include "passes/overlap_tests.h"
 #include "passes/remove_dead_recipes.h"
 
@@ -52,9 +53,11 @@ class GuardCollector {
     return graph_.affine().PointerAtom(stream.address);
   }
 
-  // Distances within it are known, or it is one store, whose lanes keep their order.
+  // Distances within it are known, or it packs bits, or it is one store, whose lanes keep their
+  // order.
   bool NeedsNoTest(const Stream& stream) const {
     return stream.ConstantStride() ||
+           stream.accesses.front().recipe->Get<Access>(Attr::kAccess) == Access::kDivided ||
            (stream.accesses.size() == 1 &&
             stream.accesses.front().recipe->parent()->EnclosingLoop() == skeleton_.loop);
   }
@@ -79,6 +82,11 @@ class GuardCollector {
       return mixed ? Separation::kApart : Separation::kNone;
     }
     if (in_step && one_object && (tests_.Columns(a, b, why) || tests_.Footprint(a, b, why))) {
+      return Separation::kNone;
+    }
+    // A filter may work in place.
+    if (a.accesses.size() == 1 && CounterOf(*a.accesses.front().recipe) && !b.writes &&
+        b.accesses.back().position < a.accesses.front().position && tests_.Trailing(a, b, why)) {
       return Separation::kNone;
     }
     if (&a != &b && tests_.Extents(a, b, why)) return Separation::kGuarded;

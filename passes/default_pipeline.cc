@@ -5,6 +5,8 @@
 #include "passes/collect_guards.h"
 #include "passes/create_replicate_regions.h"
 #include "passes/cse.h"
+#include "passes/find_counters.h"
+#include "passes/find_divided_accesses.h"
 #include "passes/find_inductions.h"
 #include "passes/fold_tail.h"
 #include "passes/form_lane_masks.h"
@@ -12,6 +14,7 @@
 #include "passes/forward_stores.h"
 #include "passes/group_accesses.h"
 #include "passes/hoist.h"
+#include "passes/keep_bins_in_registers.h"
 #include "passes/linearize_addresses.h"
 #include "passes/lower_blends.h"
 #include "passes/make_child_loops_uniform.h"
@@ -73,6 +76,12 @@ Pipeline DefaultPipeline() {
       {"assume-unit-strides", kPrepare, AssumeUnitStrides,
        "Guards that a run-time stride is one element"},
       cse(kPrepare),
+      {"find-counters", kPrepare, FindCounters,
+       "Finds the accesses that a conditional counter addresses"},
+      {"find-divided-accesses", kPrepare, FindDividedAccesses,
+       "Finds bitmaps, and other arrays with an element for several iterations"},
+      {"keep-bins-in-registers", kPrepare, KeepBinsInRegisters,
+       "Turns a histogram of few bins into a reduction for each"},
       {"collect-guards", kPrepare, CollectGuards,
        "Adds run-time tests for accesses that may overlap", kRequired},
       {"merge-accesses", kPrepare, MergeAccesses, "Leaves one load and one store for each address"},

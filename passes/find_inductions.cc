@@ -57,6 +57,18 @@ bool ReplaceCastPhis(const Skeleton& skeleton) {
   return changed;
 }
 
+// Until now nothing needs the index after a loop that leaves its last iteration to the scalar loop.
+bool HandOnIndex(const Skeleton& skeleton) {
+  VPValue* index = skeleton.loop->canonical_iv();
+  if (skeleton.HandedOn(index)) return true;
+  VPValue* start = skeleton.loop->iterate()->start();
+  if (!DefinedBy(start, Opcode::kPhi) || start->def()->parent() != skeleton.check) return false;
+  VPValue* resumed =
+      VPBuilder::AtStart(skeleton.loop->exit_block()).Value(Opcode::kResume, index, index->type());
+  VPBuilder::AtStart(skeleton.done).Phi({start, resumed});
+  return true;
+}
+
 struct Step {
   VPValue* value;
   Flags flags = 0;
@@ -177,9 +189,7 @@ class InductionFinder {
 
 PassResult FindInductions(VPlan& plan, const PassContext& context) {
   const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
-  if (!skeleton || !skeleton->HandedOn(skeleton->loop->canonical_iv())) {
-    return PassResult::Unchanged();
-  }
+  if (!skeleton || !HandOnIndex(*skeleton)) return PassResult::Unchanged();
   bool changed = HoistInvariants(*skeleton);
   changed |= ReplaceCastPhis(*skeleton);
   for (VPRegionBlock* loop : LoopsIn(*skeleton->loop)) {

@@ -1,5 +1,6 @@
 #include "passes/fold_tail.h"
 
+#include "passes/counters.h"
 #include "passes/exits.h"
 #include "passes/masking.h"
 #include "passes/skeleton.h"
@@ -25,6 +26,14 @@ bool Freeze(VPLoopPhiRecipe& phi, VPValue* active) {
       VPValue* identity =
           IdentityOf(phi.combiner(), phi.result()->scalar_type(), next->flags(), phi.plan());
       next->SetOperand(term, builder.Select(active, next->operand(term), identity));
+      return true;
+    }
+    case Role::kCounter: {
+      VPValue* counted = CountedMask(phi);
+      if (!counted) return false;
+      next->SetOperand(next->operand(0) == phi.result(),
+                       builder.Cast(Opcode::kZExt, builder.And(active, counted),
+                                    phi.result()->scalar_type()));
       return true;
     }
     case Role::kSelected:

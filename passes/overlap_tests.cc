@@ -111,6 +111,25 @@ bool OverlapTests::Footprint(const Stream& a, const Stream& b, const std::string
   return true;
 }
 
+bool OverlapTests::Trailing(const Stream& store, const Stream& leader, const std::string& why) {
+  const int64_t stride = leader.ConstantStride().value_or(0);
+  const int64_t step = store.accesses.front().recipe->address()->def()->Get(Attr::kScale);
+  if (step <= 0 || step > stride) return false;
+  VPBuilder guards = skeleton_.InGuards();
+  const Polynomial start = store.address - affine_.ChangingTerms(store.address);
+  // How far the first store reaches into the leader's second iteration.
+  VPValue* lead = expander_.Invariant(start + Polynomial(store.high) - leader.affine->base -
+                                      Polynomial(leader.low + stride));
+  VPValue* holds = guards.Compare(Predicate::kSle, lead, guards.Index(0));
+  if (const std::optional<Interval> extent = IsOne(holds) ? std::nullopt : ExtentOf(leader)) {
+    holds = guards.Compare(Predicate::kUge, guards.Sub(lead, guards.Index(1)),
+                           guards.Add(extent->span, guards.Index(step)));
+  }
+  if (IsZero(holds)) return false;
+  skeleton_.Require(holds, why);
+  return true;
+}
+
 bool OverlapTests::Extents(const Stream& a, const Stream& b, const std::string& why) {
   if (a.affine && b.affine) {
     const std::optional<int64_t> offset = (b.affine->base - a.affine->base).AsConstant();
@@ -136,7 +155,14 @@ std::optional<OverlapTests::Interval> OverlapTests::ExtentOf(const Stream& strea
 std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id) {
   const auto [value, extension] = affine_.atom(id);
   VPBuilder guards = skeleton_.InGuards();
-  if (value == skeleton_.loop->canonical_iv()) {
+  const VPRecipe* quotient = DefinedBy(value, Opcode::kLShr);
+  if (quotient && quotient->operand(0) == skeleton_.loop->canonical_iv() &&
+      AsInteger(quotient->operand(1)) && skeleton_.HasLimit()) {
+    VPValue* last = guards.Sub(skeleton_.limit(), guards.Index(1));
+    return Interval{guards.Index(0), guards.Binary(Opcode::kLShr, last, quotient->operand(1))};
+  }
+  const auto* phi = DefinedBy<VPLoopPhiRecipe>(value);
+  if (value == skeleton_.loop->canonical_iv() || (phi && phi->role() == Role::kCounter)) {
     if (!skeleton_.HasLimit()) return std::nullopt;
     return Interval{guards.Index(0), guards.Sub(skeleton_.limit(), guards.Index(1))};
   }

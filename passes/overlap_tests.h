@@ -29,6 +29,9 @@ class OverlapTests {
   bool Columns(const Stream& a, const Stream& b, const std::string& why);
   // For streams of one stride: all that one iteration touches lies within the stride.
   bool Footprint(const Stream& a, const Stream& b, const std::string& why);
+  // For a compressing store, and a simple stream that comes before it: the store never catches up
+  // with what later iterations touch.
+  bool Trailing(const Stream& store, const Stream& leader, const std::string& why);
   // The bytes that the two can reach in the whole loop are disjoint.
   bool Extents(const Stream& a, const Stream& b, const std::string& why);
 

@@ -63,7 +63,7 @@ void ReloadAfterSearch(const Skeleton& skeleton) {
   const VPRegionBlock& loop = *skeleton.loop;
   auto source_of = [](const VPLoopPhiRecipe* phi) {
     VPRecipe* next = phi->next()->def();
-    return next && next->Has(kCast) ? next->operand(0)->def() : next;
+    return next && (next->Has(kCast) || next->Is(Opcode::kFreeze)) ? next->operand(0)->def() : next;
   };
   auto is_reloadable = [&](const VPLoopPhiRecipe* phi) {
     const VPRecipe* load = source_of(phi);

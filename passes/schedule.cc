@@ -4,6 +4,7 @@
 #include <set>
 
 #include "llvm/ADT/SetVector.h"
+#include "passes/counters.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/knots.h"
 
@@ -98,6 +99,9 @@ class Scheduler {
           if (found != positions_.end()) edges_.emplace_back(found->second, index);
         }
       }
+      // A compressed access needs to know which lanes step.
+      if (const VPLoopPhiRecipe* counter = CounterOf(*recipe))
+        edges_.emplace_back(positions_.at(counter->next()->def()), index);
       const bool waits = recipe->MayTrap() || recipe->Is(Opcode::kExitIf);
       if (last_exit && waits) edges_.emplace_back(*last_exit, index);
       if (recipe->Is(Opcode::kExitIf)) last_exit = index;

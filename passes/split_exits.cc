@@ -1,5 +1,6 @@
 #include "passes/split_exits.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "passes/simplify.h"
 #include "passes/skeleton.h"
 #include "vplan/analysis/recurrences.h"
@@ -93,7 +94,12 @@ class ExitSplitter {
     if (!CollectPure(term.value, slice)) return false;
     auto is_previous = [](VPRecipe* recipe) {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
-      return phi && Cycle(*phi).empty();
+      if (!phi) return false;
+      // The masks of its load are about to go.
+      const Cycle cycle(*phi);
+      return cycle.empty() || llvm::any_of(cycle.recipes(), [&](const VPRecipe* member) {
+               return member->MayRead() && !cycle.Contains(member->operand(0));
+             });
     };
     if (llvm::none_of(slice, is_previous)) return false;
     auto test_with = [&](VPBuilder& builder, llvm::function_ref<VPValue*(VPLoopPhiRecipe&)> pick) {

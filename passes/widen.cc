@@ -43,6 +43,7 @@ std::optional<Refusal> Widener::Run() {
     if (std::optional<Refusal> refusal = WidenRecurrence(*phi, *this)) return refusal;
   }
   WidenGroups(*this);
+  if (std::optional<Refusal> refusal = WidenDivided(*this)) return refusal;
   for (VPRecipe* recipe : recipes) {
     if (auto action = actions_.find(recipe); action != actions_.end()) {
       action->second();

@@ -8,6 +8,7 @@
 //   load ahead; leave if any lane does
 //   the rest of the body
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "passes/exits.h"
 #include "passes/skeleton.h"
 #include "passes/widener.h"

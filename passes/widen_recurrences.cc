@@ -77,6 +77,8 @@ std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener) {
     WidenReduction(phi, widener);
   } else if (phi.role() == Role::kOrdered && has_cycle) {
     WidenOrdered(phi, widener);
+  } else if (WidenCounter(phi, widener)) {
+    return std::nullopt;
   } else if (phi.role() == Role::kSerial) {
     return WidenSerial(phi, widener);
   } else if (const std::optional<Scan> scan = Scan::Of(phi)) {

@@ -96,9 +96,10 @@ class Widener {
   std::vector<std::function<void()>> final_actions_;
 };
 
-// The families. The first two run before the walk, and tell the widener what to do during it.
+// The families. The first three run before the walk, and tell the widener what to do during it.
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenGroups(Widener& widener);
+std::optional<Refusal> WidenDivided(Widener& widener);
 void WidenAccess(VPMemoryRecipe& memory, Widener& widener);
 // Runs when all loops are widened.
 std::optional<Refusal> WidenExits(VPlan& plan, const Target& target);
@@ -106,6 +107,7 @@ std::optional<Refusal> WidenExits(VPlan& plan, const Target& target);
 // The kinds of recurrence. Those that return a bool say whether they knew the form.
 void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener);
 bool WidenSelection(VPLoopPhiRecipe& phi, Widener& widener);
+bool WidenCounter(VPLoopPhiRecipe& phi, Widener& widener);
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener);
 bool WidenChain(const Scan& scan, Widener& widener);
 std::optional<Refusal> WidenSerial(VPLoopPhiRecipe& phi, Widener& widener);

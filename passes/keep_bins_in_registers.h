@@ -1,0 +1,14 @@
+#ifndef PASSES_KEEP_BINS_IN_REGISTERS_H_
+#define PASSES_KEEP_BINS_IN_REGISTERS_H_
+
+#include "passes/pass.h"
+
+namespace vplan {
+
+// Turns an update such as `bins[x & 7] += y`, whose index has few values, into a reduction for each
+// bin. The bins that were hit are updated after the loop.
+PassResult KeepBinsInRegisters(VPlan& plan, const PassContext& context);
+
+}  // namespace vplan
+
+#endif  // PASSES_KEEP_BINS_IN_REGISTERS_H_
