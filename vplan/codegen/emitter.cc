@@ -49,6 +49,10 @@ Emitter::Emitter(const VPlan& plan, Host& host, llvm::BasicBlock* start, bool po
     builder_.SetCurrentDebugLocation(llvm::DILocation::get(plan.context(), 0, 0, function));
   }
   DeclareScopes();
+  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
+    if (!recipe->MayWrite()) continue;
+    stores_[recipe->HasAttr(Attr::kAliasClass) ? recipe->Get(Attr::kAliasClass) : -1] = recipe;
+  }
 }
 
 // The declarations confine the scopes to one run of the loop, which is all that the guards cover.
@@ -106,6 +110,12 @@ void Emitter::Set(const VPValue* value, llvm::Value* to, unsigned lane) {
 
 llvm::Value* Emitter::MaskOf(const VPRecipe& recipe) {
   return recipe.mask() ? Get(recipe.mask()) : nullptr;
+}
+
+bool Emitter::MayBeOverwritten(const VPRecipe& load) const {
+  return llvm::any_of(llvm::make_second_range(stores_), [&](const VPRecipe* store) {
+    return plan_.SeparationOf(load, *store) < Separation::kGuarded;
+  });
 }
 
 llvm::BasicBlock* Emitter::NewBlock(const llvm::Twine& name) {

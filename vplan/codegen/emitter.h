@@ -51,6 +51,9 @@ class Emitter {
   // Null if the recipe has none.
   llvm::Value* MaskOf(const VPRecipe& recipe);
 
+  // Whether some store of the plan may touch what `load` reads.
+  bool MayBeOverwritten(const VPRecipe& load) const;
+
   // A block is in no function until it is entered.
   llvm::BasicBlock* NewBlock(const llvm::Twine& name);
   void Enter(llvm::BasicBlock* block);
@@ -81,7 +84,8 @@ class Emitter {
   llvm::IRBuilder<> builder_;
   llvm::BasicBlock* last_block_;
   llvm::DenseMap<const VPValue*, llvm::SmallVector<llvm::Value*, 1>> values_;
-  std::map<int64_t, Scopes> scopes_;  // By alias class.
+  std::map<int64_t, Scopes> scopes_;           // By alias class.
+  std::map<int64_t, const VPRecipe*> stores_;  // One per alias class, and -1 for none.
 };
 
 }  // namespace vplan

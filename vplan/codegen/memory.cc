@@ -52,6 +52,18 @@ Value* EmitBareAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned l
                 : Load(builder, type, address, align, mask);
 }
 
+// LLVM 22 folds a select of a masked load into the load's pass-through, and gets two things wrong:
+// it moves the load to the select, past any store, and on SVE it may not sign-extend the
+// pass-through with the loaded lanes. A `freeze` in between prevents the fold, at no cost.
+bool MustHideFromSelects(const Emitter& emitter, const VPMemoryRecipe& recipe) {
+  if (!recipe.Is(Opcode::kLoad) || !recipe.mask() || recipe.form() != Form::kVector) return false;
+  auto selects = [](const VPRecipe* user) {
+    return user->Is(Opcode::kSelect) || user->Is(Opcode::kBlend);
+  };
+  return emitter.MayBeOverwritten(recipe) ||
+         (emitter.isa().IsArm() && llvm::any_of(recipe.result()->users(), selects));
+}
+
 }  // namespace
 
 llvm::Align AlignOf(const VPMemoryRecipe& recipe) {
@@ -74,7 +86,8 @@ Value* Store(llvm::IRBuilderBase& builder, Value* value, Value* address, llvm::A
 }
 
 Value* EmitAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane) {
-  return emitter.Annotate(EmitBareAccess(emitter, recipe, lane), recipe);
+  Value* access = emitter.Annotate(EmitBareAccess(emitter, recipe, lane), recipe);
+  return MustHideFromSelects(emitter, recipe) ? emitter.builder().CreateFreeze(access) : access;
 }
 
 }  // namespace vplan
