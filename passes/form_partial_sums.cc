@@ -143,7 +143,8 @@ class SumRewriter {
     VPValue* a = builder.Resize(term.a.value, narrow, term.a.is_signed);
     VPValue* b = term.b.value ? builder.Resize(term.b.value, narrow, term.b.is_signed)
                               : splat(term.opcode == Opcode::kDot);
-    for (auto [mask, wanted] : term.masks) {
+    // Innermost first: an inner mask may be poison where an outer one is off.
+    for (auto [mask, wanted] : llvm::reverse(term.masks)) {
       VPValue* off = splat(0);
       a = wanted ? builder.Select(mask, a, off) : builder.Select(mask, off, a);
       if (!term.b.value) continue;
