@@ -3,11 +3,11 @@
 // is over its limit.
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QFile>
 #include <QTemporaryDir>
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 
 #include "inspector/main_window.h"
 #include "inspector/theme.h"
@@ -34,19 +34,19 @@ Traces LoadOrExit(const QString& path) {
   return *std::move(traces);
 }
 
-// The median, with `prepare` before each round.
+// The median, with `prepare` before each round. It is processor time, which a busy machine does not
+// inflate.
 double Time(MainWindow& window, const std::function<void()>& prepare,
             const std::function<void()>& action) {
   std::vector<double> times;
   for (int round = 0; round < kRounds; ++round) {
     prepare();
     QApplication::processEvents();
-    QElapsedTimer timer;
-    timer.start();
+    const std::clock_t start = std::clock();
     action();
     QApplication::processEvents();
     window.repaint();
-    times.push_back(timer.nsecsElapsed() / 1e6);
+    times.push_back(1e3 * (std::clock() - start) / CLOCKS_PER_SEC);
   }
   std::ranges::sort(times);
   return times[kRounds / 2];

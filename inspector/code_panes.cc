@@ -94,6 +94,9 @@ class PlanTextPane final : public CodeView {
     SetText(text.join('\n'));
     lines_.resize(blockCount());
     verticalScrollBar()->setValue(top);
+    const auto change = std::ranges::find_if(
+        lines_, [](const trace::Row& row) { return row.change != trace::Change::kNone; });
+    if (change != lines_.end() && !session_.selection().recipe) Reveal(change - lines_.begin() + 1);
   }
 
   void ShowSelection() {

@@ -138,7 +138,8 @@ void BoxItem::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*
   outline.addRoundedRect(QRectF(QPointF(), size_), radius, radius);
   QPainterPath title;
   title.addRect(TitleRect());
-  painter->fillPath(outline, IsRegion() ? Translucent(color, 14) : theme.block);
+  painter->fillPath(outline, IsRegion() ? theme.canvas : theme.block);
+  if (IsRegion()) painter->fillPath(outline, Translucent(color, 14));
   painter->fillPath(title & outline, IsRegion() ? Translucent(color, 40) : theme.title);
   const Qt::PenStyle style = !block                   ? Qt::DotLine
                              : IsRegion() && !is_loop ? Qt::DashLine

@@ -140,6 +140,16 @@ void GraphView::FitAll() {
 }
 
 void GraphView::FindNext() {
+  SelectNext([&](const trace::Row& row) {
+    return Qs(row.recipe->text).contains(scene_.options.search, Qt::CaseInsensitive);
+  });
+}
+
+void GraphView::NextChange() {
+  SelectNext([](const trace::Row& row) { return row.change != trace::Change::kNone; });
+}
+
+void GraphView::SelectNext(const std::function<bool(const trace::Row&)>& wanted) {
   struct Match {
     const trace::Recipe* recipe;
     std::vector<const trace::Block*> regions;
@@ -150,10 +160,7 @@ void GraphView::FindNext() {
   for (const auto& [block, rows] : session_.rows()) {
     regions.resize(block->depth);
     for (const trace::Row& row : rows) {
-      if (row.change != trace::Change::kRemoved &&
-          Qs(row.recipe->text).contains(scene_.options.search, Qt::CaseInsensitive)) {
-        matches.push_back({row.recipe, regions});
-      }
+      if (wanted(row)) matches.push_back({row.recipe, regions});
       if (row.recipe == session_.selection().recipe) next = matches.size();
     }
     regions.push_back(block);

@@ -2,6 +2,7 @@
 #define INSPECTOR_GRAPH_VIEW_H_
 
 #include <QGraphicsView>
+#include <functional>
 
 #include "inspector/plan_scene.h"
 
@@ -19,6 +20,8 @@ class GraphView : public QGraphicsView {
   void FitAll();
   // Selects the next recipe that holds the search text, and opens the regions around it.
   void FindNext();
+  // The same for the next recipe that the step added, removed, moved or changed.
+  void NextChange();
 
  protected:
   void mousePressEvent(QMouseEvent* event) override;
@@ -30,6 +33,7 @@ class GraphView : public QGraphicsView {
   void drawForeground(QPainter* painter, const QRectF&) override;
 
  private:
+  void SelectNext(const std::function<bool(const trace::Row&)>& wanted);
   void Rebuild();
   void ShowLoop();
   void ShowSelection();

@@ -133,7 +133,7 @@ class InspectorTest : public testing::Test {
     QStringList cells;
     for (int row = 0; row < table->rowCount() && cells.empty(); ++row) {
       if (!table->verticalHeaderItem(row)->text().contains(header)) continue;
-      for (int lane = 0; lane < table->columnCount(); ++lane)
+      for (int lane = 0; lane < table->columnCount() && table->item(row, lane); ++lane)
         cells += table->item(row, lane)->text();
     }
     return cells.join(' ').toStdString();
@@ -303,6 +303,8 @@ TEST_F(InspectorTest, MarksTheDiff) {
   OpenStep("merge-replicate-regions");
   EXPECT_THAT(Marked("plan-text", '-'), testing::Contains(HasSubstr("branch-on-mask")));
   EXPECT_EQ(Rows(Change::kAdded), 0);
+  QTest::keyClick(&graph_, Qt::Key_N);
+  EXPECT_NE(scene_.RowOf(session_.selection().recipe)->row.change, Change::kNone);
   Find<QComboBox>("diff-base")->setCurrentText("0 import");
   EXPECT_GT(Rows(Change::kAdded), 0);
   Find<QComboBox>("diff-base")->setCurrentText("nothing");
@@ -365,6 +367,7 @@ TEST_F(InspectorTest, ShowsLanesOfTypedInputs) {
   Type("%in", "1, 9, -1, 2, 0, 7, 3, -4");
   Type("%out", "10 10 10 10 10 10 10 10");
   EXPECT_THAT(Label("iteration"), HasSubstr("main.loop, iteration 0"));
+  EXPECT_EQ(Lanes("= gep %in"), "%in+0");
   EXPECT_EQ(Lanes("fcmp"), "□ ■ □ □ □ ■ □ □");
   EXPECT_EQ(Lanes("store"), "10 5 · 20 · 5 30 ·");
   Press("next-iteration");

@@ -80,6 +80,7 @@ QLabel* MakeLegend(Session& session) {
     add("background", theme.removed, "- removed");
     add("background", theme.changed, "~ changed");
     add("background", theme.moved, "↕ moved");
+    add("color", theme.faint, "(N: next change)");
     add("color", theme.data, "──▶ data");
     add("color", theme.mask, "- - ▷ mask");
     add("color", theme.fault, "! at fault");
@@ -120,6 +121,7 @@ QWidget* MakePlanPane(Session& session, GraphView* graph, QMenu& menu) {
     return widget;
   };
   menu.addAction("Find", QKeySequence::Find, search, [search] { search->setFocus(); });
+  menu.addAction("Next change", Qt::Key_N, graph, &GraphView::NextChange);
   auto* in = button("zoom-in", "+", "Zoom in", "Ctrl+=", [graph] { graph->Zoom(1.25); });
   auto* out = button("zoom-out", "−", "Zoom out", "Ctrl+-", [graph] { graph->Zoom(0.8); });
   auto* fit = button("fit", "Fit", "Fit the whole plan", "Ctrl+0", [graph] { graph->FitAll(); });

@@ -16,13 +16,25 @@ constexpr qreal kRegionPadding = 16;
 constexpr qreal kArrowhead = 7;
 constexpr qsizetype kMaxNamedPredecessors = 5;
 
-// A curve between two ports that swings out to the left (-1) or to the right (1). Longer ones swing
-// wider, so that they nest.
-QPainterPath Arc(QPointF from, QPointF to, int side, qreal least) {
-  const qreal swing = least + 2.6 * std::sqrt(std::abs(to.y() - from.y()));
-  const qreal x = side * (std::max(side * from.x(), side * to.x()) + swing);
+// A line between two ports that passes to the left (-1) or to the right (1) of
+// the blocks between them. Longer ones pass further out, so that they nest.
+QPainterPath Bypass(QPointF from, QPointF to, int side, const std::vector<BoxItem*>& boxes) {
+  const qreal height = to.y() - from.y();
+  qreal edge = std::max(side * from.x(), side * to.x());
+  for (const BoxItem* box : boxes) {
+    const QRectF area = box->sceneBoundingRect();
+    if ((box->IsRegion() && !box->collapsed) || area.top() > std::max(from.y(), to.y()) ||
+        area.bottom() < std::min(from.y(), to.y())) {
+      continue;
+    }
+    edge = std::max(edge, side * (side < 0 ? area.left() : area.right()));
+  }
+  const qreal x = side * (edge + 6 + 3.2 * std::sqrt(std::abs(height)));
+  const qreal bend = std::clamp(height / 2, -60.0, 60.0);
   QPainterPath path(from);
-  path.cubicTo({x, from.y()}, {x, to.y()}, to + QPointF(side * kArrowhead, 0));
+  path.quadTo({x, from.y()}, {x, from.y() + bend});
+  path.lineTo(x, to.y() - bend);
+  path.quadTo({x, to.y()}, to + QPointF(side * kArrowhead, 0));
   return path;
 }
 
@@ -304,8 +316,10 @@ void PlanScene::AddDefUseEdges(const RowItem* selected) {
                                  : use.loop->mapToScene(0, use.loop->TitleRect().center().y());
     overlays_.push_back(new ArrowItem(look_,
                                       use.is_mask ? ArrowItem::Kind::kMask : ArrowItem::Kind::kData,
-                                      Arc(from, to, -1, 10), to));
-    if (selected && !shown.contains(&use)) overlays_.back()->setOpacity(0.3);
+                                      Bypass(from, to, -1, boxes_), to));
+    // Among all edges, those of the selection stand out, or else those within a block.
+    const bool is_local = use.def && use.def->parentItem() == use.user->parentItem();
+    if (selected ? !shown.contains(&use) : !is_local) overlays_.back()->setOpacity(0.25);
   }
 }
 
@@ -321,7 +335,7 @@ void PlanScene::AddDependence() {
     if (!edge.distance && (forward || backward)) label = "may overlap";
     if (edge.distance > 0U && forward) label = QString("distance %1").arg(*edge.distance);
   }
-  const QPainterPath path = Arc(source->RightPort(), sink->RightPort(), 1, 24);
+  const QPainterPath path = Bypass(source->RightPort(), sink->RightPort(), 1, boxes_);
   overlays_.push_back(new ArrowItem(look_, ArrowItem::Kind::kDependence, path, sink->RightPort(),
                                     label, path.pointAtPercent(0.5) + QPointF(5, 0)));
 }

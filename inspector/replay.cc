@@ -79,8 +79,15 @@ absl::StatusOr<std::string> Exchange(const LiveIn& input, const std::string* typ
 
 class FrameRecorder final : public RunObserver {
  public:
-  FrameRecorder(const trace::Loop& loop, size_t step, const VPlan& plan, std::vector<Frame>& frames)
+  FrameRecorder(const trace::Loop& loop, size_t step, const VPlan& plan, const Inputs& inputs,
+                std::vector<Frame>& frames)
       : frames_(frames) {
+    for (const LiveIn* input : plan.Inputs()) {
+      const auto value = inputs.live_ins.find(input->name);
+      if (!input->type->isPointerTy() || value == inputs.live_ins.end()) continue;
+      const uint64_t address = value->second.AsUnsigned();
+      pointers_.try_emplace(Memory::ArenaOf(address), input->name, address);
+    }
     std::vector<const trace::Recipe*> traced;
     for (unsigned block : loop.PlanAt(step).blocks) {
       for (unsigned recipe : loop.blocks[block].recipes) traced.push_back(&loop.recipes[recipe]);
@@ -129,6 +136,16 @@ class FrameRecorder final : public RunObserver {
     loop_ = loop;
   }
 
+  // A pointer reads best as bytes from a live-in: "%a+8".
+  std::string Format(const Lane& lane, const llvm::Type* type) const {
+    const auto base = type->isPointerTy() && !lane.poison
+                          ? pointers_.find(Memory::ArenaOf(lane.AsUnsigned()))
+                          : pointers_.end();
+    if (base == pointers_.end()) return FormatLane(lane, type);
+    const auto offset = static_cast<int64_t>(lane.AsUnsigned() - base->second.second);
+    return base->second.first + (offset < 0 ? "" : "+") + std::to_string(offset);
+  }
+
   // A recipe of a replicate region comes once per lane, and keeps its row.
   void Show(const VPRecipe& recipe, size_t index, const VPValue& value, const Lanes& lanes,
             const Lanes* mask) {
@@ -142,12 +159,13 @@ class FrameRecorder final : public RunObserver {
     row.lanes.resize(std::max(lanes.size(), mask ? mask->size() : 0));
     for (auto [lane, text] : llvm::enumerate(row.lanes)) {
       const bool active = !mask || (*mask)[lane % mask->size()].IsTrue();
-      text = active ? FormatLane(lanes[lane % lanes.size()], value.scalar_type()) : "";
+      text = active ? Format(lanes[lane % lanes.size()], value.scalar_type()) : "";
     }
     cells_ += row.lanes.size();
   }
 
   std::vector<Frame>& frames_;
+  std::map<uint64_t, std::pair<std::string, uint64_t>> pointers_;  // By arena.
   llvm::DenseMap<const VPRecipe*, const trace::Recipe*> traced_;
   llvm::DenseMap<const VPRegionBlock*, uint64_t> iterations_;
   llvm::DenseMap<std::pair<const VPRecipe*, size_t>, size_t> rows_;
@@ -200,7 +218,7 @@ absl::StatusOr<Replay> ReplayStep(const trace::Loop& loop, size_t step, unsigned
           {object.begin - std::min(kRoom, object.begin % Memory::kArenaBytes), object.end + kRoom});
     }
   }
-  FrameRecorder recorder(loop, step, **plan, replay.frames);
+  FrameRecorder recorder(loop, step, **plan, inputs, replay.frames);
   replay.ending = Describe(Interpreter(**plan).Run(inputs, &recorder));
   std::erase_if(replay.frames, [](const Frame& frame) { return frame.rows.empty(); });
   return replay;

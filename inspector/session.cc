@@ -49,19 +49,13 @@ void Session::SetLoop(size_t index, std::optional<size_t> step) {
   step_ = followed_ = 0;
   base_.reset();
   history_.reset();
-  costs_.clear();
   selection_ = {};
   dependence_ = {};
   if (const trace::Loop* current = loop()) {
     history_.emplace(*current);
     step_ = BrokenStep(*current).value_or(std::max<size_t>(num_steps(), 1) - 1);
     if (step && *step < num_steps()) step_ = *step;
-    for (const auto& [id, cycles] : current->scalar.recipes) costs_[id] = cycles;
-    if (current->best) {
-      for (const auto& [id, cycles] : current->candidates[*current->best].cost.recipes) {
-        costs_[id] = cycles;
-      }
-    }
+
     if (current->subjects.size() >= 2) {
       dependence_ = {current->subjects[0].recipe, current->subjects[1].recipe};
     }
@@ -74,8 +68,17 @@ void Session::SetLoop(size_t index, std::optional<size_t> step) {
 
 void Session::UpdateRows() {
   rows_.clear();
+  costs_.clear();
   if (num_steps() == 0) return;
   rows_ = history_->Diff(diff_ ? base_.value_or(step_ - (step_ > 0)) : step_, step_);
+  for (const auto& [id, cycles] : loop()->scalar.recipes) costs_[id] = cycles;
+  // The few recipes that outlast widening cost something else before it.
+  const bool widened = std::ranges::any_of(rows_, [](const trace::BlockRows& each) {
+    return each.block->heading.find(" widened") != std::string::npos;
+  });
+  if (!widened || !loop()->best) return;
+  for (const auto& [id, cycles] : loop()->candidates[*loop()->best].cost.recipes)
+    costs_[id] = cycles;
 }
 
 void Session::SetStep(size_t step) {
