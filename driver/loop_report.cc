@@ -14,13 +14,14 @@ llvm::StringRef DescribeTail(Tail tail) {
       return "folded tail";
     case Tail::kFoldedEpilogue:
       return "folded epilogue";
+    case Tail::kOverlap:
+      return "overlapping tail";
   }
   llvm_unreachable("not a tail");
 }
 
 std::string LoopPosition::Describe() const {
-  if (line != 0 && !file.empty())
-    return llvm::formatv("{0}:{1}:{2}", file, line, column);
+  if (line != 0 && !file.empty()) return llvm::formatv("{0}:{1}:{2}", file, line, column);
   return header.empty() ? function : function + ":%" + header;
 }
 
@@ -41,8 +42,7 @@ std::string LoopReport::DescribeChoice() const {
 }
 
 std::string DescribeLanes(llvm::ElementCount lanes) {
-  return (lanes.isScalable() ? "vscale x " : "") +
-         std::to_string(lanes.getKnownMinValue());
+  return (lanes.isScalable() ? "vscale x " : "") + std::to_string(lanes.getKnownMinValue());
 }
 
 std::string DescribeGain(double gain) { return llvm::formatv("{0:F1}x", gain); }

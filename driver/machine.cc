@@ -40,22 +40,18 @@ class PlanTarget final : public Target {
   bool Supports(Feature feature, const VPType& type) const override {
     return target_->Supports(feature, type);
   }
-  Price PriceOf(const VPRecipe& recipe) const override {
-    return target_->PriceOf(recipe);
-  }
+  Price PriceOf(const VPRecipe& recipe) const override { return target_->PriceOf(recipe); }
 
  private:
   llvm::Function& DeclareFunction(const PlanInfo& info) {
     CompleteTarget(module_, *machine_);
-    auto* type = llvm::FunctionType::get(
-        llvm::Type::getVoidTy(module_.getContext()), false);
-    auto* function = llvm::Function::Create(
-        type, llvm::Function::ExternalLinkage, "f", module_);
-    if (!info.features.empty())
-      function->addFnAttr("target-features", info.features);
+    auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module_.getContext()), false);
+    auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, "f", module_);
+    if (!info.features.empty()) function->addFnAttr("target-features", info.features);
     // As clang says of a function with no vector in its signature. Without it,
     // x86 ignores the width that the processor prefers.
     function->addFnAttr("min-legal-vector-width", "0");
+    if (GainsFromWideVectors(info.cpu)) function->addFnAttr("prefer-vector-width", "512");
     return *function;
   }
 
@@ -67,15 +63,13 @@ class PlanTarget final : public Target {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(
-    llvm::StringRef triple_name, llvm::StringRef cpu) {
+absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(llvm::StringRef triple_name,
+                                                                   llvm::StringRef cpu) {
   RegisterTargets();
-  const llvm::Triple triple(triple_name.empty()
-                                ? llvm::sys::getDefaultTargetTriple()
-                                : triple_name.str());
+  const llvm::Triple triple(triple_name.empty() ? llvm::sys::getDefaultTargetTriple()
+                                                : triple_name.str());
   std::string error;
-  const llvm::Target* target =
-      llvm::TargetRegistry::lookupTarget(triple, error);
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (!target || !target->hasTargetMachine()) {
     return BadInput("unknown target '" + triple.str() + "'");
   }
@@ -88,47 +82,40 @@ absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(
   }
   llvm::TargetOptions options;
   options.MCOptions.AsmVerbose = true;
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, cpu, "", options, llvm::Reloc::PIC_, std::nullopt,
-      llvm::CodeGenOptLevel::Aggressive));
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, cpu, "", options, llvm::Reloc::PIC_, std::nullopt,
+                                  llvm::CodeGenOptLevel::Aggressive));
 }
 
 void CompleteTarget(llvm::Module& module, const llvm::TargetMachine& machine) {
-  if (module.getTargetTriple().empty())
-    module.setTargetTriple(machine.getTargetTriple());
-  if (module.getDataLayoutStr().empty())
-    module.setDataLayout(machine.createDataLayout());
+  if (module.getTargetTriple().empty()) module.setTargetTriple(machine.getTargetTriple());
+  if (module.getDataLayoutStr().empty()) module.setDataLayout(machine.createDataLayout());
 }
 
-void CompleteTarget(llvm::Function& function,
-                    const llvm::TargetMachine& machine) {
+void CompleteTarget(llvm::Function& function, const llvm::TargetMachine& machine) {
   auto complete = [&](llvm::StringRef key, llvm::StringRef value) {
-    if (!value.empty() && !function.hasFnAttribute(key))
-      function.addFnAttr(key, value);
+    if (!value.empty() && !function.hasFnAttribute(key)) function.addFnAttr(key, value);
   };
   if (function.isDeclaration()) return;
   complete("target-cpu", machine.getTargetCPU());
   complete("target-features", machine.getTargetFeatureString());
 }
 
-absl::StatusOr<std::unique_ptr<Target>> CreatePlanTarget(
-    const PlanInfo& info, llvm::LLVMContext& context) {
+absl::StatusOr<std::unique_ptr<Target>> CreatePlanTarget(const PlanInfo& info,
+                                                         llvm::LLVMContext& context) {
   if (info.triple.empty()) return std::make_unique<FakeTarget>();
   auto machine = CreateMachine(info.triple, info.cpu);
   if (!machine.ok()) return machine.status();
   return std::make_unique<PlanTarget>(*std::move(machine), info, context);
 }
 
-absl::StatusOr<std::string> EmitAssembly(llvm::Module& module,
-                                         llvm::TargetMachine& machine) {
+absl::StatusOr<std::string> EmitAssembly(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream stream(text);
   {
     llvm::legacy::PassManager passes;
-    if (machine.addPassesToEmitFile(passes, stream, nullptr,
-                                    llvm::CodeGenFileType::AssemblyFile)) {
-      return BadInput("LLVM cannot write assembly for " +
-                      machine.getTargetTriple().str());
+    if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
+      return BadInput("LLVM cannot write assembly for " + machine.getTargetTriple().str());
     }
     passes.run(module);
   }

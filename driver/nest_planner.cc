@@ -1,11 +1,10 @@
 #include "driver/nest_planner.h"
 
+#include "driver/function_target.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "vplan/frontend/frontend.h"
-#include "vplan/target/llvm_target.h"
 
 namespace vplan {
 namespace {
@@ -195,11 +194,8 @@ class NestPlanner {
       return planned.attempt->Decline(std::move(*refusal));
     }
     ImportedLoop& imported = std::get<ImportedLoop>(result);
-    if (!target_) {
-      target_ = MakeLlvmTarget(analyses_.getResult<llvm::TargetIRAnalysis>(function_),
-                               imported.plan->info());
-    }
-    planned.attempt->Plan(*imported.plan, *target_, pipeline_, force);
+    if (!target_) target_.emplace(function_, analyses_, imported.plan->info());
+    planned.attempt->Plan(*imported.plan, target_->target(), pipeline_, force);
     planned.source = std::move(imported.source);
   }
 
@@ -208,7 +204,7 @@ class NestPlanner {
   const Setup& setup_;
   const Pipeline& pipeline_;
   bool too_deep_ = false;
-  std::unique_ptr<Target> target_;
+  std::optional<FunctionTarget> target_;
   llvm::DenseMap<const llvm::Loop*, Summary> bodies_;
   llvm::DenseMap<const llvm::Loop*, PlannedLoop> planned_;
 };

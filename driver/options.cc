@@ -26,69 +26,49 @@ struct Option {
   std::variant<Switch, Count, Text, Texts, TailStyle> field;
   llvm::StringLiteral help;
 
-  std::string Usage() const {
-    return value.empty() ? name.str() : (name + "=" + value).str();
-  }
+  std::string Usage() const { return value.empty() ? name.str() : (name + "=" + value).str(); }
 };
 
 constexpr Option kOptions[] = {
-    {"force-vf", "N", Count{&Options::force_vf, 256, true},
-     "Use N lanes where that is legal"},
-    {"force-uf", "N", Count{&Options::force_uf, 32, false},
-     "Run N vectors per iteration"},
-    {"scalable", "", &Options::scalable,
-     "Use scalable vectors; force-vf counts in vscale"},
-    {"tail", "STYLE", &Options::tail,
-     "scalar, epilogue, fold or folded-epilogue"},
+    {"force-vf", "N", Count{&Options::force_vf, 256, true}, "Use N lanes where that is legal"},
+    {"force-uf", "N", Count{&Options::force_uf, 32, false}, "Run N vectors per iteration"},
+    {"scalable", "", &Options::scalable, "Use scalable vectors; force-vf counts in vscale"},
+    {"tail", "STYLE", &Options::tail, "scalar, epilogue, fold, folded-epilogue or overlap"},
     {"force", "", &Options::force, "Vectorize even at an estimated loss"},
-    {"force-outer", "", &Options::force_outer,
-     "Take the outermost legal loop of each nest"},
+    {"force-outer", "", &Options::force_outer, "Take the outermost legal loop of each nest"},
     {"off", "", &Options::off, "Do nothing, and leave LLVM's vectorizer on"},
-    {"pragmas-only", "", &Options::pragmas_only,
-     "Take only the loops whose pragma asks for it"},
-    {"function", "NAME", &Options::function,
-     "Take only the loops of this function"},
+    {"pragmas-only", "", &Options::pragmas_only, "Take only the loops whose pragma asks for it"},
+    {"function", "NAME", &Options::function, "Take only the loops of this function"},
     {"keep-llvm-vectorizer", "", &Options::keep_llvm_vectorizer,
      "Let LLVM's vectorizer try the loops that are left"},
-    {"no-read-ahead", "", &Options::no_read_ahead,
-     "Never read past an early exit's object"},
-    {"declare-simd", "", &Options::declare_simd,
-     "Call the variants that `declare simd` promises"},
+    {"no-read-ahead", "", &Options::no_read_ahead, "Never read past an early exit's object"},
+    {"declare-simd", "", &Options::declare_simd, "Call the variants that `declare simd` promises"},
     {"portable", "", &Options::portable, "Emit no intrinsic of the target"},
     {"disable", "PASS", &Options::disable, "Skip a pass"},
-    {"verify-each", "", &Options::verify_each,
-     "Verify the plan after each pass"},
-    {"check", "", &Options::check,
-     "Run the plan after each pass against the scalar loop"},
-    {"print-before", "PASS", &Options::print_before,
-     "Print the plan before a pass"},
-    {"print-after", "PASS", &Options::print_after,
-     "Print the plan after a pass"},
-    {"print-after-all", "", &Options::print_after_all,
-     "Print the plan after each pass"},
-    {"trace", "DIR", &Options::trace,
-     "Write a trace of each translation unit into DIR"},
+    {"verify-each", "", &Options::verify_each, "Verify the plan after each pass"},
+    {"check", "", &Options::check, "Run the plan after each pass against the scalar loop"},
+    {"print-before", "PASS", &Options::print_before, "Print the plan before a pass"},
+    {"print-after", "PASS", &Options::print_after, "Print the plan after a pass"},
+    {"print-after-all", "", &Options::print_after_all, "Print the plan after each pass"},
+    {"trace", "DIR", &Options::trace, "Write a trace of each translation unit into DIR"},
 };
 
-constexpr Tail kTails[] = {Tail::kScalar, Tail::kEpilogue, Tail::kFold,
-                           Tail::kFoldedEpilogue};
+constexpr Tail kTails[] = {Tail::kScalar, Tail::kEpilogue, Tail::kFold, Tail::kFoldedEpilogue,
+                           Tail::kOverlap};
 
 absl::Status UnknownOption(llvm::StringRef name) {
-  const auto usages = llvm::map_range(
-      kOptions, [](const Option& each) { return each.Usage(); });
-  return BadInput("unknown option '" + name + "'; the options are " +
-                  llvm::join(usages, ", "));
+  const auto usages = llvm::map_range(kOptions, [](const Option& each) { return each.Usage(); });
+  return BadInput("unknown option '" + name + "'; the options are " + llvm::join(usages, ", "));
 }
 
-absl::Status SetCount(const Option& option, llvm::StringRef value,
-                      Options& options) {
+absl::Status SetCount(const Option& option, llvm::StringRef value, Options& options) {
   const Count& count = std::get<Count>(option.field);
   unsigned number = 0;
   if (value.getAsInteger(10, number) || number == 0 || number > count.most ||
       (count.power_of_two && !llvm::isPowerOf2_32(number))) {
-    return BadInput(llvm::formatv(
-        "option '{0}' takes a {1} from 1 to {2}, not '{3}'", option.name,
-        count.power_of_two ? "power of two" : "number", count.most, value));
+    return BadInput(llvm::formatv("option '{0}' takes a {1} from 1 to {2}, not '{3}'", option.name,
+                                  count.power_of_two ? "power of two" : "number", count.most,
+                                  value));
   }
   options.*count.field = number;
   return absl::OkStatus();
@@ -97,13 +77,12 @@ absl::Status SetCount(const Option& option, llvm::StringRef value,
 absl::Status Apply(llvm::StringRef item, Options& options) {
   const llvm::StringRef name = item.split('=').first.trim();
   const llvm::StringRef value = item.split('=').second.trim();
-  const Option* option = llvm::find_if(
-      kOptions, [&](const Option& each) { return each.name == name; });
+  const Option* option =
+      llvm::find_if(kOptions, [&](const Option& each) { return each.name == name; });
   if (option == std::end(kOptions)) return UnknownOption(name);
 
   if (const auto* field = std::get_if<Switch>(&option->field)) {
-    if (item.contains('='))
-      return BadInput("option '" + name + "' takes no value");
+    if (item.contains('=')) return BadInput("option '" + name + "' takes no value");
     options.*(*field) = true;
   } else if (value.empty()) {
     return BadInput("option '" + name + "' needs a value: " + option->Usage());
@@ -112,11 +91,9 @@ absl::Status Apply(llvm::StringRef item, Options& options) {
   } else if (const auto* field = std::get_if<Texts>(&option->field)) {
     (options.*(*field)).push_back(value.str());
   } else if (const auto* field = std::get_if<TailStyle>(&option->field)) {
-    const Tail* tail =
-        llvm::find_if(kTails, [&](Tail each) { return NameOf(each) == value; });
+    const Tail* tail = llvm::find_if(kTails, [&](Tail each) { return NameOf(each) == value; });
     if (tail == std::end(kTails)) {
-      return BadInput("option '" + name + "' takes " + option->help +
-                      ", not '" + value + "'");
+      return BadInput("option '" + name + "' takes " + option->help + ", not '" + value + "'");
     }
     options.*(*field) = *tail;
   } else {
@@ -151,8 +128,7 @@ std::string PrintOptions(const Options& options) {
       if (!(options.*(*field)).empty()) add(options.*(*field));
     } else if (const auto* field = std::get_if<Texts>(&option.field)) {
       llvm::for_each(options.*(*field), add);
-    } else if (const std::optional<Tail> tail =
-                   options.*std::get<TailStyle>(option.field)) {
+    } else if (const std::optional<Tail> tail = options.*std::get<TailStyle>(option.field)) {
       add(NameOf(*tail));
     }
   }
@@ -177,6 +153,8 @@ llvm::StringRef NameOf(Tail tail) {
       return "fold";
     case Tail::kFoldedEpilogue:
       return "folded-epilogue";
+    case Tail::kOverlap:
+      return "overlap";
   }
   llvm_unreachable("not a tail");
 }

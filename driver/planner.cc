@@ -15,6 +15,8 @@ using llvm::ElementCount;
 constexpr double kMinGain = 1.1;
 // More code must promise this much to replace less.
 constexpr double kMinImprovement = 1.02;
+// The model knows what peeling costs short loops, but not what it gains long ones.
+constexpr double kMaxPeelingCost = 1.08;
 constexpr unsigned kMaxUf = 4;
 constexpr unsigned kMaxNestUf = 8;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.
@@ -43,6 +45,16 @@ std::pair<unsigned, unsigned> ElementBits(const VPRegionBlock& loop) {
     return std::clamp<unsigned>(llvm::PowerOf2Ceil(width), 8, 64);
   };
   return {round(*bits.begin()), round(*bits.rbegin())};
+}
+
+// The size of the largest record that the loop stores fields of, or 1.
+unsigned RecordBits(const VPRegionBlock& loop) {
+  unsigned bits = 1;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    if (recipe->MayWrite())
+      bits = std::max<unsigned>(bits, recipe->Get(Attr::kFactor) * recipe->operand(0)->bits());
+  }
+  return bits;
 }
 
 std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
@@ -95,6 +107,7 @@ class Search {
     ChooseUf(*main);
     ChooseTail(*main);
     if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
+    ConsiderPeeling();
     return std::move(plans_[decision_.chosen]);
   }
 
@@ -146,9 +159,16 @@ class Search {
       const unsigned least = scalable ? 1 : 2;
       unsigned most = std::max(register_bits / narrowest, least);
       while (most > least && (!Allows(most) || (Trips() != 0 && most >= 2 * Trips()))) most /= 2;
-      const unsigned fewest = std::clamp(register_bits / widest / (IsShort() ? 4 : 1), least, most);
-      for (unsigned vf = std::max(fewest, most / 8); vf <= most; vf *= 2)
+      // The widest registers are not always the fastest.
+      const unsigned fewest =
+          std::clamp(std::min(register_bits, 256U) / widest / (IsShort() ? 4 : 1), least, most);
+      for (unsigned vf = std::max(fewest, most / 8); vf <= most; vf *= 2) {
         vfs.push_back(ElementCount::get(vf, scalable));
+      }
+      // Whole records fill a register with fewer lanes.
+      const unsigned records = std::max(2U, llvm::bit_floor(register_bits / RecordBits(loop_)));
+      if (!scalable && records < std::max(fewest, most / 8))
+        vfs.insert(vfs.begin(), ElementCount::getFixed(records));
     };
     if (hints_.scalable != false || options_.scalable) add(machine.scalable_bits, true);
     if (!wants_scalable || vfs.empty()) add(machine.vector_bits, false);
@@ -203,18 +223,35 @@ class Search {
   }
 
   std::vector<Candidate> Tails(const Candidate& main, Tail tail) const {
+    if (tail == Tail::kScalar || tail == Tail::kFold) return {{main.vf, main.uf, tail}};
     const unsigned vf = main.vf.getKnownMinValue();
     const unsigned lanes = vf * main.uf;
-    if (tail == Tail::kScalar || tail == Tail::kFold) return {{main.vf, main.uf, tail}};
-    if (tail == Tail::kFoldedEpilogue) return {{main.vf, main.uf, tail, main.vf}};
-    // The best epilogue is near the square root of the main loop's lanes.
-    std::vector<Candidate> tails;
+    // A loop that leaves a scalar rest does best near the square root of the main loop's lanes. One
+    // that leaves none may be wider, but should still serve short loops.
     const unsigned middle = 1U << (llvm::Log2_32(lanes) + 1) / 2;
-    for (const unsigned width : {middle, 2 * middle}) {
-      if (width >= 2 && width <= vf && width < lanes)
-        tails.push_back({main.vf, main.uf, tail, ElementCount::getFixed(width)});
+    if (tail == Tail::kFoldedEpilogue)
+      return {{main.vf, main.uf, tail, vf > 32 ? main.vf.divideCoefficientBy(2) : main.vf}};
+    if (main.vf.isScalable() && tail == Tail::kOverlap) return {};
+    if (tail == Tail::kOverlap)
+      return {{main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 16U))},
+              {main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 8U))}};
+    const unsigned width = std::min({middle, vf, lanes / 2, 8U});
+    if (width < 2) return {};
+    return {{main.vf, main.uf, tail, ElementCount::getFixed(width)}};
+  }
+
+  // Vectors that straddle cache lines slow a loop that waits for memory.
+  void ConsiderPeeling() {
+    const PricedCandidate& chosen = decision_.candidates[decision_.chosen];
+    if (!chosen.cost.memory_bound || IsShort() || hints_.optimize_size || loop_.num_blocks() > 1 ||
+        target_.machine().vector_bits < 256 || chosen.candidate.tail == Tail::kScalar) {
+      return;
     }
-    return tails;
+    Candidate peeled = chosen.candidate;
+    peeled.peel = true;
+    const double total = chosen.cost.total;
+    const std::optional<PlanCost> cost = Try(peeled);
+    if (cost && cost->total < total * kMaxPeelingCost) decision_.chosen = last_tried_;
   }
 
   void ChooseTail(const Candidate& main) {
@@ -242,9 +279,12 @@ class Search {
     if (options_.tail || hints_.optimize_size || divides) return;
     // A tail cannot rescue a loop that loses in its steady state.
     if (Try(main)->iteration() > decision_.scalar.iteration()) return;
-    if (hints_.fold_tail != false) consider(main.uf == 1 ? Tail::kFold : Tail::kFoldedEpilogue);
-    if (hints_.fold_tail != false && main.uf == 1) consider(Tail::kFoldedEpilogue);
-    consider(Tail::kEpilogue);
+    const bool steps_back = consider(Tail::kOverlap);
+    if (hints_.fold_tail != false) {
+      if (main.uf == 1) consider(Tail::kFold);
+      consider(Tail::kFoldedEpilogue);
+    }
+    if (!steps_back) consider(Tail::kEpilogue);
   }
 
   const VPlan& prepared_;
@@ -261,10 +301,14 @@ class Search {
   std::optional<double> best_total_;
 };
 
+bool IsForced(const VPlan& plan, const PlannerOptions& options) {
+  return options.force || options.force_vf || plan.info().hints.forced;
+}
+
 std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
                              const PlannerOptions& options) {
   const Hints& hints = plan.info().hints;
-  if (options.force || options.force_vf || hints.forced) return std::nullopt;
+  if (IsForced(plan, options)) return std::nullopt;
   if (hints.optimize_size) {
     const LoopAttributes& loop = plan.VectorLoops().front()->loop();
     const bool needs_no_tail =
@@ -310,6 +354,8 @@ Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& p
     return decision;
   }
   context.candidate = decision.candidates[decision.chosen].candidate;
+  if (!IsForced(*plan, options))
+    context.candidate.min_trips = decision.candidates[decision.chosen].cost.min_trips;
   if (observer) {
     plan = prepared->Clone();
     decision.refusal = RunPasses(passes, *plan, context, observer);

@@ -1,6 +1,7 @@
 #include "driver/vectorizer.h"
 
 #include "driver/function_names.h"
+#include "driver/function_target.h"
 #include "driver/nest_planner.h"
 #include "driver/prepare_loops.h"
 #include "driver/tracer.h"
@@ -109,6 +110,7 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
     analyses.invalidate(function, llvm::PreservedAnalyses::none());
     for (const PlannedLoop& planned : loops) {
       if (const VPlan* plan = planned.attempt->plan()) {
+        AllowVectorsOf(*plan, function);
         EmitInPlace(*plan, planned.source, {.portable = options.portable});
       }
     }

@@ -1,9 +1,12 @@
 #include "passes/choose_accesses.h"
 
+#include <cmath>
 #include <map>
 
 #include "passes/probe.h"
+#include "passes/tables.h"
 #include "passes/vector_variants.h"
+#include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
 
 namespace vplan {
@@ -24,8 +27,8 @@ class AccessChooser {
       }
       if (recipe->HasAttr(Attr::kAccess)) continue;
       if (auto* memory = dyn_cast<VPMemoryRecipe>(recipe)) {
-        memory->Set(Attr::kAccess, Choose(*memory));
         if (memory->HasAttr(Attr::kFactor)) groups[memory->Get(Attr::kGroup)].push_back(memory);
+        if (!ChooseTable(*memory)) memory->Set(Attr::kAccess, Choose(*memory));
       } else if (recipe->Is(Opcode::kCall)) {
         recipe->Set(Attr::kAccess,
                     FindVariant(*recipe, vf_) ? Access::kConsecutive : Access::kReplicate);
@@ -59,6 +62,28 @@ class AccessChooser {
   bool CanMask(const VPMemoryRecipe& memory) const {
     return target_.Supports(memory.MayRead() ? Feature::kMaskedLoad : Feature::kMaskedStore,
                             Vector(memory.data()));
+  }
+
+  bool ChooseTable(VPMemoryRecipe& load) {
+    const std::optional<TableLookup> lookup = AsTableLookup(load);
+    if (!lookup || vf_.isScalable() || !IsPacked(load) || shapes_.IsUniform(load.address()))
+      return false;
+    if (!ranges_) ranges_.emplace(loop_.plan());
+    const uint64_t in_table = lookup->bytes.size() / load.element_bytes();
+    const uint64_t needed = std::min(
+        in_table, ranges_->Of(lookup->index).getUnsignedMax().getLimitedValue(in_table) + 1);
+    constexpr unsigned kMaxEntries = 64;
+    for (unsigned entries = llvm::PowerOf2Ceil(std::max<uint64_t>(needed, 2));
+         entries <= kMaxEntries; entries *= 2) {
+      if (!target_.Supports(
+              Feature::kPermute,
+              VPType::Vector(load.data()->scalar_type(), llvm::ElementCount::getFixed(entries))))
+        continue;
+      load.Set(Attr::kAccess, Access::kTable);
+      load.Set(Attr::kFactor, entries);
+      return true;
+    }
+    return false;
   }
 
   Access Choose(const VPMemoryRecipe& memory) const {
@@ -132,8 +157,10 @@ class AccessChooser {
     llvm::sort(fields);
     group.recipe().set_list(fields);
     group.recipe().Set(Attr::kFactor, factor);
-    if (group.Masked(MaskType(), first.mask()).On(target_).Throughput() > separate.Throughput())
-      return;
+    const double together = group.Masked(MaskType(), first.mask()).On(target_).Throughput();
+    // A full group may lose its shuffles later, to `widen-records`.
+    const bool is_full = !needs_mask && !has_gaps && std::isfinite(together);
+    if (!is_full && together > separate.Throughput()) return;
     for (VPMemoryRecipe* member : members) member->Set(Attr::kAccess, Access::kInterleaved);
   }
 
@@ -141,6 +168,7 @@ class AccessChooser {
   const Target& target_;
   const Shapes shapes_;
   const llvm::ElementCount vf_;
+  std::optional<Ranges> ranges_;
 };
 
 }  // namespace

@@ -78,7 +78,8 @@ class GuardCollector {
       // An early exit moves the loads that decide it above the stores.
       const bool mixed = (first_a < last_b && first_b < last_a) ||
                          (skeleton_.HasEarlyExit() && (last_a < first_b || b.writes));
-      tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed, why);
+      skeleton_.RequireOfStage(
+          tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed), why);
       return mixed ? Separation::kApart : Separation::kNone;
     }
     if (in_step && one_object && (tests_.Columns(a, b, why) || tests_.Footprint(a, b, why))) {

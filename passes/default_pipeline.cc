@@ -5,6 +5,7 @@
 #include "passes/collect_guards.h"
 #include "passes/create_replicate_regions.h"
 #include "passes/cse.h"
+#include "passes/divide_in_floats.h"
 #include "passes/find_counters.h"
 #include "passes/find_divided_accesses.h"
 #include "passes/find_inductions.h"
@@ -30,13 +31,16 @@
 #include "passes/remove_dead_recipes.h"
 #include "passes/remove_redundant_canonical_ivs.h"
 #include "passes/remove_redundant_induction_casts.h"
+#include "passes/reuse_previous_loads.h"
 #include "passes/schedule.h"
 #include "passes/set_width.h"
 #include "passes/simplify.h"
 #include "passes/sink_scalar_operands.h"
+#include "passes/skip_short_loops.h"
 #include "passes/split_exits.h"
 #include "passes/unroll.h"
 #include "passes/widen.h"
+#include "passes/widen_records.h"
 
 namespace vplan {
 
@@ -73,6 +77,8 @@ Pipeline DefaultPipeline() {
        "Drops casts of an induction under a guard that it does not wrap"},
       {"linearize-addresses", kPrepare, LinearizeAddresses,
        "Rewrites addresses as a start and a stride", kRequired},
+      {"reuse-previous-loads", kPrepare, ReusePreviousLoads,
+       "Reuses the value that the previous iteration loaded"},
       {"assume-unit-strides", kPrepare, AssumeUnitStrides,
        "Guards that a run-time stride is one element"},
       cse(kPrepare),
@@ -116,7 +122,11 @@ Pipeline DefaultPipeline() {
        "Computes the tail's mask from the index and the limit"},
       {"form-partial-sums", kCandidate, FormPartialSums,
        "Uses the target's dot products and sums of differences"},
+      {"divide-in-floats", kCandidate, DivideInFloats,
+       "Divides integers in floating point, where that is exact and faster"},
       {"unroll", kCandidate, Unroll, "Splits each vector into UF parts", kRequired},
+      {"widen-records", kCandidate, WidenRecords,
+       "Works on whole records where all fields are computed alike"},
       hoist(kCandidate),
       cse(kCandidate),
       remove_dead_recipes(kCandidate),
@@ -126,6 +136,8 @@ Pipeline DefaultPipeline() {
        "Moves scalar work into the predicated block that needs it"},
       {"merge-replicate-regions", kCandidate, MergeReplicateRegions,
        "Fuses neighbouring replicate regions with one mask"},
+      {"skip-short-loops", kFinish, SkipShortLoops,
+       "Sends trip counts below the break-even point to the scalar loop"},
 
       {"materialize", kFinish, Materialize, "Turns symbolic values and inductions into recipes",
        kRequired},

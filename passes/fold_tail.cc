@@ -4,7 +4,6 @@
 #include "passes/exits.h"
 #include "passes/masking.h"
 #include "passes/skeleton.h"
-#include "vplan/ir/combiner.h"
 
 namespace vplan {
 namespace {
@@ -16,33 +15,15 @@ bool Freeze(VPLoopPhiRecipe& phi, VPValue* active) {
                          phi.role())) {
     return true;
   }
+  if (phi.role() != Role::kCounter) return RestrictRecurrence(phi, active);
+  VPValue* counted = CountedMask(phi);
+  if (!counted) return false;
   VPRecipe* next = phi.next()->def();
-  if (!next) return false;
   VPBuilder builder = VPBuilder::Before(next);
-  switch (phi.role()) {
-    case Role::kReduction:
-    case Role::kOrdered: {
-      const unsigned term = next->operand(0) == phi.result();
-      VPValue* identity =
-          IdentityOf(phi.combiner(), phi.result()->scalar_type(), next->flags(), phi.plan());
-      next->SetOperand(term, builder.Select(active, next->operand(term), identity));
-      return true;
-    }
-    case Role::kCounter: {
-      VPValue* counted = CountedMask(phi);
-      if (!counted) return false;
-      next->SetOperand(next->operand(0) == phi.result(),
-                       builder.Cast(Opcode::kZExt, builder.And(active, counted),
-                                    phi.result()->scalar_type()));
-      return true;
-    }
-    case Role::kSelected:
-      if (next->operand(2) != phi.result()) return false;
-      next->SetOperand(0, builder.And(active, next->operand(0)));
-      return true;
-    default:
-      return false;
-  }
+  next->SetOperand(
+      next->operand(0) == phi.result(),
+      builder.Cast(Opcode::kZExt, builder.And(active, counted), phi.result()->scalar_type()));
+  return true;
 }
 
 }  // namespace

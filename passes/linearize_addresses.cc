@@ -65,7 +65,10 @@ class AddressRewriter {
     if (const auto form = affine_.AsAffine(address))
       return affine_.PointerAtom(form->base).has_value();
     const std::optional<Choice> choice = depth > 0 ? AsChoice(address) : std::nullopt;
-    return choice && IsChoiceOfAffine(choice->if_true, depth - 1) &&
+    // An arm that far away is likely unmapped, where even a masked load is very slow.
+    const bool is_far =
+        choice && !llvm::isInt<32>((choice->if_true - choice->if_false).ConstantTerm());
+    return choice && !is_far && IsChoiceOfAffine(choice->if_true, depth - 1) &&
            IsChoiceOfAffine(choice->if_false, depth - 1);
   }
 

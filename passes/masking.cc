@@ -1,6 +1,7 @@
 #include "passes/masking.h"
 
 #include "vplan/ir/builder.h"
+#include "vplan/ir/combiner.h"
 
 namespace vplan {
 
@@ -19,6 +20,28 @@ void RestrictToLanes(llvm::ArrayRef<VPRecipe*> recipes, VPValue* mask, const Sha
       // A load is safe only in iterations that the source runs.
       if (recipe->AccessesMemory()) recipe->DropFlags(kSafe);
     }
+  }
+}
+
+bool RestrictRecurrence(VPLoopPhiRecipe& phi, VPValue* active) {
+  VPRecipe* next = phi.next()->def();
+  if (!next) return false;
+  VPBuilder builder = VPBuilder::Before(next);
+  switch (phi.role()) {
+    case Role::kReduction:
+    case Role::kOrdered: {
+      const unsigned term = next->operand(0) == phi.result();
+      VPValue* identity =
+          IdentityOf(phi.combiner(), phi.result()->scalar_type(), next->flags(), phi.plan());
+      next->SetOperand(term, builder.Select(active, next->operand(term), identity));
+      return true;
+    }
+    case Role::kSelected:
+      if (next->operand(2) != phi.result()) return false;
+      next->SetOperand(0, builder.And(active, next->operand(0)));
+      return true;
+    default:
+      return false;
   }
 }
 

@@ -9,6 +9,9 @@ namespace vplan {
 // Some lane must be on whenever the recipes run, so those that are uniform stay as they are.
 void RestrictToLanes(llvm::ArrayRef<VPRecipe*> recipes, VPValue* mask, const Shapes& shapes);
 
+// Makes the lanes where `active` is false leave a recurrence as it is, and says whether it could.
+bool RestrictRecurrence(VPLoopPhiRecipe& phi, VPValue* active);
+
 }  // namespace vplan
 
 #endif  // PASSES_MASKING_H_

@@ -24,8 +24,7 @@ VPValue* OverlapTests::Magnitude(VPValue* value) {
   return guards.Combine(Combiner::kSMax, value, guards.Sub(guards.Index(0), value));
 }
 
-void OverlapTests::Distance(const Stream& earlier, const Stream& later, bool both_ways,
-                            const std::string& why) {
+VPValue* OverlapTests::Distance(const Stream& earlier, const Stream& later, bool both_ways) {
   const int64_t stride = *earlier.ConstantStride();
   const int64_t step = std::abs(stride);
   // How far the leading edge of `later` is ahead of the trailing edge of `earlier`.
@@ -43,7 +42,7 @@ void OverlapTests::Distance(const Stream& earlier, const Stream& later, bool bot
     gap = check.Add(gap, vector_bytes);
     window = check.Add(window, vector_bytes);
   }
-  skeleton_.RequireOfStage(check.Compare(Predicate::kUge, gap, window), why);
+  return check.Compare(Predicate::kUge, gap, window);
 }
 
 bool OverlapTests::Columns(const Stream& a, const Stream& b, const std::string& why) {

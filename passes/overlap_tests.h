@@ -23,7 +23,8 @@ class OverlapTests {
 
   // For simple streams of one constant stride: `later` touches nothing that `earlier` touches in a
   // following iteration of the same vector; or, if `both_ways`, in any iteration of it.
-  void Distance(const Stream& earlier, const Stream& later, bool both_ways, const std::string& why);
+  // Gives the condition, in the stage's check block, and adds no guard.
+  VPValue* Distance(const Stream& earlier, const Stream& later, bool both_ways);
   // For streams that walk along the rows of one array: a row is longer than a vector, so each lane
   // stays in its columns.
   bool Columns(const Stream& a, const Stream& b, const std::string& why);

@@ -14,10 +14,11 @@ namespace vplan {
 
 // What runs the iterations that do not fill the main vector loop.
 enum class Tail : uint8_t {
-  kScalar,    // The scalar loop.
-  kEpilogue,  // A narrower vector loop, then the scalar loop.
-  kFold,      // The main loop, under a mask.
+  kScalar,          // The scalar loop.
+  kEpilogue,        // A narrower vector loop, then the scalar loop.
+  kFold,            // The main loop, under a mask.
   kFoldedEpilogue,  // A vector loop under a mask.
+  kOverlap,         // A narrower vector loop, then one vector that steps back to end at the limit.
 };
 
 // One way to vectorize a loop.
@@ -26,6 +27,8 @@ struct Candidate {
   unsigned uf = 1;
   Tail tail = Tail::kScalar;
   llvm::ElementCount epilogue_vf = llvm::ElementCount::getFixed(2);
+  bool peel = false;       // A first vector brings long loops to an aligned address.
+  unsigned min_trips = 0;  // Fewer iterations go to the scalar loop.
 
   bool operator==(const Candidate&) const = default;
 };

@@ -1,43 +1,55 @@
 #include "passes/set_width.h"
 
+#include "passes/masking.h"
+#include "passes/repeatable.h"
 #include "passes/skeleton.h"
 #include "vplan/ir/clone.h"
+#include "vplan/ir/combiner.h"
 
 namespace vplan {
 namespace {
 
-std::optional<Skeleton> AppendStage(const Skeleton& main) {
-  VPRegionBlock& root = main.loop->plan().root();
-  VPBasicBlock* tail = main.tail();
-  llvm::DenseMap<const VPValue*, VPValue*> handed_on;
-  for (VPRecipe& phi : main.done->phis()) handed_on[phi.operand(0)] = phi.result();
-  for (const VPRecipe& phi : main.check->phis()) {
-    if (!handed_on.contains(phi.result())) return std::nullopt;
-  }
+using llvm::ElementCount;
 
-  Cloner cloner("epilogue");
+// Peeling pays only before this many vectors.
+constexpr int64_t kVectorsToPeel = 24;
+
+struct StageCopy : Skeleton {
+  VPValue* repeatable = nullptr;  // As `WhenRepeatable` gave it, for this stage's width.
+};
+
+bool HandsOnState(const Skeleton& stage) {
+  return llvm::all_of(stage.check->phis(), [&](const VPRecipe& phi) {
+    return llvm::any_of(phi.result()->users(),
+                        [&](const VPRecipe* user) { return user->parent() == stage.done; });
+  });
+}
+
+// Accesses whose form was settled for all candidates may rely on where a vector starts.
+bool CanStartAnywhere(const VPRegionBlock& loop) {
+  return llvm::none_of(RecipesIn(loop),
+                       [](const VPRecipe* recipe) { return recipe->HasAttr(Attr::kAccess); });
+}
+
+StageCopy AppendStage(const StageCopy& stage, const char* name) {
+  VPBasicBlock* next = stage.tail();
+  Cloner cloner(name);
   cloner.CloneBlocks(
-      {main.check, main.loop->preheader(), main.loop, main.loop->exit_block(), main.done}, root,
-      main.done);
-  const Skeleton copy{cloner.CopyOf(main.check), cloner.CopyOf(main.loop),
-                      cloner.CopyOf(main.done)};
-  for (VPRecipe& phi : main.done->phis()) phi.result()->ReplaceAllUsesWith(cloner[phi.result()]);
-  for (VPRecipe& phi : main.check->phis()) {
-    cloner[phi.result()]->def()->SetOperand(0, handed_on[phi.result()]);
-  }
-  main.done->RemoveSuccessor(tail);
-  main.done->AddSuccessor(copy.check);
-  copy.done->AddSuccessor(tail);
+      {stage.check, stage.loop->preheader(), stage.loop, stage.loop->exit_block(), stage.done},
+      stage.loop->plan().root(), stage.done);
+  const StageCopy copy{
+      {cloner.CopyOf(stage.check), cloner.CopyOf(stage.loop), cloner.CopyOf(stage.done)},
+      stage.repeatable ? cloner[stage.repeatable] : nullptr};
+  for (VPRecipe& phi : stage.done->phis()) phi.result()->ReplaceAllUsesWith(cloner[phi.result()]);
+  for (VPRecipe& phi : stage.done->phis())
+    cloner[phi.operand(0)]->def()->SetOperand(0, phi.result());
+  stage.done->RemoveSuccessor(next);
+  stage.done->AddSuccessor(copy.check);
+  copy.done->AddSuccessor(next);
   return copy;
 }
 
-// The fewest iterations for which the stage runs.
-VPValue* Minimum(const Skeleton& stage) {
-  return stage.loop->loop().folded ? static_cast<VPValue*>(stage.loop->plan().GetIndex(1))
-                                   : stage.loop->vf_times_uf();
-}
-
-void Configure(const Skeleton& stage, llvm::ElementCount vf, unsigned uf, bool folded) {
+void Configure(const Skeleton& stage, ElementCount vf, unsigned uf, bool folded) {
   LoopAttributes& loop = stage.loop->loop();
   loop.vf = vf;
   loop.uf = uf;
@@ -52,41 +64,138 @@ void Configure(const Skeleton& stage, llvm::ElementCount vf, unsigned uf, bool f
   }
 }
 
+void RunOnlyIf(const Skeleton& stage, VPValue* condition) {
+  VPRecipe* branch = stage.check->terminator();
+  branch->SetOperand(0, stage.InCheck().Binary(Opcode::kAnd, condition, branch->operand(0)));
+}
+
+// The fewest iterations for which the stage runs.
+VPValue* Minimum(const Skeleton& stage) {
+  if (stage.loop->loop().folded) return stage.loop->plan().GetIndex(1);
+  return stage.loop->vf_times_uf();
+}
+
 void RequireIterations(const Skeleton& stage) {
   VPBuilder check = stage.InCheck();
   VPValue* left = check.Sub(stage.limit(), stage.loop->iterate()->start());
-  VPRecipe* branch = stage.check->terminator();
-  branch->SetOperand(
-      0, check.Binary(Opcode::kAnd, check.Compare(Predicate::kUge, left, Minimum(stage)),
-                      branch->operand(0)));
+  RunOnlyIf(stage, check.Compare(Predicate::kUge, left, Minimum(stage)));
+}
+
+void HandOnIndex(const Skeleton& stage, VPValue* index) {
+  stage.HandedOn(stage.loop->canonical_iv())->SetOperand(1, index);
+}
+
+// Makes the stage run the last vector before the limit. Recurrences skip what is already done.
+std::optional<Refusal> StepBack(const StageCopy& stage) {
+  VPBuilder check = stage.InCheck();
+  VPIterateRecipe* iterate = stage.loop->iterate();
+  VPValue* reached = iterate->start();
+  RunOnlyIf(stage,
+            check.And(check.Compare(Predicate::kNe, reached, stage.limit()), stage.repeatable));
+  iterate->SetOperand(0, check.Sub(stage.limit(), stage.loop->vf_times_uf()));
+  HandOnIndex(stage, stage.limit());
+  VPBuilder header = VPBuilder::AtStart(stage.loop->entry());
+  VPValue* is_new =
+      header.Not(header.Compare(Predicate::kUlt, stage.loop->canonical_iv(), reached));
+  for (VPLoopPhiRecipe* phi : stage.loop->LoopPhis()) {
+    if (phi->role() == Role::kReduction && InfoOf(phi->combiner()).idempotent) continue;
+    if (!RestrictRecurrence(*phi, is_new)) {
+      return Refusal{"{0} cannot repeat an iteration", {Subject::Of(*phi)}};
+    }
+  }
+  return std::nullopt;
+}
+
+// The access that gains most from alignment: the widest consecutive store, or else load.
+const VPMemoryRecipe* AccessToAlign(const VPRegionBlock& loop) {
+  const VPMemoryRecipe* best = nullptr;
+  auto rank = [](const VPMemoryRecipe* memory) {
+    return std::pair(memory->MayWrite(), memory->element_bytes());
+  };
+  for (const VPRecipe& recipe : *loop.entry()) {
+    const auto* memory = dyn_cast<VPMemoryRecipe>(&recipe);
+    const auto* address = memory ? DefinedBy<VPInductionRecipe>(memory->address()) : nullptr;
+    if (!address || memory->mask() || loop.Defines(address->start()) ||
+        !AsInteger(address->step()) || *AsInteger(address->step()) != memory->element_bytes()) {
+      continue;
+    }
+    if (!best || rank(memory) > rank(best)) best = memory;
+  }
+  return best;
+}
+
+// Makes the stage cover the iterations before `access` reaches a multiple of a vector's size.
+void Peel(const StageCopy& stage, const VPMemoryRecipe& access, ElementCount vf,
+          unsigned vector_bits) {
+  VPBuilder check = stage.InCheck();
+  const int64_t bytes = access.element_bytes();
+  const int64_t boundary = std::min<int64_t>(vf.getFixedValue() * bytes, vector_bits / 8);
+  VPValue* address =
+      check.Cast(Opcode::kPtrToInt, cast<VPInductionRecipe>(access.address()->def())->start(),
+                 check.plan().index_type());
+  VPValue* gap =
+      check.Binary(Opcode::kAnd, check.Sub(check.Index(0), address), check.Index(boundary - 1));
+  VPValue* count = check.Binary(Opcode::kLShr, gap, check.Index(llvm::Log2_64(bytes)));
+  VPValue* is_long = check.Compare(Predicate::kUge, stage.limit(),
+                                   check.Index(kVectorsToPeel * vf.getFixedValue()));
+  RunOnlyIf(stage, check.And(is_long, check.Compare(Predicate::kNe, count, check.Index(0))));
+
+  const bool repeats = stage.repeatable && stage.loop->LoopPhis().empty();
+  stage.loop->iterate()->SetOperand(1, repeats ? stage.loop->vf_times_uf() : count);
+  Configure(stage, vf, 1, !repeats);
+  if (!repeats) return;
+  RunOnlyIf(stage, stage.repeatable);
+  HandOnIndex(stage, count);
 }
 
 }  // namespace
 
 PassResult SetWidth(VPlan& plan, const PassContext& context) {
-  const std::optional<Skeleton> main = Skeleton::Of(plan);
-  if (!main || main->loop->loop().widened) return Refusal{"the plan has no vector loop to widen"};
-  const auto& [vf, uf, tail, epilogue_vf] = context.candidate;
-  const bool has_epilogue = tail == Tail::kEpilogue || tail == Tail::kFoldedEpilogue;
-  const uint64_t max_lanes = main->loop->loop().max_lanes;
-  const uint64_t lanes =
-      std::max(vf.getKnownMinValue() * uf, has_epilogue ? epilogue_vf.getKnownMinValue() : 0);
-  if (max_lanes != 0 && lanes > max_lanes) {
+  const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
+  if (!skeleton || skeleton->loop->loop().widened)
+    return Refusal{"the plan has no vector loop to widen"};
+  const Candidate& candidate = context.candidate;
+  const ElementCount lanes = candidate.vf.multiplyCoefficientBy(candidate.uf);
+  const bool steps_back = candidate.tail == Tail::kOverlap;
+  const bool has_epilogue = candidate.tail == Tail::kEpilogue ||
+                            candidate.tail == Tail::kFoldedEpilogue ||
+                            (steps_back && candidate.epilogue_vf != lanes);
+  const uint64_t max_lanes = skeleton->loop->loop().max_lanes;
+  if (max_lanes != 0 &&
+      std::max(lanes.getKnownMinValue(),
+               has_epilogue ? candidate.epilogue_vf.getKnownMinValue() : 0) > max_lanes) {
     return Refusal{"a dependence allows no more than " + std::to_string(max_lanes) + " lanes"};
   }
+  const bool has_stages = has_epilogue || steps_back || candidate.peel;
+  if (has_stages && !HandsOnState(*skeleton))
+    return Refusal{"the vector loop does not hand on its state to another"};
+  if ((steps_back || candidate.peel) && !CanStartAnywhere(*skeleton->loop)) {
+    return Refusal{"its vectors must start at a multiple of their length"};
+  }
+  const VPMemoryRecipe* aligned =
+      candidate.peel && candidate.vf.isFixed() ? AccessToAlign(*skeleton->loop) : nullptr;
+  if (candidate.peel && !aligned) return Refusal{"no access gains from alignment"};
+  const StageCopy first{*skeleton, steps_back || aligned ? WhenRepeatable(*skeleton) : nullptr};
+  if (steps_back && !first.repeatable) return Refusal{"an iteration may not run twice"};
 
-  const std::optional<Skeleton> last = has_epilogue ? AppendStage(*main) : main;
-  if (!last) return Refusal{"the vector loop does not hand on its state to an epilogue"};
-  Configure(*main, vf, uf, tail == Tail::kFold);
+  VPValue* limit = first.limit();
+  const StageCopy main = aligned ? AppendStage(first, "aligned") : first;
+  const StageCopy epilogue = has_epilogue ? AppendStage(main, "epilogue") : main;
+  const StageCopy last = steps_back ? AppendStage(epilogue, "last") : epilogue;
+  if (aligned) Peel(first, *aligned, candidate.vf, context.target.machine().vector_bits);
+  Configure(main, candidate.vf, candidate.uf, candidate.tail == Tail::kFold);
+  if (has_stages) RequireIterations(main);
   if (has_epilogue) {
-    Configure(*last, epilogue_vf, 1, tail == Tail::kFoldedEpilogue);
-    RequireIterations(*main);
-    RequireIterations(*last);
+    Configure(epilogue, candidate.epilogue_vf, 1, candidate.tail == Tail::kFoldedEpilogue);
+    RequireIterations(epilogue);
+  }
+  if (steps_back) {
+    Configure(last, candidate.epilogue_vf, 1, false);
+    if (std::optional<Refusal> refusal = StepBack(last)) return *refusal;
   }
   VPBuilder entry = VPBuilder::AtEnd(plan.entry());
-  entry.set_origin(main->loop->loop().origin);
-  plan.entry()->terminator()->SetOperand(
-      0, entry.Compare(Predicate::kUge, main->limit(), Minimum(*last)));
+  entry.set_origin(main.loop->loop().origin);
+  plan.entry()->terminator()->SetOperand(0, entry.Compare(Predicate::kUge, limit, Minimum(last)));
   return PassResult::Changed();
 }
 

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "passes/tables.h"
 #include "passes/widener.h"
 
 namespace vplan {
@@ -42,8 +43,7 @@ void WidenConsecutive(VPMemoryRecipe& memory, bool reversed, Widener& widener) {
       memory.Get<Access>(Attr::kAccess) == Access::kAhead ? Opcode::kLoadAhead : Opcode::kLoad;
   VPRecipe* wide =
       data ? CreateLike(memory, Opcode::kStore, {in_order(data), address}, {}, mask, builder)
-           : CreateLike(memory, load, address, widener.VectorType(memory.data()), mask,
-                        builder);
+           : CreateLike(memory, load, address, widener.VectorType(memory.data()), mask, builder);
   LimitAlignment(*wide, memory.element_bytes());
   if (!data) widener.Define(memory.result(), in_order(wide->result()));
 }
@@ -60,6 +60,19 @@ void WidenGather(VPMemoryRecipe& memory, Widener& widener) {
   const VPType type = widener.VectorType(memory.data());
   widener.Define(memory.result(),
                  CreateLike(memory, Opcode::kGather, operands, type, mask, builder)->result());
+}
+
+// A lane that is off, or past the table, gets poison and touches nothing.
+void WidenLookup(VPMemoryRecipe& load, Widener& widener) {
+  const TableLookup lookup = *AsTableLookup(load);
+  VPBuilder preheader = widener.InPreheader().From(load);
+  VPValue* table =
+      BuildTable(lookup, load.data()->scalar_type(), load.Get(Attr::kFactor), preheader);
+  VPValue* index = widener.Vector(lookup.index);
+  VPBuilder builder = VPBuilder::Before(&load);
+  index = builder.Resize(index, builder.plan().IntType(load.data()->bits()), false);
+  widener.Define(load.result(),
+                 builder.Value(Opcode::kPermute, {table, index}, widener.VectorType(load.data())));
 }
 
 // Of the lanes that store to one address, only the last counts.
@@ -152,6 +165,8 @@ void WidenAccess(VPMemoryRecipe& memory, Widener& widener) {
       const VPValue* step = DefinedBy<VPInductionRecipe>(memory.address())->step();
       return WidenConsecutive(memory, AsInteger(step)->isNegative(), widener);
     }
+    case Access::kTable:
+      return WidenLookup(memory, widener);
     case Access::kGather:
       return WidenGather(memory, widener);
     default:

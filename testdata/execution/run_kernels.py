@@ -20,6 +20,7 @@ _FIXED_PLANS = (
     "force-vf=16,force-uf=2,tail=epilogue",
     "force-vf=2,force-uf=3",
     "force-vf=8,force-uf=4,tail=folded-epilogue",
+    "force-vf=4,force-uf=2,tail=overlap",
     "force-vf=4,force-uf=1,tail=fold,force-outer",
     "force-vf=8,force-uf=2,force-outer",
 )

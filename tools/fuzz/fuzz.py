@@ -82,7 +82,7 @@ def forced_options(rng: random.Random, target: Target, features: str) -> list[st
     ]
     if rng.random() < 0.6:
         options.append(
-            f"tail={rng.choice(('scalar', 'epilogue', 'fold', 'fold', 'folded-epilogue'))}"
+            f"tail={rng.choice(('scalar', 'epilogue', 'fold', 'fold', 'folded-epilogue', 'overlap'))}"
         )
     if rng.random() < 0.15:
         options.append("portable")

@@ -9,6 +9,7 @@ namespace {
 
 // What it takes to start a loop and to leave it.
 constexpr double kLoopOverhead = 2;
+constexpr unsigned kMaxBreakEven = 64;
 
 struct TripCount {
   uint64_t trips;
@@ -35,43 +36,78 @@ double Expect(const LoopAttributes& loop, llvm::function_ref<double(uint64_t)> c
 struct StageCost {
   uint64_t lanes;
   bool folded;
-  double check;   // Paid even if the stage is skipped.
-  double around;  // The preheader and the exit block.
+  bool steps_back;  // It runs one vector, if any iteration is left.
+  bool peels;       // It runs only before long loops, which hardly notice it.
+  double check;     // Paid even if the stage is skipped.
+  double around;    // The preheader and the exit block.
   double iteration;
 };
 
+// A stage that starts from another index than the one that it takes in.
+bool StepsBack(const VPRegionBlock& loop) {
+  return loop.iterate() && DefinedBy(loop.iterate()->start(), Opcode::kSub);
+}
+
+double ScalarCycles(uint64_t trips, const PlanCost& scalar) {
+  return trips ? kLoopOverhead + static_cast<double>(trips) * scalar.iteration() : 0;
+}
+
+double VectorCycles(uint64_t trips, llvm::ArrayRef<StageCost> stages, const PlanCost& scalar) {
+  if (!stages.back().folded && trips < stages.back().lanes) return ScalarCycles(trips, scalar);
+  double cycles = 0;
+  for (const StageCost& stage : stages) {
+    cycles += stage.check;
+    const bool rounds_up = stage.folded || stage.steps_back;
+    const uint64_t count = rounds_up ? llvm::divideCeil(trips, stage.lanes) : trips / stage.lanes;
+    if (count == 0 || stage.peels) continue;
+    cycles += stage.around + static_cast<double>(count) * stage.iteration;
+    trips -= std::min(trips, count * stage.lanes);
+  }
+  return cycles + ScalarCycles(trips, scalar);
+}
+
 }  // namespace
+
+const VPRegionBlock& MainLoop(const VPlan& plan) {
+  const auto loops = plan.VectorLoops();
+  // A peeled stage has a limit of its own.
+  auto limit = [](const VPRegionBlock* loop) {
+    return loop->iterate() ? loop->iterate()->limit() : nullptr;
+  };
+  return *loops[loops.size() > 1 && limit(loops[0]) != limit(loops[1])];
+}
 
 PlanCost PriceScalarPlan(const VPlan& plan, const Target& target) {
   const auto loops = plan.Loops(LoopKind::kSource);
   if (loops.empty()) return {};
   PlanCost cost = PriceIteration(*loops.front(), target);
-  cost.total = Expect(loops.front()->loop(), [&](uint64_t trips) {
-    return kLoopOverhead + static_cast<double>(trips) * cost.iteration();
-  });
+  cost.total =
+      Expect(loops.front()->loop(), [&](uint64_t trips) { return ScalarCycles(trips, cost); });
   return cost;
 }
 
 PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost& scalar) {
   const auto loops = plan.VectorLoops();
   if (loops.empty()) return scalar;
+  const VPRegionBlock& main = MainLoop(plan);
   PlanCost cost;
   std::vector<StageCost> stages;
-  double entry = 0;
   double pending = 0;  // The blocks since the last loop.
-  for (const VPBlock* block : plan.root().blocks()) {
-    if (block == plan.entry()) {
-      // Most of it is in the source already.
-      entry = 2 / target.machine().issue_width;
-    } else if (llvm::is_contained(loops, block)) {
+  // The work of the entry block is in the source already.
+  for (const VPBlock* block : llvm::drop_begin(plan.root().blocks())) {
+    if (llvm::is_contained(loops, block)) {
       const auto& loop = *cast<VPRegionBlock>(block);
       const PlanCost iteration = PriceIteration(loop, target);
-      if (stages.empty()) cost = iteration;
+      if (&loop == &main) cost = iteration;
       const double preheader = PriceBlock(*loop.preheader(), target);
       const double exit = PriceBlock(*loop.exit_block(), target);
-      stages.push_back({static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
-                        loop.loop().folded, pending - preheader, preheader + exit + kLoopOverhead,
-                        iteration.iteration()});
+      stages.push_back({.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
+                        .folded = loop.loop().folded,
+                        .steps_back = StepsBack(loop),
+                        .peels = stages.empty() && &loop != &main,
+                        .check = pending - preheader,
+                        .around = preheader + exit + (StepsBack(loop) ? 0 : kLoopOverhead),
+                        .iteration = iteration.iteration()});
       pending = -exit;
     } else if (const auto* basic = dyn_cast<VPBasicBlock>(block);
                basic && stages.size() < loops.size()) {
@@ -79,20 +115,17 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
     }
   }
 
-  cost.total = Expect(loops.front()->loop(), [&](uint64_t trips) {
-    double cycles = entry;
-    if (stages.back().folded || trips >= stages.back().lanes) {
-      for (const StageCost& stage : stages) {
-        const uint64_t count =
-            stage.folded ? llvm::divideCeil(trips, stage.lanes) : trips / stage.lanes;
-        cycles +=
-            stage.check + (count ? stage.around + static_cast<double>(count) * stage.iteration : 0);
-        trips -= std::min(trips, count * stage.lanes);
-      }
-    }
-    return cycles + (trips ? kLoopOverhead + static_cast<double>(trips) * scalar.iteration() : 0);
+  const double entry = 2 / target.machine().issue_width;
+  const uint64_t known = main.loop().expected_trips;
+  for (unsigned trips = 1; trips < kMaxBreakEven && !known; ++trips) {
+    if (VectorCycles(trips, stages, scalar) > ScalarCycles(trips, scalar))
+      cost.min_trips = trips + 1;
+  }
+  cost.total = Expect(main.loop(), [&](uint64_t trips) {
+    return entry + (trips < cost.min_trips ? ScalarCycles(trips, scalar)
+                                           : VectorCycles(trips, stages, scalar));
   });
-  const auto lanes = static_cast<double>(stages.front().lanes);
+  const double lanes = target.ExpectedLanes(main.loop().lanes());
   cost.throughput /= lanes;
   cost.latency /= lanes;
   cost.penalties /= lanes;

@@ -8,16 +8,20 @@
 
 namespace vplan {
 
-// The price of a plan in cycles. The three parts of an iteration are those of the plan's first
+// The price of a plan in cycles. The three parts of an iteration are those of the plan's main
 // loop, divided by its lanes: they are per iteration of the source loop.
 struct PlanCost {
-  double throughput = 0;  // If no operation had to wait for another.
-  double latency = 0;     // Of the longest chain from one iteration to the next.
-  double penalties = 0;   // Spills, mispredicted branches and failed store forwarding.
+  double throughput = 0;      // If no operation had to wait for another.
+  double latency = 0;         // Of the longest chain from one iteration to the next.
+  double penalties = 0;       // Spills, mispredicted branches and failed store forwarding.
+  bool memory_bound = false;  // Loads and stores limit the throughput.
   // Guards, loops and tails together, per source iteration, over the trip counts to be expected.
   // Plans are compared by this.
   double total = 0;
-  // The throughput of each recipe of the first loop, by id, per source iteration.
+  // The fewest iterations from which on the plan beats the scalar loop, which runs the shorter
+  // ones.
+  unsigned min_trips = 0;
+  // The throughput of each recipe of the main loop, by id, per source iteration.
   std::map<unsigned, double> recipes;
 
   double iteration() const { return std::max(throughput, latency) + penalties; }
@@ -25,6 +29,9 @@ struct PlanCost {
 
 // Prices a plan as imported, which is the scalar loop.
 PlanCost PriceScalarPlan(const VPlan& plan, const Target& target);
+
+// The loop that runs most of the iterations of a widened plan: not a peeled one.
+const VPRegionBlock& MainLoop(const VPlan& plan);
 
 // Prices a widened plan by the same rules. `scalar` is the price of its remainder loop.
 PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost& scalar);

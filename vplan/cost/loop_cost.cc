@@ -16,6 +16,12 @@ constexpr double kMissRate = 0.06;
 // The cycles of a child loop's latency that overlap with the next time that it runs.
 constexpr double kWindow = 40;
 
+// What a taken branch costs the front end, beyond its operations.
+constexpr double kBackEdge = 0.4;
+// The parts of a processor never overlap perfectly: so much of the others adds to the busiest.
+constexpr double kContention = 0.12;
+constexpr size_t kSmallLoop = 30;
+
 double TripsOf(const VPRegionBlock& child) {
   const LoopAttributes& loop = child.loop();
   double trips = loop.expected_trips ? static_cast<double>(loop.expected_trips) : kChildTrips;
@@ -50,7 +56,17 @@ class LoopPricer {
 
   PlanCost Run() {
     AddRegion(loop_, 1);
-    cost_.throughput = work_.Throughput();
+    // LLVM unrolls a small scalar loop, which then pays for its counting and branch less often.
+    const bool is_unrolled = !IsWidened() && loop_.num_blocks() == 1 && body_.size() < kSmallLoop &&
+                             DefinedBy(loop_.exiting()->terminator()->operand(0), Opcode::kCounted);
+    if (is_unrolled)
+      work_.issue = std::max(work_.issue / 2, work_.issue - 2.5 / target_.machine().issue_width);
+    cost_.throughput =
+        work_.Throughput() + kContention *
+                                 (work_.issue + work_.memory + work_.vector - work_.Throughput()) *
+                                 (work_.divider < work_.Throughput());
+    if (!is_unrolled) cost_.throughput += kBackEdge;
+    cost_.memory_bound = work_.memory >= 0.7 * work_.Throughput();
     cost_.latency = CarriedLatency();
     cost_.penalties += Spills();
     // A child runs by itself, so its time adds to that of the rest.
@@ -66,6 +82,13 @@ class LoopPricer {
   }
 
  private:
+  const LoopAttributes& Outermost() const {
+    const VPRegionBlock* outermost = &loop_;
+    while (outermost->EnclosingLoop()) outermost = outermost->EnclosingLoop();
+    return outermost->loop();
+  }
+  bool IsWidened() const { return Outermost().widened; }
+
   void AddRegion(const VPRegionBlock& region, double frequency) {
     llvm::DenseMap<const VPBlock*, double> frequencies = {{region.entry(), frequency}};
     for (const VPBlock* block : region.blocks()) {
@@ -180,9 +203,7 @@ class LoopPricer {
       }
       most_live = std::max(most_live, live);
     }
-    const VPRegionBlock* outermost = &loop_;
-    while (outermost->EnclosingLoop()) outermost = outermost->EnclosingLoop();
-    const double needed = carried + most_live / std::sqrt(outermost->loop().uf);
+    const double needed = carried + most_live / std::sqrt(Outermost().uf);
     const double spare = target_.machine().vector_registers - needed;
     return std::max(0.0, -spare) + 0.1 * std::max(0.0, invariant - std::max(spare, 0.0));
   }

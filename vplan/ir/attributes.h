@@ -97,6 +97,7 @@ enum class Access : uint8_t {
   kReverse,
   kGather,       // Or scatter.
   kInterleaved,  // Field {offset} of records of {factor} fields, with the rest of its {group}.
+  kTable,        // A lookup among the first {factor} entries of a constant, as `permute`.
   kAhead,        // As `load-ahead`.
   kCompressed,   // As `compress-store` or `expand-load`.
   kDivided,      // To the next element once in {factor} iterations, as `a[i / 8]`.

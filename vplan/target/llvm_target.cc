@@ -70,12 +70,8 @@ class LlvmTarget final : public Target {
       case Feature::kSumAbsDiff:
         return bits == 8 &&
                (triple_.isX86() || (triple_.isAArch64() && Supports(Feature::kDot, type)));
-      case Feature::kPermute: {
-        const unsigned total = bits * type.lanes.getKnownMinValue();
-        if (triple_.isAArch64()) return is_fixed && bits == 8 && total <= 512;
-        return is_fixed && ((bits == 8 && total == 128 && Has("ssse3")) ||
-                            (bits == 32 && total == 256 && Has("avx2")));
-      }
+      case Feature::kPermute:
+        return is_fixed && TablePieces(type) <= 4;
       case Feature::kReadAhead:
         return is_fixed && (triple_.isX86() || triple_.isAArch64() || triple_.isRISCV());
       case Feature::kCompress:
@@ -102,6 +98,15 @@ class LlvmTarget final : public Target {
 
  private:
   bool Has(llvm::StringRef feature) const { return features_.contains(feature); }
+
+  // How many shuffles it takes to look through a table.
+  double TablePieces(const VPType& table) const {
+    const unsigned bits = BitsOf(table.scalar);
+    double reach = Has("ssse3") ? 128 : triple_.isAArch64() ? 512 : 0;
+    if (bits >= 32 && Has("avx2")) reach = 256;
+    if (Has(bits == 8 ? "avx512vbmi" : "avx512bw")) reach = machine_.vector_bits;
+    return reach == 0 ? kImpossible : std::ceil(bits * table.lanes.getKnownMinValue() / reach);
+  }
 
   double LanesOf(const VPRecipe& recipe) const {
     double lanes = 1;
@@ -269,7 +274,7 @@ class LlvmTarget final : public Target {
     const double register_bits = RegisterBits(recipe.data());
     const double count = std::ceil(bits / register_bits);
     Price price = Accesses(recipe, count);
-    price.memory *= 1 + std::min(bits, register_bits) / 800;
+    price.memory *= 1 + std::pow(std::min(bits, register_bits) / 512, 2) * 0.9;
     if (masked && !machine_.mask_registers) {
       price += Vector(2 * count, recipe.data());
       if (recipe.MayWrite()) price.memory = std::max(price.memory, count * tuning_.masked_store);
@@ -372,9 +377,13 @@ class LlvmTarget final : public Target {
       case Opcode::kPack:
         if (llvm::all_of(recipe.operands(), llvm::IsaPred<VPConstant>)) return Scalar(1);
         return Shuffles(LanesOf(recipe), result);
-      case Opcode::kUnpack:
-        return first->bits() == 1 ? Scalar(2 * recipe.num_operands(), 3)
-                                  : (Shuffles(1, first) + Vector(0.7, first)) * LanesOf(recipe);
+      case Opcode::kUnpack: {
+        if (first->bits() == 1) return Scalar(2 * recipe.num_operands(), 3);
+        // A store takes its lane straight from the vector.
+        const bool is_stored = result->HasOneUse() && result->SingleUser()->MayWrite() &&
+                               result->uses().front().index == 0;
+        return (Shuffles(0.6, first) + Vector(is_stored ? 0 : 1, first)) * LanesOf(recipe);
+      }
       case Opcode::kExtract:
       case Opcode::kExtractLast:
       case Opcode::kInsert:
@@ -388,10 +397,12 @@ class LlvmTarget final : public Target {
             result);
       case Opcode::kSlide:
         return Scalar(2 * Registers(result), 15);
-      case Opcode::kPermute:
-        return Shuffles(
-            Supports(Feature::kPermute, first->type()) ? Registers(result) : 3 * LanesOf(recipe),
-            result);
+      case Opcode::kPermute: {
+        if (!Supports(Feature::kPermute, first->type()))
+          return Shuffles(3 * LanesOf(recipe), result);
+        const double pieces = TablePieces(first->type());
+        return (Shuffles(pieces, result) + Vector(2 * (pieces - 1), result, 0)) * Registers(result);
+      }
       case Opcode::kReinterpret:
         return first->type().IsVector() == result->type().IsVector() ? Scalar(0.1, 0)
                                                                      : Vector(1, first, 3);
@@ -447,6 +458,10 @@ class LlvmTarget final : public Target {
 
 std::unique_ptr<Target> MakeLlvmTarget(const TTI& tti, const PlanInfo& info) {
   return std::make_unique<LlvmTarget>(tti, info);
+}
+
+bool GainsFromWideVectors(llvm::StringRef cpu) {
+  return cpu == "icelake-server" || cpu.contains("rapids");
 }
 
 }  // namespace vplan

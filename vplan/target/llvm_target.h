@@ -16,6 +16,9 @@ namespace vplan {
 // outlive the result.
 std::unique_ptr<Target> MakeLlvmTarget(const llvm::TargetTransformInfo& tti, const PlanInfo& info);
 
+// Whether 512-bit vectors can pay on this processor, though LLVM prefers 256 bits for it.
+bool GainsFromWideVectors(llvm::StringRef cpu);
+
 }  // namespace vplan
 
 #endif  // VPLAN_TARGET_LLVM_TARGET_H_

@@ -49,11 +49,9 @@ inline constexpr Spelling<Attr> kAttributes[] = {
 };
 
 inline constexpr Spelling<Role> kRoles[] = {
-    {Role::kUnknown, "unknown"},   {Role::kReduction, "reduction"},
-    {Role::kOrdered, "ordered"},   {Role::kPrevious, "previous"},
-    {Role::kSelected, "selected"}, {Role::kScan, "scan"},
-    {Role::kLinear, "linear"},     {Role::kCounter, "counter"},
-    {Role::kSerial, "serial"},
+    {Role::kUnknown, "unknown"},   {Role::kReduction, "reduction"}, {Role::kOrdered, "ordered"},
+    {Role::kPrevious, "previous"}, {Role::kSelected, "selected"},   {Role::kScan, "scan"},
+    {Role::kLinear, "linear"},     {Role::kCounter, "counter"},     {Role::kSerial, "serial"},
 };
 
 inline constexpr Spelling<Access> kAccesses[] = {
@@ -63,6 +61,7 @@ inline constexpr Spelling<Access> kAccesses[] = {
     {Access::kReverse, "reverse"},
     {Access::kGather, "gather"},
     {Access::kInterleaved, "interleaved"},
+    {Access::kTable, "table"},
     {Access::kAhead, "ahead"},
     {Access::kCompressed, "compressed"},
     {Access::kDivided, "divided"},
@@ -96,11 +95,9 @@ inline constexpr Spelling<std::string PlanInfo::*> kInfoStrings[] = {
 };
 
 // In the order of VPRegionBlock::loop_values.
-inline constexpr llvm::StringLiteral kLoopValues[] = {"iv", "vf", "vfxuf",
-                                                      "vtc"};
+inline constexpr llvm::StringLiteral kLoopValues[] = {"iv", "vf", "vfxuf", "vtc"};
 
-inline constexpr llvm::StringLiteral kPrefixes[] = {"EMIT", "WIDEN", "CLONE",
-                                                    "REPLICATE", "BLEND"};
+inline constexpr llvm::StringLiteral kPrefixes[] = {"EMIT", "WIDEN", "CLONE", "REPLICATE", "BLEND"};
 
 // Call `visit` with the spelling and the member pointer of each field.
 void ForEachField(const Hints&, auto visit) {
@@ -151,8 +148,7 @@ std::optional<T> Lookup(const Spelling<T> (&table)[N], llvm::StringRef word) {
 std::optional<Attr> HeadAttribute(Opcode opcode);
 
 std::string SpellAttribute(Attr key, int64_t value);
-std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key,
-                                       llvm::StringRef word);
+std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key, llvm::StringRef word);
 
 bool IsWordCharacter(char c);
 // In double quotes, with `\"`, `\\` and `\XX` escapes.
