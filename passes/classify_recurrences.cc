@@ -63,6 +63,26 @@ std::optional<Refusal> Classify(VPLoopPhiRecipe& phi) {
   return Explain(knot);
 }
 
+// Removing dead recipes after each phi takes quadratic time, so where there are many, the plain ones
+// go first and together. Returns whether they did.
+bool ClassifyPlainPhis(const VPRegionBlock& loop) {
+  constexpr size_t kMany = 32;
+  const auto phis = loop.LoopPhis();
+  if (phis.size() < kMany) return false;
+  for (VPLoopPhiRecipe* phi : phis) {
+    if (phi->role() != Role::kUnknown) continue;
+    const llvm::SetVector<VPRecipe*> dependents = DependentsOf(*phi);
+    if (!dependents.contains(phi)) {
+      phi->Set(Attr::kRole, Role::kPrevious);
+    } else if (phi->next() != phi->result() &&
+               llvm::count_if(dependents, llvm::IsaPred<VPLoopPhiRecipe>) == 1) {
+      const Cycle cycle(*phi);
+      if (!Escapes(cycle)) FormReduction(cycle);
+    }
+  }
+  return true;
+}
+
 VPLoopPhiRecipe* FirstUnknown(const VPRegionBlock& loop) {
   for (VPLoopPhiRecipe* phi : loop.LoopPhis()) {
     if (phi->role() == Role::kUnknown) return phi;
@@ -84,6 +104,7 @@ PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context) {
       FormMinMax(*phi);
       FormKeyedSelection(*phi);
     }
+    if (ClassifyPlainPhis(*loop)) (void)RemoveDeadRecipes(plan, context);
     while (VPLoopPhiRecipe* phi = FirstUnknown(*loop)) {
       if (std::optional<Refusal> refusal = Classify(*phi)) return *refusal;
       (void)RemoveDeadRecipes(plan, context);
