@@ -42,6 +42,9 @@ class PackagesTest(unittest.TestCase):
 
     def assert_main_job_runs(self):
         self.assertIn(VECTORIZED, self.run_command("vplan-opt", SAXPY))
+        self.environment["QT_QPA_PLATFORM"] = "offscreen"
+        self.run_command("vplan-inspector", SAXPY, "--export=plan.svg")
+        self.assertIn("WIDEN", (self.work / "plan.svg").read_text())
         for compiler in ["vplan-clang", "vplan-clang++"]:
             self.assertIn(VECTORIZED, self.run_command(compiler, "-O2", "-Rpass=vplan", "-c", SAXPY))
 
