@@ -129,16 +129,38 @@ bool OverlapTests::Trailing(const Stream& store, const Stream& leader, const std
   return true;
 }
 
-bool OverlapTests::Extents(const Stream& a, const Stream& b, const std::string& why) {
-  if (a.affine && b.affine) {
-    const std::optional<int64_t> offset = (b.affine->base - a.affine->base).AsConstant();
-    const bool start_together =
-        offset && IsSmallOffset(*offset) && a.low < b.high + *offset && b.low + *offset < a.high;
-    if (start_together) return false;
+std::pair<int64_t, int64_t> OverlapTests::LeastExtentOf(const Stream& stream) {
+  // A loop that is any shorter has no use for vectors.
+  constexpr int64_t kLeastSpan = 3;
+  constexpr int64_t kMaxSpan = 1 << 16;
+  std::pair extent(stream.low, stream.high);
+  for (const unsigned id : affine_.ChangingAtoms(stream.address)) {
+    const int64_t factor = stream.address.CoefficientOf(id).AsConstant().value_or(0);
+    if (factor <= -kMaxFactor || factor >= kMaxFactor) continue;
+    const Interval atom = *BoundsOfAtom(id);
+    const llvm::APInt* low = AsInteger(atom.low);
+    if (!low || !low->isSignedIntN(32)) continue;
+    const int64_t first = low->getSExtValue();
+    const llvm::APInt* span = AsInteger(atom.span);
+    const int64_t last = first + (span ? span->getLimitedValue(kMaxSpan) : kLeastSpan);
+    extent.first += std::min(first * factor, last * factor);
+    extent.second += std::max(first * factor, last * factor);
   }
+  return extent;
+}
+
+bool OverlapTests::AreSureToMeet(const Stream& a, const Stream& b) {
+  const Polynomial difference = b.address - a.address;
+  if (!(difference - affine_.ChangingTerms(difference)).IsZero()) return false;
+  const auto [a_low, a_high] = LeastExtentOf(a);
+  const auto [b_low, b_high] = LeastExtentOf(b);
+  return a_low < b_high && b_low < a_high;
+}
+
+bool OverlapTests::Extents(const Stream& a, const Stream& b, const std::string& why) {
   const std::optional<Interval> of_a = ExtentOf(a);
   const std::optional<Interval> of_b = ExtentOf(b);
-  if (!of_a || !of_b) return false;
+  if (!of_a || !of_b || AreSureToMeet(a, b)) return false;
   VPBuilder guards = skeleton_.InGuards();
   VPValue* lead = guards.Sub(guards.Add(of_a->low, of_a->span), of_b->low);
   skeleton_.Require(guards.Compare(Predicate::kUgt, lead, guards.Add(of_a->span, of_b->span)), why);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "passes/expander.h"
 #include "vplan/analysis/dependences.h"
@@ -46,6 +47,10 @@ class OverlapTests {
   std::optional<Interval> BoundsOfAtom(unsigned id);
   std::optional<Interval> BoundsOf(const Polynomial& polynomial, const Stream& stream);
   std::optional<Interval> ExtentOf(const Stream& stream);
+  // The bytes that its extent is sure to hold, counted from the part of its address that is fixed.
+  std::pair<int64_t, int64_t> LeastExtentOf(const Stream& stream);
+  // For streams that have extents.
+  bool AreSureToMeet(const Stream& a, const Stream& b);
   VPValue* Magnitude(VPValue* value);
 
   const Skeleton& skeleton_;
