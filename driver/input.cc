@@ -3,10 +3,13 @@
 #include "driver/clang.h"
 #include "driver/errors.h"
 #include "driver/files.h"
+#include "driver/ir_reader.h"
 #include "driver/subprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -27,26 +30,35 @@ Format FormatOfName(StringRef path) {
 }
 
 Format FormatOfContents(StringRef contents) {
-  if (llvm::identify_magic(contents) == llvm::file_magic::bitcode)
-    return Format::kIr;
+  if (llvm::identify_magic(contents) == llvm::file_magic::bitcode) return Format::kIr;
   if (contents.contains('\0')) return Format::kUnknown;
   for (StringRef line : llvm::split(WithoutByteOrderMark(contents), '\n')) {
     line = line.trim();
     if (line.empty() || line.starts_with(";")) continue;
     const StringRef word = line.take_while(llvm::isAlpha);
     if (word == "vplan" && !line.contains('(')) return Format::kPlans;
-    const bool ir =
-        StringRef("@%!$").contains(line[0]) ||
-        line.starts_with("source_filename") ||
-        llvm::is_contained({"target", "define", "declare", "attributes"}, word);
+    const bool ir = StringRef("@%!$").contains(line[0]) || line.starts_with("source_filename") ||
+                    llvm::is_contained({"target", "define", "declare", "attributes"}, word);
     return ir ? Format::kIr : Format::kC;
   }
   return Format::kUnknown;
 }
 
+// LLVM's reader of bitcode trusts its input. This notices a crash in programs that have enabled
+// crash recovery.
+bool CrashesReader(const std::string& contents) {
+  if (llvm::identify_magic(contents) != llvm::file_magic::bitcode) return false;
+  auto context = std::make_unique<llvm::LLVMContext>();
+  context->setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
+  const bool survives = llvm::CrashRecoveryContext().RunSafely(
+      [&] { ReadModule(contents, "", *context).IgnoreError(); });
+  // After a crash it is not safe to destroy.
+  if (!survives) llvm::BuryPointer(std::move(context));
+  return !survives;
+}
+
 // `file` is "-" where `contents` are to be compiled in its place.
-absl::StatusOr<Input> Compile(StringRef name, StringRef file,
-                              StringRef contents,
+absl::StatusOr<Input> Compile(StringRef name, StringRef file, StringRef contents,
                               llvm::ArrayRef<std::string> flags) {
   const absl::StatusOr<std::string> clang = FindClang();
   if (!clang.ok()) return BadFile(name, MessageOf(clang.status()));
@@ -54,28 +66,24 @@ absl::StatusOr<Input> Compile(StringRef name, StringRef file,
   llvm::append_range(command, flags);
   // Asking for remarks makes clang keep source positions, without emitting
   // debug information.
-  command.insert(
-      command.end(),
-      {"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Rpass=vplan",
-       "-fno-discard-value-names", "-Qunused-arguments", "-o", "-"});
-  command.push_back((file != "-" && file.starts_with("-") ? "./" : "") +
-                    file.str());
+  command.insert(command.end(),
+                 {"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Rpass=vplan",
+                  "-fno-discard-value-names", "-Qunused-arguments", "-o", "-"});
+  command.push_back((file != "-" && file.starts_with("-") ? "./" : "") + file.str());
   absl::StatusOr<ProgramResult> result = RunProgram(command, contents);
   if (!result.ok()) return BadFile(name, MessageOf(result.status()));
   if (result->exit_code != 0 || result->output.empty()) {
-    return BadFile(
-        name, "clang cannot compile it\n" + StringRef(result->errors).rtrim());
+    return BadFile(name, "clang cannot compile it\n" + StringRef(result->errors).rtrim());
   }
   Tuning tuning = ReadTuning(flags);
   tuning.level = tuning.level.value_or('0');
-  return Input{Input::Kind::kIr, name.str(), std::move(result->output),
-               std::move(tuning), std::move(result->errors)};
+  return Input{Input::Kind::kIr, name.str(), std::move(result->output), std::move(tuning),
+               std::move(result->errors)};
 }
 
 }  // namespace
 
-absl::StatusOr<Input> ReadInput(StringRef path,
-                                llvm::ArrayRef<std::string> clang_flags) {
+absl::StatusOr<Input> ReadInput(StringRef path, llvm::ArrayRef<std::string> clang_flags) {
   const StringRef name = InputName(path);
   const absl::StatusOr<std::string> contents = ReadFile(path);
   if (!contents.ok()) return contents.status();
@@ -89,15 +97,14 @@ absl::StatusOr<Input> ReadInput(StringRef path,
     llvm::append_range(flags, clang_flags);
     // A pipe can be read only once.
     const bool again = path != "-" && llvm::sys::fs::is_regular_file(path);
-    return again ? Compile(name, path, "", flags)
-                 : Compile(name, "-", *contents, flags);
+    return again ? Compile(name, path, "", flags) : Compile(name, "-", *contents, flags);
   };
   switch (format) {
     case Format::kUnknown:
       return BadFile(name, "this is not C, C++, LLVM IR or a plan file");
     case Format::kIr:
-      return Input{Input::Kind::kIr, name.str(), text.str(),
-                   ReadTuning(clang_flags)};
+      if (CrashesReader(*contents)) return BadFile(name, "cannot read the bitcode: it is damaged");
+      return Input{Input::Kind::kIr, name.str(), text.str(), ReadTuning(clang_flags)};
     case Format::kPlans:
       return Input{Input::Kind::kPlans, name.str(), text.str()};
     case Format::kCxx:
@@ -112,8 +119,7 @@ absl::StatusOr<Input> ReadInput(StringRef path,
   return as_cxx.ok() ? as_cxx : as_c;
 }
 
-absl::StatusOr<Input> CompileSource(StringRef file,
-                                    std::vector<std::string> clang_flags) {
+absl::StatusOr<Input> CompileSource(StringRef file, std::vector<std::string> clang_flags) {
   return Compile(file, file, "", clang_flags);
 }
 

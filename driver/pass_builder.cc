@@ -42,8 +42,7 @@ llvm::VectorLibrary LibraryOf(llvm::StringRef name) {
 
 // A pass builder with its analyses.
 struct Managers {
-  Managers(llvm::TargetMachine& machine,
-           const llvm::PipelineTuningOptions& tuning,
+  Managers(llvm::TargetMachine& machine, const llvm::PipelineTuningOptions& tuning,
            llvm::VectorLibrary library)
       : builder(&machine, tuning, std::nullopt, &instrumentation) {
     functions.registerPass([&] {
@@ -55,11 +54,10 @@ struct Managers {
     builder.registerFunctionAnalyses(functions);
     builder.registerLoopAnalyses(loops);
     builder.crossRegisterProxies(loops, functions, components, modules);
-    instrumentation.registerShouldRunOptionalPassCallback(
-        [](llvm::StringRef, llvm::Any unit) {
-          const auto* function = llvm::any_cast<const llvm::Function*>(&unit);
-          return !function || !(*function)->hasOptNone();
-        });
+    instrumentation.registerShouldRunOptionalPassCallback([](llvm::StringRef, llvm::Any unit) {
+      const auto* function = llvm::any_cast<const llvm::Function*>(&unit);
+      return !function || !(*function)->hasOptNone();
+    });
   }
 
   llvm::PassInstrumentationCallbacks instrumentation;
@@ -81,15 +79,12 @@ void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
   const auto state = std::make_shared<State>(*this);
 
   builder.registerOptimizerEarlyEPCallback(
-      [state](llvm::ModulePassManager&, llvm::OptimizationLevel,
-              llvm::ThinOrFullLTOPhase phase) {
-        state->pass.before_link_ =
-            phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
+      [state](llvm::ModulePassManager&, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
+        state->pass.before_link_ = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
       });
   // This hook also serves ThinLTO and full LTO.
   builder.registerVectorizerStartEPCallback(
-      [state](llvm::FunctionPassManager& passes,
-              llvm::OptimizationLevel level) {
+      [state](llvm::FunctionPassManager& passes, llvm::OptimizationLevel level) {
         if (level == llvm::OptimizationLevel::O0) return;
         passes.addPass(Vectorizer(state->pass));
         state->pass.before_link_ = false;
@@ -97,40 +92,37 @@ void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
       });
 
   // No tuning option keeps LLVM's pass from the loops that have a pragma.
-  llvm::PassInstrumentationCallbacks* instrumentation =
-      builder.getPassInstrumentationCallbacks();
-  if (instrumentation && !setup_.options.keep_llvm_vectorizer) {
+  llvm::PassInstrumentationCallbacks* instrumentation = builder.getPassInstrumentationCallbacks();
+  if (instrumentation) {
     instrumentation->registerShouldRunOptionalPassCallback(
-        [state](llvm::StringRef pass, llvm::Any) {
-          return !state->added || pass != "LoopVectorizePass";
+        [state](llvm::StringRef pass, llvm::Any unit) {
+          if (!state->added || pass != "LoopVectorizePass") return true;
+          return state->pass.KeepsLlvmVectorizer(*llvm::any_cast<const llvm::Function*>(unit));
         });
   }
 }
 
-absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(
-    llvm::Function& function, llvm::TargetMachine& machine) const {
+absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(llvm::Function& function,
+                                                        llvm::TargetMachine& machine) const {
   if (!function.getParent()) return BadInput("the function is in no module");
   return RunOn(*function.getParent(), &function, machine);
 }
 
-absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(
-    llvm::Module& module, llvm::TargetMachine& machine) const {
-  return RunOn(module, llvm::to_vector(llvm::make_pointer_range(module)),
-               machine);
+absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(llvm::Module& module,
+                                                        llvm::TargetMachine& machine) const {
+  return RunOn(module, llvm::to_vector(llvm::make_pointer_range(module)), machine);
 }
 
-absl::StatusOr<std::vector<LoopReport>> Vectorizer::RunOn(
-    llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions,
-    llvm::TargetMachine& machine) const {
+absl::StatusOr<std::vector<LoopReport>> Vectorizer::RunOn(llvm::Module& module,
+                                                          llvm::ArrayRef<llvm::Function*> functions,
+                                                          llvm::TargetMachine& machine) const {
   const llvm::Triple& triple = module.getTargetTriple();
-  if (!triple.empty() &&
-      triple.getArch() != machine.getTargetTriple().getArch()) {
-    return BadInput("the module is for " + triple.str() +
-                    ", but the machine for " + machine.getTargetTriple().str());
+  if (!triple.empty() && triple.getArch() != machine.getTargetTriple().getArch()) {
+    return BadInput("the module is for " + triple.str() + ", but the machine for " +
+                    machine.getTargetTriple().str());
   }
   for (const llvm::Function* function : functions) {
-    if (function->isMaterializable())
-      return BadInput("the module is not fully loaded");
+    if (function->isMaterializable()) return BadInput("the module is not fully loaded");
     std::string problems;
     llvm::raw_string_ostream stream(problems);
     if (llvm::verifyFunction(*function, &stream)) {
@@ -153,8 +145,8 @@ absl::StatusOr<std::vector<LoopReport>> Vectorizer::RunOn(
   return std::move(collector->reports);
 }
 
-void OptimizeModule(llvm::Module& module, llvm::TargetMachine& machine,
-                    const Tuning& tuning, const Vectorizer& vectorizer) {
+void OptimizeModule(llvm::Module& module, llvm::TargetMachine& machine, const Tuning& tuning,
+                    const Vectorizer& vectorizer) {
   if (tuning.level == '0') return;
   llvm::PipelineTuningOptions options;
   options.LoopUnrolling = options.LoopInterleaving = tuning.unroll;
@@ -163,11 +155,9 @@ void OptimizeModule(llvm::Module& module, llvm::TargetMachine& machine,
   llvm::ModulePassManager passes;
   if (tuning.level) {
     vectorizer.AddTo(managers.builder);
-    passes =
-        managers.builder.buildPerModuleDefaultPipeline(LevelOf(*tuning.level));
+    passes = managers.builder.buildPerModuleDefaultPipeline(LevelOf(*tuning.level));
   } else {
-    passes.addPass(
-        llvm::createModuleToFunctionPassAdaptor(Vectorizer(vectorizer)));
+    passes.addPass(llvm::createModuleToFunctionPassAdaptor(Vectorizer(vectorizer)));
   }
   passes.run(module, managers.modules);
 }

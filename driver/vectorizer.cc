@@ -43,13 +43,13 @@ void EmitError(const llvm::Function& function, const llvm::DebugLoc& where,
 
 // Tells everyone the verdict on a loop. Returns whether that changed the loop's
 // metadata.
-bool Announce(const PlannedLoop& planned, const Setup& setup, SourceFiles& sources,
-              llvm::OptimizationRemarkEmitter& remarks) {
+bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_next,
+              SourceFiles& sources, llvm::OptimizationRemarkEmitter& remarks) {
   const LoopReport& report = planned.attempt->report();
   llvm::Loop& loop = *planned.loop;
   const bool fails = setup.diagnose && report.verdict == Verdict::kFailed;
   const bool warns = setup.diagnose && planned.has_pragma && report.verdict == Verdict::kDeclined &&
-                     !setup.options.keep_llvm_vectorizer;
+                     !llvm_tries_next;
   const bool remarked = remarks.allowExtraAnalysis(kRemarkPass);
   const bool seen = fails || warns || remarked || !setup.observers.empty();
   planned.attempt->Decide(seen ? &sources : nullptr);
@@ -85,6 +85,13 @@ absl::StatusOr<Vectorizer> Vectorizer::Create(Setup setup) {
 
 Vectorizer::Vectorizer(Setup setup) : setup_(std::move(setup)), pipeline_(EnabledPasses(setup_)) {}
 
+bool Vectorizer::KeepsLlvmVectorizer(const llvm::Function& function) const {
+  // The frontend refuses every loop of such a target.
+  const llvm::DataLayout& layout = function.getDataLayout();
+  return setup_.options.keep_llvm_vectorizer || layout.isBigEndian() ||
+         layout.getPointerSizeInBits() != kIndexBits;
+}
+
 llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
                                         llvm::FunctionAnalysisManager& analyses) {
   const Options& options = setup_.options;
@@ -102,7 +109,8 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
   if (!sources_) sources_ = std::make_shared<SourceFiles>();
   auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
   bool changed = false;
-  for (const PlannedLoop& planned : loops) changed |= Announce(planned, setup_, *sources_, remarks);
+  for (const PlannedLoop& planned : loops)
+    changed |= Announce(planned, setup_, KeepsLlvmVectorizer(function), *sources_, remarks);
 
   if (llvm::any_of(loops, [](const PlannedLoop& planned) { return planned.attempt->plan(); })) {
     // The backend updates no analysis, and a stale one would be told of each

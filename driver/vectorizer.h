@@ -32,21 +32,23 @@ class Vectorizer : public llvm::PassInfoMixin<Vectorizer> {
   // as after -O1. The IR takes from `machine` what it leaves unsaid about its
   // target. IR that is invalid, or for another architecture, is an error and
   // stays as it is.
-  absl::StatusOr<std::vector<LoopReport>> Run(
-      llvm::Function& function, llvm::TargetMachine& machine) const;
-  absl::StatusOr<std::vector<LoopReport>> Run(
-      llvm::Module& module, llvm::TargetMachine& machine) const;
+  absl::StatusOr<std::vector<LoopReport>> Run(llvm::Function& function,
+                                              llvm::TargetMachine& machine) const;
+  absl::StatusOr<std::vector<LoopReport>> Run(llvm::Module& module,
+                                              llvm::TargetMachine& machine) const;
 
-  llvm::PreservedAnalyses run(llvm::Function& function,
-                              llvm::FunctionAnalysisManager& analyses);
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
   static llvm::StringRef name() { return "vplan-vectorize"; }
 
  private:
   explicit Vectorizer(Setup setup);
 
-  absl::StatusOr<std::vector<LoopReport>> RunOn(
-      llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions,
-      llvm::TargetMachine& machine) const;
+  // Whether LLVM's vectorizer is to try the loops that we leave.
+  bool KeepsLlvmVectorizer(const llvm::Function& function) const;
+
+  absl::StatusOr<std::vector<LoopReport>> RunOn(llvm::Module& module,
+                                                llvm::ArrayRef<llvm::Function*> functions,
+                                                llvm::TargetMachine& machine) const;
 
   Setup setup_;
   Pipeline pipeline_;

@@ -15,6 +15,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
@@ -143,9 +144,12 @@ absl::Status Run(llvm::ArrayRef<llvm::StringRef> arguments) {
       break;
   }
   if (!command->project.empty()) return VectorizeProject(*command);
-  absl::StatusOr<Input> input = ReadInput(command->input, command->clang_flags);
+  std::string name = InputName(command->input).str();
+  const llvm::ScopedFatalErrorHandler handler(ExitOnFatalError, &name);
+  llvm::CrashRecoveryContext::Enable();
+  const absl::StatusOr<Input> input = ReadInput(command->input, command->clang_flags);
+  llvm::CrashRecoveryContext::Disable();
   if (!input.ok()) return input.status();
-  const llvm::ScopedFatalErrorHandler handler(ExitOnFatalError, &input->name);
   return command->action == Action::kCompare ? Compare(*input) : Vectorize(*input, *command);
 }
 
