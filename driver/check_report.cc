@@ -15,24 +15,19 @@ std::string SummarizeChecks(llvm::ArrayRef<LoopReport> loops) {
     if (!loop.vectorized()) continue;
     ++(loop.checked ? checked : unchecked);
     if (!loop.checked) {
-      text += loop.position.Describe() +
-              ": not checked: " + loop.why_unchecked + "\n";
+      text += loop.position.Describe() + ": not checked: " + loop.why_unchecked + "\n";
     }
   }
-  return llvm::formatv("{0}{1} loops checked, {2} not checked\n", text, checked,
-                       unchecked);
+  return llvm::formatv("{0}{1} loops checked, {2} not checked\n", text, checked, unchecked);
 }
 
 std::string SaveReproducer(const LoopReport& loop) {
   if (loop.reproducer.empty()) return "";
   // Named after its contents, so it replaces no other file.
-  const std::string path =
-      llvm::formatv("mismatch-{0:x-8}.vplan",
-                    static_cast<uint32_t>(llvm::xxh3_64bits(loop.reproducer)));
+  const std::string path = llvm::formatv("mismatch-{0:x-8}.vplan",
+                                         static_cast<uint32_t>(llvm::xxh3_64bits(loop.reproducer)));
   const absl::Status status = WriteFile(path, loop.reproducer);
-  return (status.ok() ? "to reproduce it: vplan-opt --compare " + path
-                      : MessageOf(status)) +
-         "\n";
+  return (status.ok() ? "to reproduce it: vplan-opt --compare " + path : MessageOf(status)) + "\n";
 }
 
 }  // namespace vplan

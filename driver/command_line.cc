@@ -54,8 +54,7 @@ absl::Status SetFormat(StringRef value, CommandLine& command) {
 }
 
 absl::Status AddOptions(StringRef value, CommandLine& command) {
-  absl::StatusOr<Options> options =
-      ParseOptions(value, command.job.setup.options);
+  absl::StatusOr<Options> options = ParseOptions(value, command.job.setup.options);
   if (options.ok()) command.job.setup.options = *options;
   return options.status();
 }
@@ -73,68 +72,53 @@ absl::Status SetPasses(StringRef value, CommandLine& command) {
 }
 
 constexpr CommandFlag kFlags[] = {
-    {"--emit", "KIND", "Write plan, dot, llvm or asm in place of the report",
-     SetEmit},
-    {"-o", "FILE", "Write to FILE, not to standard output",
-     SetText<&CommandLine::output>},
+    {"--emit", "KIND", "Write plan, dot, llvm or asm in place of the report", SetEmit},
+    {"-o", "FILE", "Write to FILE, not to standard output", SetText<&CommandLine::output>},
     {"-p", "BUILD_DIR", "Report on each file of a compile_commands.json",
      SetText<&CommandLine::project>},
     {"--format", "KIND", "Write the report as text or json", SetFormat},
     {"--function", "NAME", "Take only the loops of this function", SetFunction},
-    {"--cpu", "NAME", "Plan for this processor, whichever the input names",
-     SetJobText<&Job::cpu>},
+    {"--cpu", "NAME", "Plan for this processor, whichever the input names", SetJobText<&Job::cpu>},
     {"--options", "LIST", "Options of the vectorizer, as below", AddOptions},
-    {"--explain", "",
-     "Tell the candidates, costs, guards and cures in place of the report",
+    {"--explain", "", "Tell the candidates, costs, guards and cures in place of the report",
      [](StringRef, CommandLine& command) {
        command.explain = true;
        return absl::OkStatus();
      }},
-    {"--trace", "FILE", "Record each step, for vplan-inspector",
-     SetText<&CommandLine::trace>},
+    {"--trace", "FILE", "Record each step, for vplan-inspector", SetText<&CommandLine::trace>},
     {"--check", "", "Run the plan after each pass against the scalar loop",
-     [](StringRef, CommandLine& command) {
-       return AddOptions("check", command);
-     }},
-    {"--passes", "A,B",
-     "Run just these passes on a plan file, and write the plans", SetPasses},
-    {"--start-after", "PASS",
-     "Carry on with plans that were printed after PASS",
+     [](StringRef, CommandLine& command) { return AddOptions("check", command); }},
+    {"--passes", "A,B", "Run just these passes on a plan file, and write the plans", SetPasses},
+    {"--start-after", "PASS", "Carry on with plans that were printed after PASS",
      SetJobText<&Job::start_after>},
     {"--compare", "", "Check each plan of a plan file against the first",
      SetAction<Action::kCompare>},
-    {"--list-passes", "", "List the passes, in order",
-     SetAction<Action::kListPasses>},
+    {"--list-passes", "", "List the passes, in order", SetAction<Action::kListPasses>},
     {"--help", "", "Print this", SetAction<Action::kHelp>},
     {"--version", "", "Print the version", SetAction<Action::kVersion>},
 };
 
 // Applies the first of `arguments`, and drops what it used of them.
-absl::Status ApplyFlag(llvm::ArrayRef<StringRef>& arguments,
-                       CommandLine& command) {
+absl::Status ApplyFlag(llvm::ArrayRef<StringRef>& arguments, CommandLine& command) {
   const StringRef argument = arguments.consume_front();
-  const StringRef name =
-      argument == "-h" ? "--help" : argument.split('=').first;
-  const CommandFlag* flag = llvm::find_if(
-      kFlags, [&](const CommandFlag& each) { return each.name == name; });
+  const StringRef name = argument == "-h" ? "--help" : argument.split('=').first;
+  const CommandFlag* flag =
+      llvm::find_if(kFlags, [&](const CommandFlag& each) { return each.name == name; });
   if (flag == std::end(kFlags)) {
-    return BadInput("unknown flag '" + argument +
-                    "'; clang's flags go after '--'. See --help");
+    return BadInput("unknown flag '" + argument + "'; clang's flags go after '--'. See --help");
   }
   if (argument.contains('=')) {
     if (flag->value.empty()) return BadInput(name + " takes no value");
     return flag->apply(argument.split('=').second, command);
   }
   if (flag->value.empty()) return flag->apply("", command);
-  if (arguments.empty() || arguments.front() == "--")
-    return BadInput(name + " needs a value");
+  if (arguments.empty() || arguments.front() == "--") return BadInput(name + " needs a value");
   return flag->apply(arguments.consume_front(), command);
 }
 
 }  // namespace
 
-absl::StatusOr<CommandLine> ParseCommandLine(
-    llvm::ArrayRef<StringRef> arguments) {
+absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<StringRef> arguments) {
   CommandLine command;
   bool has_input = false;
   while (!arguments.empty()) {
@@ -144,11 +128,9 @@ absl::StatusOr<CommandLine> ParseCommandLine(
       break;
     }
     if (argument.starts_with("-") && argument != "-") {
-      if (absl::Status status = ApplyFlag(arguments, command); !status.ok())
-        return status;
+      if (absl::Status status = ApplyFlag(arguments, command); !status.ok()) return status;
     } else if (std::exchange(has_input, true)) {
-      return BadInput("there are two inputs: '" + command.input + "' and '" +
-                      argument + "'");
+      return BadInput("there are two inputs: '" + command.input + "' and '" + argument + "'");
     } else {
       command.input = arguments.consume_front().str();
     }
@@ -163,9 +145,9 @@ absl::StatusOr<CommandLine> ParseCommandLine(
   if (command.json && job.emit != Emit::kNothing) {
     return BadInput("--format is for the report, which --emit replaces");
   }
-  if (!command.project.empty() && (has_input || job.emit != Emit::kNothing ||
-                                   !job.setup.options.function.empty() ||
-                                   command.explain || !command.trace.empty())) {
+  if (!command.project.empty() &&
+      (has_input || job.emit != Emit::kNothing || !job.setup.options.function.empty() ||
+       command.explain || !command.trace.empty())) {
     return BadInput(
         "-p takes no input file, --emit, --passes, --function, --explain or "
         "--trace; --options=trace=DIR traces a project");
@@ -183,11 +165,8 @@ std::string CommandLineHelp() {
       "otherwise.\n\n"
       "Flags:\n";
   for (const CommandFlag& flag : kFlags) {
-    const char* link = flag.value.empty()            ? ""
-                       : flag.name.starts_with("--") ? "="
-                                                     : " ";
-    help += llvm::formatv("  {0,-22}{1}\n",
-                          (flag.name + link + flag.value).str(), flag.help);
+    const char* link = flag.value.empty() ? "" : flag.name.starts_with("--") ? "=" : " ";
+    help += llvm::formatv("  {0,-22}{1}\n", (flag.name + link + flag.value).str(), flag.help);
   }
   return help + "\nOptions, separated by ',' or ';':\n" + OptionsHelp();
 }

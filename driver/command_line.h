@@ -26,8 +26,7 @@ struct CommandLine {
 };
 
 // `arguments` leaves out the program's name.
-absl::StatusOr<CommandLine> ParseCommandLine(
-    llvm::ArrayRef<llvm::StringRef> arguments);
+absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<llvm::StringRef> arguments);
 
 std::string CommandLineHelp();
 

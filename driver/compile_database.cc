@@ -19,32 +19,26 @@ bool IsAnyOf(StringRef word, std::initializer_list<StringRef> words) {
 }
 
 bool IsSource(StringRef file) {
-  return IsAnyOf(llvm::sys::path::extension(file).lower(),
-                 {".c", ".cc", ".cpp", ".cxx", ".c++"});
+  return IsAnyOf(llvm::sys::path::extension(file).lower(), {".c", ".cc", ".cpp", ".cxx", ".c++"});
 }
 
 // Reporting must not write into the build, nor stop at a warning.
 bool IsDropped(StringRef flag) {
-  return IsAnyOf(flag, {"-c", "-S", "-E", "--", "-ftime-trace",
-                        "-fsave-optimization-record"}) ||
-         llvm::any_of(
-             std::initializer_list<StringRef>{"-M", "-Wp,-M", "-Werror",
-                                              "-flto", "-save-temps",
-                                              "--save-temps"},
-             [&](StringRef prefix) { return flag.starts_with(prefix); }) ||
+  return IsAnyOf(flag, {"-c", "-S", "-E", "--", "-ftime-trace", "-fsave-optimization-record"}) ||
+         llvm::any_of(std::initializer_list<StringRef>{"-M", "-Wp,-M", "-Werror", "-flto",
+                                                       "-save-temps", "--save-temps"},
+                      [&](StringRef prefix) { return flag.starts_with(prefix); }) ||
          (flag.starts_with("-o") && !flag.starts_with("-obj"));
 }
 
-std::optional<std::vector<std::string>> WordsOf(
-    const llvm::json::Object& entry) {
+std::optional<std::vector<std::string>> WordsOf(const llvm::json::Object& entry) {
   std::vector<std::string> words;
   if (const llvm::json::Array* arguments = entry.getArray("arguments")) {
     for (const llvm::json::Value& argument : *arguments) {
       if (!argument.getAsString()) return std::nullopt;
       words.push_back(argument.getAsString()->str());
     }
-  } else if (const std::optional<StringRef> command =
-                 entry.getString("command")) {
+  } else if (const std::optional<StringRef> command = entry.getString("command")) {
     llvm::BumpPtrAllocator allocator;
     llvm::StringSaver saver(allocator);
     llvm::SmallVector<const char*> tokens;
@@ -54,10 +48,9 @@ std::optional<std::vector<std::string>> WordsOf(
   return words.empty() ? std::nullopt : std::optional(words);
 }
 
-std::vector<std::string> FlagsOf(llvm::ArrayRef<std::string> words,
-                                 const Compilation& entry) {
-  if (words.size() > 1 && IsAnyOf(llvm::sys::path::filename(words[0]),
-                                  {"ccache", "sccache", "distcc"})) {
+std::vector<std::string> FlagsOf(llvm::ArrayRef<std::string> words, const Compilation& entry) {
+  if (words.size() > 1 &&
+      IsAnyOf(llvm::sys::path::filename(words[0]), {"ccache", "sccache", "distcc"})) {
     words.consume_front();
   }
   std::vector<std::string> flags;
@@ -70,8 +63,7 @@ std::vector<std::string> FlagsOf(llvm::ArrayRef<std::string> words,
       words.consume_front();
     } else if (word.starts_with("@")) {
       flags.push_back("@" + ResolvePath(entry.directory, word.substr(1)));
-    } else if (!IsDropped(word) &&
-               ResolvePath(entry.directory, word) != entry.file) {
+    } else if (!IsDropped(word) && ResolvePath(entry.directory, word) != entry.file) {
       flags.push_back(word);
     }
   }
@@ -80,14 +72,10 @@ std::vector<std::string> FlagsOf(llvm::ArrayRef<std::string> words,
 
 }  // namespace
 
-absl::StatusOr<std::vector<Compilation>> ParseCompileDatabase(StringRef text,
-                                                              StringRef path) {
-  if (FindDeepNesting(text, Syntax::kJson))
-    return BadFile(path, "brackets nest too deeply");
-  llvm::Expected<llvm::json::Value> json =
-      llvm::json::parse(WithoutByteOrderMark(text));
-  if (!json)
-    return BadFile(path, "invalid JSON: " + llvm::toString(json.takeError()));
+absl::StatusOr<std::vector<Compilation>> ParseCompileDatabase(StringRef text, StringRef path) {
+  if (FindDeepNesting(text, Syntax::kJson)) return BadFile(path, "brackets nest too deeply");
+  llvm::Expected<llvm::json::Value> json = llvm::json::parse(WithoutByteOrderMark(text));
+  if (!json) return BadFile(path, "invalid JSON: " + llvm::toString(json.takeError()));
   if (!json->getAsArray()) return BadFile(path, "expected a list of commands");
 
   llvm::SmallString<128> home = llvm::sys::path::parent_path(path);
@@ -97,17 +85,13 @@ absl::StatusOr<std::vector<Compilation>> ParseCompileDatabase(StringRef text,
     const llvm::json::Object* entry = value.getAsObject();
     const auto words = entry ? WordsOf(*entry) : std::nullopt;
     if (!words || !entry->getString("directory") || !entry->getString("file")) {
-      return BadFile(
-          path, "entry " + llvm::Twine(index + 1) +
-                    " needs 'directory', 'file', and 'command' or 'arguments'");
+      return BadFile(path, "entry " + llvm::Twine(index + 1) +
+                               " needs 'directory', 'file', and 'command' or 'arguments'");
     }
-    Compilation compilation = {
-        .directory = ResolvePath(home, *entry->getString("directory"))};
-    compilation.file =
-        ResolvePath(compilation.directory, *entry->getString("file"));
+    Compilation compilation = {.directory = ResolvePath(home, *entry->getString("directory"))};
+    compilation.file = ResolvePath(compilation.directory, *entry->getString("file"));
     compilation.flags = FlagsOf(*words, compilation);
-    if (IsSource(compilation.file))
-      compilations.push_back(std::move(compilation));
+    if (IsSource(compilation.file)) compilations.push_back(std::move(compilation));
   }
   return compilations;
 }

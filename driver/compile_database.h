@@ -17,8 +17,8 @@ struct Compilation {
 };
 
 // The C and C++ entries of the text of a compile_commands.json at `path`.
-absl::StatusOr<std::vector<Compilation>> ParseCompileDatabase(
-    llvm::StringRef text, llvm::StringRef path);
+absl::StatusOr<std::vector<Compilation>> ParseCompileDatabase(llvm::StringRef text,
+                                                              llvm::StringRef path);
 
 // `path` as seen from `directory`, without "." or "..".
 std::string ResolvePath(llvm::StringRef directory, llvm::StringRef path);

@@ -56,20 +56,15 @@ bool AssumeRestrict(VPlan& plan) {
 
 bool AssumeReorder(VPlan& plan) {
   auto carries_float = [](const VPRecipe* recipe) {
-    return recipe->Is(Opcode::kLoopPhi) &&
-           recipe->result()->scalar_type()->isFloatingPointTy();
+    return recipe->Is(Opcode::kLoopPhi) && recipe->result()->scalar_type()->isFloatingPointTy();
   };
   return !std::exchange(plan.info().hints.reorder, true) &&
          llvm::any_of(RecipesIn(plan.root()), carries_float);
 }
 
-bool AssumeBoth(VPlan& plan) {
-  return AssumeRestrict(plan) && AssumeReorder(plan);
-}
+bool AssumeBoth(VPlan& plan) { return AssumeRestrict(plan) && AssumeReorder(plan); }
 
-bool AssumeForced(VPlan& plan) {
-  return !std::exchange(plan.info().hints.forced, true);
-}
+bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced, true); }
 
 struct Assumption {
   bool (*assume)(VPlan&);
@@ -78,30 +73,26 @@ struct Assumption {
 
 // The mildest first.
 constexpr Assumption kAssumptions[] = {
-    {AssumeRestrict,
-     "if the loop's pointers never overlap, declare them 'restrict'"},
+    {AssumeRestrict, "if the loop's pointers never overlap, declare them 'restrict'"},
     {AssumeReorder,
      "if the rounding may change, let floating-point operations be reordered "
      "with '#pragma clang loop vectorize(enable)'"},
     {AssumeBoth,
      "if the loop's pointers never overlap and the rounding may change, "
      "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
-    {AssumeForced,
-     "'#pragma clang loop vectorize(enable)' overrules the cost model"},
+    {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
 };
 
 }  // namespace
 
-std::string FindCure(const VPlan& imported, const Target& target,
-                     const Pipeline& pipeline, const PlannerOptions& options) {
+std::string FindCure(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                     const PlannerOptions& options) {
   for (const auto& [assume, advice] : kAssumptions) {
     const std::unique_ptr<VPlan> plan = imported.Clone();
     if (!assume(*plan)) continue;
-    const Decision decision =
-        PlanLoop(*plan, target, pipeline, options, nullptr);
+    const Decision decision = PlanLoop(*plan, target, pipeline, options, nullptr);
     if (decision.plan) {
-      return advice +
-             (" (estimated gain " + DescribeGain(decision.gain()) + ")");
+      return advice + (" (estimated gain " + DescribeGain(decision.gain()) + ")");
     }
   }
   return "";

@@ -10,8 +10,8 @@
 namespace vplan {
 
 // Advice under which `imported` is vectorized, with the gain; or empty.
-std::string FindCure(const VPlan& imported, const Target& target,
-                     const Pipeline& pipeline, const PlannerOptions& options);
+std::string FindCure(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                     const PlannerOptions& options);
 
 }  // namespace vplan
 

@@ -16,9 +16,7 @@ inline absl::Status BadFile(llvm::StringRef file, const llvm::Twine& message) {
   return BadInput(file + ": " + message);
 }
 
-inline std::string MessageOf(const absl::Status& status) {
-  return std::string(status.message());
-}
+inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
 
 }  // namespace vplan
 

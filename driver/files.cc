@@ -28,8 +28,7 @@ std::error_code Replace(llvm::StringRef path, llvm::StringRef contents) {
   const bool exists = !fs::status(path, status);
   int descriptor = -1;
   if (exists && !fs::is_regular_file(status)) {
-    if (std::error_code error =
-            fs::openFileForWrite(path, descriptor, fs::CD_OpenExisting)) {
+    if (std::error_code error = fs::openFileForWrite(path, descriptor, fs::CD_OpenExisting)) {
       return error;
     }
     return WriteTo(descriptor, /*close=*/true, contents);
@@ -38,14 +37,12 @@ std::error_code Replace(llvm::StringRef path, llvm::StringRef contents) {
   // A link stays a link.
   llvm::SmallString<128> destination;
   if (!exists || fs::real_path(path, destination)) destination = path;
-  const llvm::SmallString<128> directory =
-      llvm::sys::path::parent_path(destination);
+  const llvm::SmallString<128> directory = llvm::sys::path::parent_path(destination);
   llvm::SmallString<128> temporary;
   std::error_code error;
   // createUniqueFile would also replace each '%' in the directory's name.
   constexpr int kTries = 100;
-  for (int i = 0; i < kTries && (i == 0 || error == std::errc::file_exists);
-       ++i) {
+  for (int i = 0; i < kTries && (i == 0 || error == std::errc::file_exists); ++i) {
     llvm::SmallString<32> name;
     fs::createUniquePath(".vplan-%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
     temporary = directory;
@@ -54,8 +51,7 @@ std::error_code Replace(llvm::StringRef path, llvm::StringRef contents) {
   }
   if (error) return error;
   error = WriteTo(descriptor, /*close=*/true, contents);
-  if (!error && exists)
-    error = fs::setPermissions(temporary, status.permissions());
+  if (!error && exists) error = fs::setPermissions(temporary, status.permissions());
   if (!error) error = fs::rename(temporary, destination);
   if (error) std::ignore = fs::remove(temporary);
   return error;
@@ -64,12 +60,10 @@ std::error_code Replace(llvm::StringRef path, llvm::StringRef contents) {
 }  // namespace
 
 absl::StatusOr<std::string> ReadFile(llvm::StringRef path) {
-  auto fail = [&](const llvm::Twine& why) {
-    return BadFile(InputName(path), why);
-  };
+  auto fail = [&](const llvm::Twine& why) { return BadFile(InputName(path), why); };
   auto too_large = [&] {
-    return fail("the file is larger than the limit of " +
-                llvm::Twine(kMaxFileBytes >> 20) + " MiB");
+    return fail("the file is larger than the limit of " + llvm::Twine(kMaxFileBytes >> 20) +
+                " MiB");
   };
   int descriptor = STDIN_FILENO;
   if (path != "-") {
@@ -81,15 +75,13 @@ absl::StatusOr<std::string> ReadFile(llvm::StringRef path) {
     if (path != "-") ::close(descriptor);
   });
   fs::file_status status;
-  if (!fs::status(descriptor, status) && status.getSize() > kMaxFileBytes)
-    return too_large();
+  if (!fs::status(descriptor, status) && status.getSize() > kMaxFileBytes) return too_large();
 
   std::string contents;
   std::vector<char> chunk(size_t{1} << 16);
   while (true) {
     llvm::Expected<size_t> size = fs::readNativeFile(descriptor, chunk);
-    if (!size)
-      return fail("cannot read it: " + llvm::toString(size.takeError()));
+    if (!size) return fail("cannot read it: " + llvm::toString(size.takeError()));
     if (*size == 0) return contents;
     if (contents.size() + *size > kMaxFileBytes) return too_large();
     contents.append(chunk.data(), *size);
@@ -100,11 +92,9 @@ absl::Status WriteFile(llvm::StringRef path, llvm::StringRef contents) {
   // Where standard output is a file, its other name must not replace that file.
   const bool standard = path == "-" || path == "/dev/stdout";
   const std::error_code error =
-      standard ? WriteTo(STDOUT_FILENO, /*close=*/false, contents)
-               : Replace(path, contents);
+      standard ? WriteTo(STDOUT_FILENO, /*close=*/false, contents) : Replace(path, contents);
   if (!error) return absl::OkStatus();
-  return BadFile(path == "-" ? "<stdout>" : path,
-                 "cannot write it: " + error.message());
+  return BadFile(path == "-" ? "<stdout>" : path, "cannot write it: " + error.message());
 }
 
 llvm::StringRef WithoutByteOrderMark(llvm::StringRef text) {

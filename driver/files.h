@@ -20,9 +20,7 @@ absl::StatusOr<std::string> ReadFile(llvm::StringRef path);
 absl::Status WriteFile(llvm::StringRef path, llvm::StringRef contents);
 
 // What messages call the file.
-inline llvm::StringRef InputName(llvm::StringRef path) {
-  return path == "-" ? "<stdin>" : path;
-}
+inline llvm::StringRef InputName(llvm::StringRef path) { return path == "-" ? "<stdin>" : path; }
 
 llvm::StringRef WithoutByteOrderMark(llvm::StringRef text);
 

@@ -5,8 +5,7 @@
 
 namespace vplan {
 
-void ConfirmFlagCures(const std::string& path,
-                      std::vector<std::string> clang_flags, const Job& job,
+void ConfirmFlagCures(const std::string& path, std::vector<std::string> clang_flags, const Job& job,
                       Tracer& tracer) {
   const std::vector<size_t> loops = tracer.LoopsThatSuggest(Cure::kNoMathErrno);
   if (loops.empty() || !llvm::sys::fs::is_regular_file(path)) return;
@@ -22,10 +21,8 @@ void ConfirmFlagCures(const std::string& path,
     trace::Loop& loop = tracer.trace().loops[index];
     for (const LoopReport& report : result->loops) {
       const LoopPosition& at = report.position;
-      if (report.vectorized() && at.line == loop.place.line &&
-          at.column == loop.place.column &&
-          SourceName(at.function) ==
-              tracer.trace().functions[loop.function].name) {
+      if (report.vectorized() && at.line == loop.place.line && at.column == loop.place.column &&
+          SourceName(at.function) == tracer.trace().functions[loop.function].name) {
         loop.cure =
             "if nothing reads errno, compile with -fno-math-errno (estimated "
             "gain " +

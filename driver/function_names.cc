@@ -12,8 +12,7 @@ std::string SourceName(llvm::StringRef symbol) {
   constexpr size_t kLongestSymbol = 2048;
   std::string name = symbol.str();
   llvm::ItaniumPartialDemangler demangler;
-  if (name.size() > kLongestSymbol || demangler.partialDemangle(name.c_str()))
-    return name;
+  if (name.size() > kLongestSymbol || demangler.partialDemangle(name.c_str())) return name;
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       demangler.getFunctionName(nullptr, nullptr), &std::free);
   return demangled ? demangled.get() : name;

@@ -28,13 +28,11 @@ struct Input {
 // "-" is standard input. The extension tells the kind of file; without a known
 // one, the contents do. Source is compiled at -O3 unless `clang_flags` say
 // otherwise. IR goes straight to the vectorizer, unless they name a level.
-absl::StatusOr<Input> ReadInput(llvm::StringRef path,
-                                llvm::ArrayRef<std::string> clang_flags = {});
+absl::StatusOr<Input> ReadInput(llvm::StringRef path, llvm::ArrayRef<std::string> clang_flags = {});
 
 // Compiles `file` with a project's own flags, which must leave its output
 // unsaid.
-absl::StatusOr<Input> CompileSource(llvm::StringRef file,
-                                    std::vector<std::string> clang_flags);
+absl::StatusOr<Input> CompileSource(llvm::StringRef file, std::vector<std::string> clang_flags);
 
 }  // namespace vplan
 

@@ -11,8 +11,7 @@ namespace {
 
 class PlaceFinder final : public llvm::AssemblyAnnotationWriter {
  public:
-  PlaceFinder(llvm::StringRef file,
-              llvm::DenseMap<const void*, trace::Place>& places)
+  PlaceFinder(llvm::StringRef file, llvm::DenseMap<const void*, trace::Place>& places)
       : file_(file), places_(places) {}
 
   void emitInstructionAnnot(const llvm::Instruction* instruction,
@@ -44,8 +43,7 @@ IrListing::IrListing(const llvm::Function& function, llvm::StringRef file) {
 }
 
 trace::Place IrListing::Locate(const Origin& origin) const {
-  return places_.lookup_or(origin.handle,
-                           trace::Place{origin.line, origin.column});
+  return places_.lookup_or(origin.handle, trace::Place{origin.line, origin.column});
 }
 
 }  // namespace vplan

@@ -17,48 +17,38 @@ using ModuleOrError = absl::StatusOr<std::unique_ptr<llvm::Module>>;
 
 absl::Status Verify(const llvm::Module& module, llvm::StringRef name) {
   const std::string problems = ProblemsOf(module);
-  return problems.empty() ? absl::OkStatus()
-                          : BadFile(name, "invalid IR: " + problems);
+  return problems.empty() ? absl::OkStatus() : BadFile(name, "invalid IR: " + problems);
 }
 
-ModuleOrError ReadBitcode(llvm::MemoryBufferRef buffer,
-                          llvm::LLVMContext& context) {
+ModuleOrError ReadBitcode(llvm::MemoryBufferRef buffer, llvm::LLVMContext& context) {
   const llvm::StringRef name = buffer.getBufferIdentifier();
   auto fail = [&](llvm::Error error) {
-    return BadFile(
-        name, "cannot read the bitcode: " + llvm::toString(std::move(error)));
+    return BadFile(name, "cannot read the bitcode: " + llvm::toString(std::move(error)));
   };
-  llvm::Expected<std::unique_ptr<llvm::Module>> module =
-      llvm::parseBitcodeFile(buffer, context);
+  llvm::Expected<std::unique_ptr<llvm::Module>> module = llvm::parseBitcodeFile(buffer, context);
   if (!module) return fail(module.takeError());
   if (absl::Status status = Verify(**module, name); !status.ok()) return status;
   return std::move(*module);
 }
 
-ModuleOrError ReadText(llvm::MemoryBufferRef buffer,
-                       llvm::LLVMContext& context) {
+ModuleOrError ReadText(llvm::MemoryBufferRef buffer, llvm::LLVMContext& context) {
   const llvm::StringRef name = buffer.getBufferIdentifier();
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(buffer),
-                             llvm::SMLoc());
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(buffer), llvm::SMLoc());
   auto module = std::make_unique<llvm::Module>(name, context);
   llvm::SMDiagnostic error;
   if (const auto deep = FindDeepNesting(buffer.getBuffer(), Syntax::kIr)) {
-    error = sources.GetMessage(
-        llvm::SMLoc::getFromPointer(buffer.getBufferStart() + *deep),
-        llvm::SourceMgr::DK_Error, "brackets nest too deeply");
-  } else if (!llvm::LLParser(buffer.getBuffer(), sources, error, module.get(),
-                             nullptr, context)
+    error = sources.GetMessage(llvm::SMLoc::getFromPointer(buffer.getBufferStart() + *deep),
+                               llvm::SourceMgr::DK_Error, "brackets nest too deeply");
+  } else if (!llvm::LLParser(buffer.getBuffer(), sources, error, module.get(), nullptr, context)
                   .Run(/*UpgradeDebugInfo=*/false)) {
     // Upgrading debug information aborts on a module that does not verify.
-    if (absl::Status status = Verify(*module, name); !status.ok())
-      return status;
+    if (absl::Status status = Verify(*module, name); !status.ok()) return status;
     llvm::UpgradeDebugInfo(*module);
     return module;
   }
   return BadInput(name + ":" + llvm::Twine(error.getLineNo()) + ":" +
-                  llvm::Twine(error.getColumnNo() + 1) + ": " +
-                  error.getMessage());
+                  llvm::Twine(error.getColumnNo() + 1) + ": " + error.getMessage());
 }
 
 }  // namespace
@@ -66,8 +56,7 @@ ModuleOrError ReadText(llvm::MemoryBufferRef buffer,
 ModuleOrError ReadModule(const std::string& contents, llvm::StringRef name,
                          llvm::LLVMContext& context) {
   const llvm::MemoryBufferRef buffer(contents, name);
-  const bool bitcode =
-      llvm::identify_magic(contents) == llvm::file_magic::bitcode;
+  const bool bitcode = llvm::identify_magic(contents) == llvm::file_magic::bitcode;
   return bitcode ? ReadBitcode(buffer, context) : ReadText(buffer, context);
 }
 

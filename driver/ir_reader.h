@@ -10,9 +10,9 @@
 namespace vplan {
 
 // Reads and verifies IR, as text or bitcode. Errors start with `name`.
-absl::StatusOr<std::unique_ptr<llvm::Module>> ReadModule(
-    const std::string& contents, llvm::StringRef name,
-    llvm::LLVMContext& context);
+absl::StatusOr<std::unique_ptr<llvm::Module>> ReadModule(const std::string& contents,
+                                                         llvm::StringRef name,
+                                                         llvm::LLVMContext& context);
 
 // What LLVM's verifier has against `module`, debug information aside; or empty.
 std::string ProblemsOf(const llvm::Module& module);

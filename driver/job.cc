@@ -26,16 +26,14 @@ class ChosenPlans final : public Observer {
 
   explicit ChosenPlans(Callback callback) : callback_(std::move(callback)) {}
 
-  std::unique_ptr<LoopObserver> BeginLoop(const LoopPosition&,
-                                          const llvm::Loop*) override {
+  std::unique_ptr<LoopObserver> BeginLoop(const LoopPosition&, const llvm::Loop*) override {
     return std::make_unique<Follower>(callback_);
   }
 
  private:
   struct Follower final : LoopObserver {
     explicit Follower(const Callback& callback) : callback(callback) {}
-    void Decided(const LoopReport&, const VPlan* plan,
-                 const Refusal*) override {
+    void Decided(const LoopReport&, const VPlan* plan, const Refusal*) override {
       if (plan) callback(*plan);
     }
 
@@ -47,9 +45,7 @@ class ChosenPlans final : public Observer {
 
 struct Diagnostics final : llvm::DiagnosticHandler {
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
-    if (info.getSeverity() != llvm::DS_Error &&
-        info.getSeverity() != llvm::DS_Warning)
-      return true;
+    if (info.getSeverity() != llvm::DS_Error && info.getSeverity() != llvm::DS_Warning) return true;
     const bool error = info.getSeverity() == llvm::DS_Error;
     llvm::raw_string_ostream stream(error ? errors : warnings);
     llvm::DiagnosticPrinterRawOStream printer(stream);
@@ -78,36 +74,28 @@ class JobRunner {
     std::vector<std::string> printed;
     if (job_.emit == Emit::kPlans || job_.emit == Emit::kDot) {
       OnChosenPlans([&](const VPlan& plan) {
-        printed.push_back(job_.emit == Emit::kDot ? PrintDot(plan)
-                                                  : PrintPlan(plan));
+        printed.push_back(job_.emit == Emit::kDot ? PrintDot(plan) : PrintPlan(plan));
       });
     }
-    const absl::Status status =
-        input_.kind == Input::Kind::kIr ? RunOnIr() : RunOnPlans();
+    const absl::Status status = input_.kind == Input::Kind::kIr ? RunOnIr() : RunOnPlans();
     if (!status.ok()) return status;
 
     absl::StatusOr<std::string> output = Output(printed);
     if (!output.ok()) return Fail(MessageOf(output.status()));
-    if (!diagnostics_->errors.empty())
-      return Fail(llvm::StringRef(diagnostics_->errors).rtrim());
+    if (!diagnostics_->errors.empty()) return Fail(llvm::StringRef(diagnostics_->errors).rtrim());
     return JobResult{std::move(collector->reports), *std::move(output),
                      input_.warnings + diagnostics_->warnings};
   }
 
  private:
-  absl::Status Fail(const llvm::Twine& message) const {
-    return BadFile(input_.name, message);
-  }
+  absl::Status Fail(const llvm::Twine& message) const { return BadFile(input_.name, message); }
   void Note(const llvm::Twine& message) {
     diagnostics_->warnings += (input_.name + ": note: " + message + "\n").str();
   }
   void OnChosenPlans(ChosenPlans::Callback callback) {
-    job_.setup.observers.push_back(
-        std::make_shared<ChosenPlans>(std::move(callback)));
+    job_.setup.observers.push_back(std::make_shared<ChosenPlans>(std::move(callback)));
   }
-  bool EmitsCode() const {
-    return job_.emit == Emit::kIr || job_.emit == Emit::kAssembly;
-  }
+  bool EmitsCode() const { return job_.emit == Emit::kIr || job_.emit == Emit::kAssembly; }
 
   absl::Status RunOnIr() {
     if (job_.passes || !job_.start_after.empty()) {
@@ -119,26 +107,20 @@ class JobRunner {
     if (!module.ok()) return module.status();
     module_ = *std::move(module);
     const std::string& wanted = job_.setup.options.function;
-    if (!wanted.empty() &&
-        llvm::none_of(*module_, [&](const llvm::Function& function) {
-          return !function.isDeclaration() &&
-                 NamesFunction(wanted, function.getName());
+    if (!wanted.empty() && llvm::none_of(*module_, [&](const llvm::Function& function) {
+          return !function.isDeclaration() && NamesFunction(wanted, function.getName());
         })) {
       return Fail("there is no function '" + wanted + "'");
     }
     const bool has_target = !module_->getTargetTriple().empty();
-    if (absl::Status status = ChooseMachine(); !status.ok())
-      return Fail(MessageOf(status));
+    if (absl::Status status = ChooseMachine(); !status.ok()) return Fail(MessageOf(status));
     if (!has_target) {
-      Note("the IR names no target; assuming " +
-           module_->getTargetTriple().str() +
-           (machine_->getTargetCPU().empty() ? "" : ", processor ") +
-           machine_->getTargetCPU());
+      Note("the IR names no target; assuming " + module_->getTargetTriple().str() +
+           (machine_->getTargetCPU().empty() ? "" : ", processor ") + machine_->getTargetCPU());
     }
     NoteOptNone();
 
-    const absl::StatusOr<Vectorizer> vectorizer =
-        Vectorizer::Create(job_.setup);
+    const absl::StatusOr<Vectorizer> vectorizer = Vectorizer::Create(job_.setup);
     if (!vectorizer.ok()) return vectorizer.status();
     OptimizeModule(*module_, *machine_, input_.tuning, *vectorizer);
     return absl::OkStatus();
@@ -153,8 +135,7 @@ class JobRunner {
                      {.portable = job_.setup.options.portable});
       });
     }
-    if (absl::Status status = TraceIntoDirectory(job_.setup); !status.ok())
-      return status;
+    if (absl::Status status = TraceIntoDirectory(job_.setup); !status.ok()) return status;
     return RunPlans(input_, job_, context_);
   }
 
@@ -175,19 +156,17 @@ class JobRunner {
   }
 
   void NoteOptNone() {
-    const auto count = llvm::count_if(
-        *module_, [](const llvm::Function& each) { return each.hasOptNone(); });
+    const auto count =
+        llvm::count_if(*module_, [](const llvm::Function& each) { return each.hasOptNone(); });
     if (count == 0) return;
-    Note("skipping " + llvm::Twine(count) +
-         (count == 1 ? " function" : " functions") +
+    Note("skipping " + llvm::Twine(count) + (count == 1 ? " function" : " functions") +
          " marked optnone, as clang marks all at -O0; compile with -O1 or "
          "higher");
   }
 
   absl::StatusOr<std::string> Output(llvm::ArrayRef<std::string> printed) {
     if (const std::string problems = ProblemsOf(*module_); !problems.empty()) {
-      return absl::InternalError("internal error: the emitted IR is invalid: " +
-                                 problems);
+      return absl::InternalError("internal error: the emitted IR is invalid: " + problems);
     }
     std::string text;
     switch (job_.emit) {
@@ -202,8 +181,7 @@ class JobRunner {
         break;
       case Emit::kAssembly:
         if (!machine_) {
-          if (absl::Status status = ChooseMachine(); !status.ok())
-            return status;
+          if (absl::Status status = ChooseMachine(); !status.ok()) return status;
         }
         return EmitAssembly(*module_, *machine_);
     }

@@ -19,14 +19,13 @@ enum class Emit : uint8_t { kNothing, kPlans, kDot, kIr, kAssembly };
 
 struct Job {
   Setup setup;
-  std::string
-      cpu;  // In place of the input's processor and its features, unless empty.
+  std::string cpu;  // In place of the input's processor and its features, unless empty.
   Emit emit = Emit::kNothing;
 
   // The rest is for plan files. Without it, a plan as imported is planned and
   // any other is kept.
   std::optional<std::vector<std::string>> passes;  // Run just these.
-  std::string start_after;  // Run the passes after this one.
+  std::string start_after;                         // Run the passes after this one.
 };
 
 struct JobResult {

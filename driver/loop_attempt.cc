@@ -16,8 +16,7 @@ PlannerOptions PlannerOptionsOf(const Options& options) {
           .read_ahead = !options.no_read_ahead};
 }
 
-LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position,
-                         const llvm::Loop* loop)
+LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Loop* loop)
     : setup_(setup), report_{.position = std::move(position)} {
   for (const auto& observer : setup.observers) {
     if (auto follower = observer->BeginLoop(report_.position, loop)) {
@@ -26,14 +25,13 @@ LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position,
   }
 }
 
-void LoopAttempt::Plan(const VPlan& imported, const Target& target,
-                       const Pipeline& pipeline, bool force) {
+void LoopAttempt::Plan(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                       bool force) {
   if (!Begin(imported, target)) return End(nullptr, std::nullopt);
   PlannerOptions planner_options = PlannerOptionsOf(setup_.options);
   planner_options.force |= force;
-  Decision decision =
-      PlanLoop(imported, target, pipeline, planner_options,
-               monitor_->WantsSteps() ? monitor_.get() : nullptr);
+  Decision decision = PlanLoop(imported, target, pipeline, planner_options,
+                               monitor_->WantsSteps() ? monitor_.get() : nullptr);
   for (const auto& observer : observers_) observer->Planned(decision);
   if (decision.plan) {
     report_.candidate = decision.candidates[decision.chosen].candidate;
@@ -44,26 +42,21 @@ void LoopAttempt::Plan(const VPlan& imported, const Target& target,
 }
 
 void LoopAttempt::Transform(std::unique_ptr<VPlan> plan, const Target& target,
-                            llvm::ArrayRef<Pass> passes,
-                            const Candidate& candidate) {
+                            llvm::ArrayRef<Pass> passes, const Candidate& candidate) {
   if (!Begin(*plan, target)) return End(nullptr, std::nullopt);
   report_.candidate = candidate;
-  const PassContext context = {target, candidate,
-                               !setup_.options.no_read_ahead};
-  std::optional<Refusal> refusal =
-      RunPasses(passes, *plan, context, monitor_.get());
+  const PassContext context = {target, candidate, !setup_.options.no_read_ahead};
+  std::optional<Refusal> refusal = RunPasses(passes, *plan, context, monitor_.get());
   End(std::move(plan), std::move(refusal));
 }
 
 bool LoopAttempt::Begin(const VPlan& plan, const Target& target) {
   for (const auto& observer : observers_) observer->Imported(plan, target);
-  monitor_ =
-      std::make_unique<StepMonitor>(setup_, report_.position, observers_);
+  monitor_ = std::make_unique<StepMonitor>(setup_, report_.position, observers_);
   return monitor_->Begin(plan);
 }
 
-void LoopAttempt::End(std::unique_ptr<VPlan> plan,
-                      std::optional<Refusal> refusal) {
+void LoopAttempt::End(std::unique_ptr<VPlan> plan, std::optional<Refusal> refusal) {
   if (plan && !refusal && monitor_->End(*plan)) {
     plan_ = std::move(plan);
     report_.verdict = Verdict::kVectorized;
@@ -89,8 +82,7 @@ void LoopAttempt::Decline(Refusal refusal) {
 
 void LoopAttempt::Yield(std::string why) {
   if (report_.verdict == Verdict::kFailed) return;
-  report_ = {.position = std::move(report_.position),
-             .verdict = Verdict::kOtherLevel};
+  report_ = {.position = std::move(report_.position), .verdict = Verdict::kOtherLevel};
   refusal_ = Refusal{std::move(why)};
   plan_.reset();
 }

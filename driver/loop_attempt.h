@@ -19,24 +19,21 @@ PlannerOptions PlannerOptionsOf(const Options& options);
 class LoopAttempt {
  public:
   // `setup` must outlive it. `loop` may be null.
-  LoopAttempt(const Setup& setup, LoopPosition position,
-              const llvm::Loop* loop);
+  LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Loop* loop);
   LoopAttempt(const LoopAttempt&) = delete;
   LoopAttempt& operator=(const LoopAttempt&) = delete;
 
   // Lets the planner choose a candidate. `force` adds to the option of that
   // name.
-  void Plan(const VPlan& imported, const Target& target,
-            const Pipeline& pipeline, bool force = false);
+  void Plan(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+            bool force = false);
   // Runs `passes` for one candidate, without pricing it.
-  void Transform(std::unique_ptr<VPlan> plan, const Target& target,
-                 llvm::ArrayRef<Pass> passes, const Candidate& candidate);
+  void Transform(std::unique_ptr<VPlan> plan, const Target& target, llvm::ArrayRef<Pass> passes,
+                 const Candidate& candidate);
   void Decline(Refusal refusal);
   // Gives way to another loop of the nest.
   void Yield(std::string why);
-  void set_level_reason(std::string reason) {
-    report_.level_reason = std::move(reason);
-  }
+  void set_level_reason(std::string reason) { report_.level_reason = std::move(reason); }
 
   // Verified, and null unless the loop is to be vectorized.
   const VPlan* plan() const { return plan_.get(); }

@@ -13,7 +13,7 @@ namespace vplan {
 
 struct LoopPosition {
   std::string function;  // As the IR spells it.
-  std::string file;  // Empty without debug locations, and the line is then 0.
+  std::string file;      // Empty without debug locations, and the line is then 0.
   unsigned line = 0;
   unsigned column = 0;
   std::string header;  // The name of its first block, if that has one.
@@ -41,8 +41,7 @@ struct LoopReport {
   double gain = 0;  // The estimated speed against the scalar loop; 0 if it was
                     // not priced.
   std::vector<std::string> idioms;
-  std::string
-      level_reason;  // Why an outer loop was preferred to those inside it.
+  std::string level_reason;  // Why an outer loop was preferred to those inside it.
   // With the option `check`: whether some input ran the vector body, and else
   // why none did.
   bool checked = false;

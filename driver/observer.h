@@ -28,14 +28,12 @@ class LoopObserver {
   // until `Planned` returns.
   virtual void Imported(const VPlan& plan, const Target& target) {}
   // For each step from there to the best plan, or to the refusal.
-  virtual void AfterPass(const Pass& pass, const VPlan& plan,
-                         const PassResult& result) {}
+  virtual void AfterPass(const Pass& pass, const VPlan& plan, const PassResult& result) {}
   // The candidates and their costs. Another level of the nest may still win.
   virtual void Planned(const Decision& decision) {}
   // `plan` is null unless the loop is vectorized, and `refusal` is null if it
   // is.
-  virtual void Decided(const LoopReport& report, const VPlan* plan,
-                       const Refusal* refusal) {}
+  virtual void Decided(const LoopReport& report, const VPlan* plan, const Refusal* refusal) {}
   // The function with all its vector code. Not called for a plan from a file.
   virtual void Emitted(const llvm::Function& function) {}
 };

@@ -43,8 +43,7 @@ struct Options {
 
 // Applies `text`, such as "force-vf=4,verify-each", to `options`. A ';'
 // separates as a ',' does.
-absl::StatusOr<Options> ParseOptions(llvm::StringRef text,
-                                     Options options = {});
+absl::StatusOr<Options> ParseOptions(llvm::StringRef text, Options options = {});
 
 // The text that parses to `options`.
 std::string PrintOptions(const Options& options);

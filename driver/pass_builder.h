@@ -11,8 +11,8 @@ namespace vplan {
 
 // Runs the pipeline that clang would, with `vectorizer` in it; or, if `tuning`
 // has no level, that alone.
-void OptimizeModule(llvm::Module& module, llvm::TargetMachine& machine,
-                    const Tuning& tuning, const Vectorizer& vectorizer);
+void OptimizeModule(llvm::Module& module, llvm::TargetMachine& machine, const Tuning& tuning,
+                    const Vectorizer& vectorizer);
 
 }  // namespace vplan
 

@@ -12,8 +12,7 @@ namespace vplan {
 namespace {
 
 LoopPosition PositionOf(const VPlan& plan) {
-  LoopPosition position = {.function = plan.info().function,
-                           .file = plan.info().file};
+  LoopPosition position = {.function = plan.info().function, .file = plan.info().file};
   for (const VPRegionBlock* loop : LoopsIn(plan.root())) {
     position.outer |= loop->EnclosingLoop() != nullptr;
     if (position.line != 0) continue;
@@ -25,16 +24,14 @@ LoopPosition PositionOf(const VPlan& plan) {
 
 bool IsAsImported(const VPlan& plan) {
   return plan.info().phase == Phase::kScalar && plan.VectorLoops().empty() &&
-         plan.Loops(LoopKind::kRemainder).empty() &&
-         plan.Loops(LoopKind::kSource).size() == 1;
+         plan.Loops(LoopKind::kRemainder).empty() && plan.Loops(LoopKind::kSource).size() == 1;
 }
 
 // What the options ask for; else what the plan has become; else the default.
 Candidate CandidateFor(const VPlan& plan, const Options& options) {
   Candidate candidate;
   const auto loops = plan.VectorLoops();
-  const bool has_width =
-      !loops.empty() && !loops.front()->loop().lanes().isScalar();
+  const bool has_width = !loops.empty() && !loops.front()->loop().lanes().isScalar();
   if (has_width) {
     candidate.vf = loops.front()->loop().vf;
     candidate.uf = loops.front()->loop().uf;
@@ -46,18 +43,14 @@ Candidate CandidateFor(const VPlan& plan, const Options& options) {
     }
   }
   if (options.force_vf != 0 || options.scalable) {
-    const unsigned lanes =
-        options.force_vf ? options.force_vf : candidate.vf.getKnownMinValue();
+    const unsigned lanes = options.force_vf ? options.force_vf : candidate.vf.getKnownMinValue();
     candidate.vf = llvm::ElementCount::get(lanes, options.scalable);
   }
   if (options.force_uf != 0) candidate.uf = options.force_uf;
   candidate.tail = options.tail.value_or(candidate.tail);
-  const bool halves =
-      candidate.tail == Tail::kEpilogue && candidate.vf.getKnownMinValue() > 2;
-  candidate.epilogue_vf =
-      halves ? candidate.vf.divideCoefficientBy(2) : candidate.vf;
-  if (has_width && loops.size() > 1)
-    candidate.epilogue_vf = loops.back()->loop().vf;
+  const bool halves = candidate.tail == Tail::kEpilogue && candidate.vf.getKnownMinValue() > 2;
+  candidate.epilogue_vf = halves ? candidate.vf.divideCoefficientBy(2) : candidate.vf;
+  if (has_width && loops.size() > 1) candidate.epilogue_vf = loops.back()->loop().vf;
   return candidate;
 }
 
@@ -87,8 +80,7 @@ void Retarget(PlanInfo& info, llvm::StringRef cpu) {
 
 }  // namespace
 
-absl::Status RunPlans(const Input& input, const Job& job,
-                      llvm::LLVMContext& context) {
+absl::Status RunPlans(const Input& input, const Job& job, llvm::LLVMContext& context) {
   const absl::StatusOr<std::optional<Pipeline>> named = NamedPasses(job);
   if (!named.ok()) return named.status();
   auto plans = ParsePlanFile(input.contents, input.name, context);
@@ -99,24 +91,21 @@ absl::Status RunPlans(const Input& input, const Job& job,
     return !NamesFunction(options.function, plan->info().function);
   });
   if (plans->empty() && !options.function.empty()) {
-    return BadFile(input.name,
-                   "there is no plan of a function '" + options.function + "'");
+    return BadFile(input.name, "there is no plan of a function '" + options.function + "'");
   }
 
   const Pipeline pipeline = EnabledPasses(job.setup);
   SourceFiles sources;
   for (std::unique_ptr<VPlan>& plan : *plans) {
     if (!job.cpu.empty()) Retarget(plan->info(), job.cpu);
-    const absl::StatusOr<std::unique_ptr<Target>> target =
-        CreatePlanTarget(plan->info(), context);
+    const absl::StatusOr<std::unique_ptr<Target>> target = CreatePlanTarget(plan->info(), context);
     if (!target.ok()) return BadFile(input.name, MessageOf(target.status()));
     LoopAttempt attempt(job.setup, PositionOf(*plan), nullptr);
     if (!*named && IsAsImported(*plan)) {
       attempt.Plan(*plan, **target, pipeline);
     } else {
       const Candidate candidate = CandidateFor(*plan, options);
-      attempt.Transform(std::move(plan), **target, named->value_or(Pipeline()),
-                        candidate);
+      attempt.Transform(std::move(plan), **target, named->value_or(Pipeline()), candidate);
     }
     attempt.Decide(&sources);
   }
@@ -127,14 +116,12 @@ absl::StatusOr<LoopReport> ComparePlans(const Input& input) {
   llvm::LLVMContext context;
   const auto plans = ParsePlanFile(input.contents, input.name, context);
   if (!plans.ok()) return plans.status();
-  if (plans->size() < 2)
-    return BadFile(input.name, "there must be two plans to compare");
+  if (plans->size() < 2) return BadFile(input.name, "there must be two plans to compare");
 
   LoopReport report = {.position = PositionOf(*plans->front())};
   StepChecker checker(*plans->front());
   for (size_t i = 1; i < plans->size(); ++i) {
-    if (const auto mismatch =
-            checker.Check("plan " + std::to_string(i + 1), *(*plans)[i])) {
+    if (const auto mismatch = checker.Check("plan " + std::to_string(i + 1), *(*plans)[i])) {
       report.verdict = LoopReport::Verdict::kFailed;
       report.cause = llvm::StringRef(mismatch->Describe()).rtrim().str();
       return report;

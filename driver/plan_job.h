@@ -7,8 +7,7 @@ namespace vplan {
 
 // Takes each plan of a plan file as far as `job` says. The results go to its
 // observers.
-absl::Status RunPlans(const Input& input, const Job& job,
-                      llvm::LLVMContext& context);
+absl::Status RunPlans(const Input& input, const Job& job, llvm::LLVMContext& context);
 
 // Checks each plan of a plan file against the first. The report is on the last,
 // or on the first that differs.

@@ -17,7 +17,7 @@ namespace vplan {
 struct PlannerOptions {
   unsigned force_vf = 0;
   unsigned force_uf = 0;
-  bool scalable = false;  // A forced VF counts in units of vscale; only scalable VFs are tried.
+  bool scalable = false;     // A forced VF counts in units of vscale; only scalable VFs are tried.
   std::optional<Tail> tail;  // Falls back to the scalar tail where it is not legal.
   bool force = false;        // Vectorize even at a loss.
   bool read_ahead = true;

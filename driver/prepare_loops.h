@@ -10,8 +10,7 @@ namespace vplan {
 // pipelines run the same passes right after our hook, so a function in which
 // nothing is vectorized ends up as it would without us.
 llvm::PreservedAnalyses PrepareLoops(llvm::Function& function,
-                                     llvm::FunctionAnalysisManager& analyses,
-                                     bool before_link);
+                                     llvm::FunctionAnalysisManager& analyses, bool before_link);
 
 }  // namespace vplan
 

@@ -27,21 +27,18 @@ absl::StatusOr<Input> CompileWithKnownFlags(const std::string& file,
   const std::string message = MessageOf(input.status());
   const size_t count = flags.size();
   llvm::erase_if(flags, [&](const std::string& flag) {
-    return llvm::StringRef(message).contains("unknown argument: '" + flag +
-                                             "'") ||
+    return llvm::StringRef(message).contains("unknown argument: '" + flag + "'") ||
            llvm::StringRef(message).contains("unknown argument '" + flag + "'");
   });
   return flags.size() < count ? CompileSource(file, flags) : input;
 }
 
-FileResult RunFile(const Compilation& compilation,
-                   llvm::ArrayRef<std::string> clang_flags, Job job) {
-  std::vector<std::string> flags = {
-      "-O3", "-w", "-working-directory=" + compilation.directory};
+FileResult RunFile(const Compilation& compilation, llvm::ArrayRef<std::string> clang_flags,
+                   Job job) {
+  std::vector<std::string> flags = {"-O3", "-w", "-working-directory=" + compilation.directory};
   llvm::append_range(flags, compilation.flags);
   llvm::append_range(flags, clang_flags);
-  const absl::StatusOr<Input> input =
-      CompileWithKnownFlags(compilation.file, std::move(flags));
+  const absl::StatusOr<Input> input = CompileWithKnownFlags(compilation.file, std::move(flags));
   if (!input.ok()) return {input.status()};
   FileResult file;
   llvm::raw_string_ostream log(file.log);
@@ -54,23 +51,19 @@ FileResult RunFile(const Compilation& compilation,
 }  // namespace
 
 absl::StatusOr<Report> ReportOnProject(llvm::StringRef path,
-                                       llvm::ArrayRef<std::string> clang_flags,
-                                       const Job& job,
+                                       llvm::ArrayRef<std::string> clang_flags, const Job& job,
                                        llvm::raw_ostream& progress) {
-  const std::string database =
-      llvm::sys::fs::is_directory(path)
-          ? (path.rtrim('/') + "/compile_commands.json").str()
-          : path.str();
+  const std::string database = llvm::sys::fs::is_directory(path)
+                                   ? (path.rtrim('/') + "/compile_commands.json").str()
+                                   : path.str();
   const absl::StatusOr<std::string> text = ReadFile(database);
   if (!text.ok()) {
-    return BadInput(
-        MessageOf(text.status()) +
-        ". CMake writes that file under -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+    return BadInput(MessageOf(text.status()) +
+                    ". CMake writes that file under -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   }
   const auto compilations = ParseCompileDatabase(*text, database);
   if (!compilations.ok()) return compilations.status();
-  if (compilations->empty())
-    return BadFile(database, "it lists no C or C++ file");
+  if (compilations->empty()) return BadFile(database, "it lists no C or C++ file");
 
   std::vector<FileResult> files(compilations->size());
   std::mutex mutex;
@@ -80,8 +73,7 @@ absl::StatusOr<Report> ReportOnProject(llvm::StringRef path,
     pool.async([&, i] {
       files[i] = RunFile((*compilations)[i], clang_flags, job);
       const std::lock_guard lock(mutex);
-      progress << llvm::formatv("[{0}/{1}] {2}\n", ++done, files.size(),
-                                (*compilations)[i].file)
+      progress << llvm::formatv("[{0}/{1}] {2}\n", ++done, files.size(), (*compilations)[i].file)
                << files[i].log;
     });
   }
@@ -98,12 +90,9 @@ absl::StatusOr<Report> ReportOnProject(llvm::StringRef path,
     std::vector<std::string> keys;
     for (LoopReport& loop : file.result->loops) {
       LoopPosition& position = loop.position;
-      if (!position.file.empty())
-        position.file = ResolvePath(compilation.directory, position.file);
-      keys.push_back(position.function + " " + position.Describe() + " " +
-                     loop.Describe());
-      if (!in_earlier_files.contains(keys.back()))
-        report.loops.push_back(std::move(loop));
+      if (!position.file.empty()) position.file = ResolvePath(compilation.directory, position.file);
+      keys.push_back(position.function + " " + position.Describe() + " " + loop.Describe());
+      if (!in_earlier_files.contains(keys.back())) report.loops.push_back(std::move(loop));
     }
     in_earlier_files.insert_range(keys);
   }

@@ -17,8 +17,7 @@ namespace vplan {
 // in parallel, so the job must have no observers. A line goes to `progress` as
 // each file is done.
 absl::StatusOr<Report> ReportOnProject(llvm::StringRef path,
-                                       llvm::ArrayRef<std::string> clang_flags,
-                                       const Job& job,
+                                       llvm::ArrayRef<std::string> clang_flags, const Job& job,
                                        llvm::raw_ostream& progress);
 
 }  // namespace vplan

@@ -15,8 +15,7 @@ using llvm::StringRef;
 
 struct Noun {
   StringRef word;
-  StringRef
-      link;  // Between the word and a quoted name; empty if it takes none.
+  StringRef link;  // Between the word and a quoted name; empty if it takes none.
 };
 
 Noun NounOf(Opcode opcode) {
@@ -72,9 +71,7 @@ const llvm::Instruction* InstructionOf(const Subject& subject) {
       static_cast<const llvm::Value*>(subject.origin.handle));
 }
 
-bool HasLine(const llvm::DILocation* location) {
-  return location && location->getLine() != 0;
-}
+bool HasLine(const llvm::DILocation* location) { return location && location->getLine() != 0; }
 
 // A phi has no position of its own, so it is shown where the loop computes its
 // next value.
@@ -83,22 +80,19 @@ const llvm::DILocation* LocationOf(const llvm::Instruction& instruction) {
   llvm::SmallVector<const llvm::Instruction*> queue = {&instruction};
   for (size_t i = 0; i < queue.size() && i < kMostVisits; ++i) {
     const auto* phi = dyn_cast<llvm::PHINode>(queue[i]);
-    if (!phi && HasLine(queue[i]->getDebugLoc()))
-      return queue[i]->getDebugLoc();
+    if (!phi && HasLine(queue[i]->getDebugLoc())) return queue[i]->getDebugLoc();
     if (!phi) continue;
     const unsigned start = queue.size();
     for (const llvm::Value* value : phi->incoming_values()) {
-      if (const auto* from = dyn_cast<llvm::Instruction>(value))
-        queue.push_back(from);
+      if (const auto* from = dyn_cast<llvm::Instruction>(value)) queue.push_back(from);
     }
     // The loop comes later in the source than what precedes it.
-    std::sort(
-        queue.begin() + start, queue.end(), [](const auto* a, const auto* b) {
-          auto line = [](const llvm::Instruction* x) {
-            return HasLine(x->getDebugLoc()) ? x->getDebugLoc().getLine() : ~0u;
-          };
-          return line(a) > line(b);
-        });
+    std::sort(queue.begin() + start, queue.end(), [](const auto* a, const auto* b) {
+      auto line = [](const llvm::Instruction* x) {
+        return HasLine(x->getDebugLoc()) ? x->getDebugLoc().getLine() : ~0u;
+      };
+      return line(a) > line(b);
+    });
   }
   return nullptr;
 }
@@ -112,33 +106,27 @@ struct Place {
 
 Place PlaceOf(const Subject& subject, StringRef loop_file) {
   const llvm::Instruction* instruction = InstructionOf(subject);
-  const llvm::DILocation* location =
-      instruction ? LocationOf(*instruction) : nullptr;
+  const llvm::DILocation* location = instruction ? LocationOf(*instruction) : nullptr;
   if (!location) {
-    return {loop_file.str(), loop_file.str(), subject.origin.line,
-            subject.origin.column};
+    return {loop_file.str(), loop_file.str(), subject.origin.line, subject.origin.column};
   }
   // An access in an inlined accessor, such as operator[], is best shown where
   // the loop calls it.
-  while (location->getFilename() != loop_file &&
-         HasLine(location->getInlinedAt())) {
+  while (location->getFilename() != loop_file && HasLine(location->getInlinedAt())) {
     location = location->getInlinedAt();
   }
   llvm::SmallString<128> path;
-  if (!llvm::sys::path::is_absolute(location->getFilename()))
-    path = location->getDirectory();
+  if (!llvm::sys::path::is_absolute(location->getFilename())) path = location->getDirectory();
   llvm::sys::path::append(path, location->getFilename());
   return {location->getFilename().str(), path.str().str(), location->getLine(),
           location->getColumn()};
 }
 
-std::string VariableName(const Subject& subject, StringRef line,
-                         unsigned column) {
+std::string VariableName(const Subject& subject, StringRef line, unsigned column) {
   if (const llvm::Instruction* phi = InstructionOf(subject)) {
     llvm::SmallVector<llvm::DbgVariableRecord*> records;
     llvm::findDbgValues(const_cast<llvm::Instruction*>(phi), records);
-    if (!records.empty())
-      return records.front()->getVariable()->getName().str();
+    if (!records.empty()) return records.front()->getVariable()->getName().str();
   }
   // clang names the phis of `sum` "sum.0", "sum.012" and so on.
   const auto [stem, suffix] = StringRef(subject.name).ltrim('%').split('.');
@@ -160,32 +148,24 @@ std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
     if (!call || !call->getCalledFunction()) return "";
     return SourceName(call->getCalledFunction()->getName());
   }
-  if (const StringRef quote = AccessAt(line, column); !quote.empty())
-    return quote.str();
+  if (const StringRef quote = AccessAt(line, column); !quote.empty()) return quote.str();
   const llvm::Value* address =
       instruction ? llvm::getLoadStorePointerOperand(instruction) : nullptr;
-  return column == 0 && address && address->hasName()
-             ? "%" + address->getName().str()
-             : "";
+  return column == 0 && address && address->hasName() ? "%" + address->getName().str() : "";
 }
 
-std::string DescribeSubject(const Subject& subject, StringRef file,
-                            SourceFiles& sources) {
+std::string DescribeSubject(const Subject& subject, StringRef file, SourceFiles& sources) {
   const Noun noun = NounOf(subject.opcode);
   const Place place = PlaceOf(subject, file);
-  const StringRef line =
-      place.line == 0 ? "" : sources.Line(place.path, place.line);
+  const StringRef line = place.line == 0 ? "" : sources.Line(place.path, place.line);
   std::string text = "the " + noun.word.str();
-  if (const std::string name = NameOf(subject, line, place.column);
-      !name.empty()) {
+  if (const std::string name = NameOf(subject, line, place.column); !name.empty()) {
     text += llvm::formatv("{0}'{1}'", noun.link, name);
   }
   if (place.line == 0) return text;
   const std::string where =
-      place.file == file ? ""
-                         : llvm::sys::path::filename(place.file).str() + ":";
-  return llvm::formatv("{0} ({1}{2}:{3})", text, where, place.line,
-                       place.column);
+      place.file == file ? "" : llvm::sys::path::filename(place.file).str() + ":";
+  return llvm::formatv("{0} ({1}{2}:{3})", text, where, place.line, place.column);
 }
 
 std::string Substitute(StringRef text, llvm::ArrayRef<Subject> subjects,
@@ -193,8 +173,7 @@ std::string Substitute(StringRef text, llvm::ArrayRef<Subject> subjects,
                        bool keep_numbers) {
   std::string result;
   while (!text.empty()) {
-    if (text.size() >= 3 && text[0] == '{' && llvm::isDigit(text[1]) &&
-        text[2] == '}' &&
+    if (text.size() >= 3 && text[0] == '{' && llvm::isDigit(text[1]) && text[2] == '}' &&
         static_cast<size_t>(text[1] - '0') < subjects.size()) {
       result += describe(subjects[text[1] - '0']);
       text = text.drop_front(3);
@@ -212,11 +191,8 @@ std::string Substitute(StringRef text, llvm::ArrayRef<Subject> subjects,
 
 }  // namespace
 
-std::string DescribeRefusal(const Refusal& refusal, StringRef file,
-                            SourceFiles& sources) {
-  auto describe = [&](const Subject& subject) {
-    return DescribeSubject(subject, file, sources);
-  };
+std::string DescribeRefusal(const Refusal& refusal, StringRef file, SourceFiles& sources) {
+  auto describe = [&](const Subject& subject) { return DescribeSubject(subject, file, sources); };
   return Substitute(refusal.text, refusal.subjects, describe,
                     /*keep_numbers=*/true);
 }

@@ -12,8 +12,7 @@ namespace vplan {
 
 // "the store to 'out[i]' (13:14) feeds ...". `file` is the loop's. The
 // instructions that the subjects come from, if any, must still exist.
-std::string DescribeRefusal(const Refusal& refusal, llvm::StringRef file,
-                            SourceFiles& sources);
+std::string DescribeRefusal(const Refusal& refusal, llvm::StringRef file, SourceFiles& sources);
 
 // "a store feeds ...": the same for all loops that are refused for one reason.
 std::string GeneralizeRefusal(const Refusal& refusal);

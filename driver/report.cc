@@ -12,9 +12,8 @@ namespace {
 using Verdict = LoopReport::Verdict;
 
 size_t CountOf(const Report& report, Verdict verdict) {
-  return llvm::count_if(report.loops, [&](const LoopReport& loop) {
-    return loop.verdict == verdict;
-  });
+  return llvm::count_if(report.loops,
+                        [&](const LoopReport& loop) { return loop.verdict == verdict; });
 }
 
 // The commonest first.
@@ -23,8 +22,7 @@ std::vector<std::pair<std::string, size_t>> CountCauses(const Report& report) {
   for (const LoopReport& loop : report.loops) {
     if (loop.verdict == Verdict::kDeclined) ++counts[loop.general_cause];
   }
-  std::vector<std::pair<std::string, size_t>> causes(counts.begin(),
-                                                     counts.end());
+  std::vector<std::pair<std::string, size_t>> causes(counts.begin(), counts.end());
   llvm::sort(causes, [](const auto& a, const auto& b) {
     return std::tie(b.second, a.first) < std::tie(a.second, b.first);
   });
@@ -64,9 +62,7 @@ void WriteLoop(const LoopReport& loop, llvm::json::OStream& json) {
   json.attribute("uf", loop.candidate.uf);
   json.attribute("tail", NameOf(loop.candidate.tail));
   json.attributeBegin("gain");
-  json.rawValue(std::isfinite(loop.gain)
-                    ? llvm::formatv("{0:F2}", loop.gain).str()
-                    : "null");
+  json.rawValue(std::isfinite(loop.gain) ? llvm::formatv("{0:F2}", loop.gain).str() : "null");
   json.attributeEnd();
   json.attribute("idioms", llvm::json::Array(loop.idioms));
 }
@@ -83,15 +79,13 @@ std::string PrintTotals(const Report& report) {
       "{0} loops in {1} files: {2} vectorized, {3} at another level of their "
       "nest, {4} declined\n",
       report.loops.size(), report.files - report.errors.size(),
-      CountOf(report, Verdict::kVectorized),
-      CountOf(report, Verdict::kOtherLevel),
+      CountOf(report, Verdict::kVectorized), CountOf(report, Verdict::kOtherLevel),
       CountOf(report, Verdict::kDeclined));
   auto causes = CountCauses(report);
   if (causes.empty()) return text;
   causes.resize(std::min(causes.size(), kMostCauses));
   text += "The commonest causes:\n";
-  for (const auto& [cause, count] : causes)
-    text += llvm::formatv("{0,6}  {1}\n", count, cause);
+  for (const auto& [cause, count] : causes) text += llvm::formatv("{0,6}  {1}\n", count, cause);
   return text;
 }
 
@@ -111,17 +105,14 @@ std::string PrintJson(const Report& report) {
     });
     json.attributeArray("causes", [&] {
       for (const auto& [cause, count] : CountCauses(report)) {
-        json.value(
-            llvm::json::Object{{"cause", JsonText(cause)}, {"loops", count}});
+        json.value(llvm::json::Object{{"cause", JsonText(cause)}, {"loops", count}});
       }
     });
     json.attributeArray("loops", [&] {
-      for (const LoopReport& loop : report.loops)
-        json.object([&] { WriteLoop(loop, json); });
+      for (const LoopReport& loop : report.loops) json.object([&] { WriteLoop(loop, json); });
     });
     json.attributeArray("errors", [&] {
-      for (const std::string& error : report.errors)
-        json.value(JsonText(error));
+      for (const std::string& error : report.errors) json.value(JsonText(error));
     });
   });
   return text + "\n";

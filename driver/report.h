@@ -15,8 +15,7 @@ inline constexpr int kReportJsonVersion = 1;
 struct Report {
   size_t files = 1;
   std::vector<LoopReport> loops;
-  std::vector<std::string>
-      errors;  // One for each file that could not be compiled.
+  std::vector<std::string> errors;  // One for each file that could not be compiled.
 };
 
 // A line with its position and its remark.

@@ -10,22 +10,17 @@ absl::Status Validate(const Setup& setup) {
   const Options& options = setup.options;
   for (const std::string& name : llvm::concat<const std::string>(
            options.disable, options.print_before, options.print_after)) {
-    if (absl::StatusOr<size_t> index = FindPass(setup.pipeline, name);
-        !index.ok()) {
+    if (absl::StatusOr<size_t> index = FindPass(setup.pipeline, name); !index.ok()) {
       return index.status();
     }
   }
   for (const std::string& name : options.disable) {
     if (llvm::StringRef(name).contains('#')) {
-      return BadInput(
-          "'disable' skips every run of a pass, so it takes no '#': '" + name +
-          "'");
+      return BadInput("'disable' skips every run of a pass, so it takes no '#': '" + name + "'");
     }
-    if (llvm::any_of(setup.pipeline, [&](const Pass& pass) {
-          return pass.required && pass.name == name;
-        })) {
-      return BadInput("pass '" + name +
-                      "' cannot be disabled: later passes rely on it");
+    if (llvm::any_of(setup.pipeline,
+                     [&](const Pass& pass) { return pass.required && pass.name == name; })) {
+      return BadInput("pass '" + name + "' cannot be disabled: later passes rely on it");
     }
   }
   return absl::OkStatus();
@@ -39,8 +34,7 @@ Pipeline EnabledPasses(const Setup& setup) {
   return pipeline;
 }
 
-absl::StatusOr<size_t> FindPass(const Pipeline& pipeline,
-                                llvm::StringRef name) {
+absl::StatusOr<size_t> FindPass(const Pipeline& pipeline, llvm::StringRef name) {
   const auto [stem, number] = name.split('#');
   unsigned wanted = 1;
   if (name.contains('#') && number.getAsInteger(10, wanted)) wanted = 0;
@@ -51,17 +45,14 @@ absl::StatusOr<size_t> FindPass(const Pipeline& pipeline,
     names.insert(pass.name);
   }
   if (seen > 0) {
-    return BadInput("there is no '" + name + "': the last is '" + stem + "#" +
-                    llvm::Twine(seen) + "'");
+    return BadInput("there is no '" + name + "': the last is '" + stem + "#" + llvm::Twine(seen) +
+                    "'");
   }
-  return BadInput("unknown pass '" + name + "'; the passes are " +
-                  llvm::join(names, ", "));
+  return BadInput("unknown pass '" + name + "'; the passes are " + llvm::join(names, ", "));
 }
 
-absl::Status InsertPassAfter(Pipeline& pipeline, llvm::StringRef name,
-                             Pass pass) {
-  if (!pass.run)
-    return BadInput("pass '" + pass.name + "' has no function to run");
+absl::Status InsertPassAfter(Pipeline& pipeline, llvm::StringRef name, Pass pass) {
+  if (!pass.run) return BadInput("pass '" + pass.name + "' has no function to run");
   const absl::StatusOr<size_t> index = FindPass(pipeline, name);
   if (!index.ok()) return index.status();
   pass.stage = pipeline[*index].stage;

@@ -36,8 +36,7 @@ Pipeline EnabledPasses(const Setup& setup);
 absl::StatusOr<size_t> FindPass(const Pipeline& pipeline, llvm::StringRef name);
 
 // Adds `pass` after the one that `name` names. It takes that one's stage.
-absl::Status InsertPassAfter(Pipeline& pipeline, llvm::StringRef name,
-                             Pass pass);
+absl::Status InsertPassAfter(Pipeline& pipeline, llvm::StringRef name, Pass pass);
 
 }  // namespace vplan
 

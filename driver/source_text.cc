@@ -12,17 +12,11 @@ constexpr size_t kNone = StringRef::npos;
 constexpr size_t kLongestQuote = 60;
 constexpr uint64_t kLargestSourceFile = uint64_t{64} << 20;
 
-bool IsWord(char c) {
-  return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c);
-}
+bool IsWord(char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); }
 bool Opens(char c) { return c == '(' || c == '['; }
 bool Closes(char c) { return c == ')' || c == ']'; }
-bool StartsWithStep(StringRef text) {
-  return text.starts_with("++") || text.starts_with("--");
-}
-bool EndsWithStep(StringRef text) {
-  return text.ends_with("++") || text.ends_with("--");
-}
+bool StartsWithStep(StringRef text) { return text.starts_with("++") || text.starts_with("--"); }
+bool EndsWithStep(StringRef text) { return text.ends_with("++") || text.ends_with("--"); }
 bool EndsWithOperand(StringRef text) {
   text = text.rtrim();
   return !text.empty() && (IsWord(text.back()) || Closes(text.back()));
@@ -30,9 +24,7 @@ bool EndsWithOperand(StringRef text) {
 
 // The length of the '.', '->' or '::' with which `text` starts or ends.
 size_t LeadingSelector(StringRef text) {
-  return text.starts_with("->") || text.starts_with("::")
-             ? 2
-             : text.starts_with(".");
+  return text.starts_with("->") || text.starts_with("::") ? 2 : text.starts_with(".");
 }
 size_t TrailingSelector(StringRef text) {
   return text.ends_with("->") || text.ends_with("::") ? 2 : text.ends_with(".");
@@ -96,22 +88,17 @@ size_t ChainStart(StringRef line, size_t i) {
 StringRef Quote(StringRef line, size_t begin, size_t end) {
   if (begin == kNone || end == kNone || end - begin > kLongestQuote) return {};
   const StringRef text = line.slice(begin, end);
-  return llvm::any_of(text,
-                      [](char c) { return IsWord(c) && !llvm::isDigit(c); })
-             ? text
-             : "";
+  return llvm::any_of(text, [](char c) { return IsWord(c) && !llvm::isDigit(c); }) ? text : "";
 }
 
 // The operand to the left of the operator at `position`.
 StringRef LeftOperand(StringRef line, size_t position) {
   const StringRef before = line.take_front(position).rtrim();
-  size_t begin =
-      ChainStart(line, before.size() - (EndsWithStep(before) ? 2 : 0));
+  size_t begin = ChainStart(line, before.size() - (EndsWithStep(before) ? 2 : 0));
   if (begin == kNone) return {};
   // A '*' after a name declares a pointer.
   const StringRef prefix = line.take_front(begin).rtrim("*+-");
-  const bool declares = EndsWithOperand(prefix) &&
-                        !Closes(prefix.rtrim().back()) &&
+  const bool declares = EndsWithOperand(prefix) && !Closes(prefix.rtrim().back()) &&
                         !prefix.rtrim().ends_with("else");
   if (!declares && line[prefix.size()] == '*') begin = prefix.size();
   return Quote(line, begin, before.size());
@@ -132,11 +119,9 @@ bool IsAssignment(StringRef line, size_t position) {
   if (rest.starts_with("<<=") || rest.starts_with(">>=")) return true;
   if (rest.starts_with("=")) {
     return !rest.starts_with("==") &&
-           (position == 0 ||
-            !StringRef("=!<>+-*/%&|^").contains(line[position - 1]));
+           (position == 0 || !StringRef("=!<>+-*/%&|^").contains(line[position - 1]));
   }
-  return rest.size() > 1 && StringRef("+-*/%&|^").contains(rest[0]) &&
-         rest[1] == '=';
+  return rest.size() > 1 && StringRef("+-*/%&|^").contains(rest[0]) && rest[1] == '=';
 }
 
 }  // namespace
@@ -147,10 +132,8 @@ StringRef AccessAt(StringRef line, unsigned column) {
   if (IsAssignment(line, position)) return LeftOperand(line, position);
   if (StartsWithStep(line.substr(position))) {
     const StringRef after = line.substr(position + 2).ltrim();
-    const bool prefix = !after.empty() && (IsWord(after[0]) ||
-                                           after[0] == '*' || after[0] == '(');
-    return prefix ? RightOperand(line, line.size() - after.size())
-                  : LeftOperand(line, position);
+    const bool prefix = !after.empty() && (IsWord(after[0]) || after[0] == '*' || after[0] == '(');
+    return prefix ? RightOperand(line, line.size() - after.size()) : LeftOperand(line, position);
   }
   return RightOperand(line, position);
 }
@@ -170,8 +153,7 @@ StringRef SourceFiles::Line(StringRef path, unsigned number) {
   // Debug information may name anything, and reading a pipe or a device could
   // take for ever.
   llvm::sys::fs::file_status status;
-  if (is_new && !llvm::sys::fs::status(path, status) &&
-      llvm::sys::fs::is_regular_file(status) &&
+  if (is_new && !llvm::sys::fs::status(path, status) && llvm::sys::fs::is_regular_file(status) &&
       status.getSize() <= kLargestSourceFile) {
     if (auto buffer = llvm::MemoryBuffer::getFile(path)) {
       file.buffer = std::move(*buffer);
@@ -180,8 +162,7 @@ StringRef SourceFiles::Line(StringRef path, unsigned number) {
       }
     }
   }
-  return number >= 1 && number <= file.lines.size() ? file.lines[number - 1]
-                                                    : "";
+  return number >= 1 && number <= file.lines.size() ? file.lines[number - 1] : "";
 }
 
 }  // namespace vplan

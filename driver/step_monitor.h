@@ -38,9 +38,7 @@ class StepMonitor final : public PassObserver {
   const StepChecker* checker() const { return checker_.get(); }
 
  private:
-  bool VerifiesSteps() const {
-    return setup_.options.verify_each || setup_.options.check;
-  }
+  bool VerifiesSteps() const { return setup_.options.verify_each || setup_.options.check; }
   std::string StepName(const Pass& pass) const;
   bool Lists(llvm::ArrayRef<std::string> names, const Pass& pass) const;
   void Print(const llvm::Twine& when, const VPlan& plan);

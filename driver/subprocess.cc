@@ -11,8 +11,7 @@ namespace vplan {
 absl::StatusOr<ProgramResult> RunProgram(llvm::ArrayRef<std::string> command,
                                          llvm::StringRef input) {
   llvm::SmallString<128> directory;
-  if (std::error_code error =
-          llvm::sys::fs::createUniqueDirectory("vplan", directory)) {
+  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("vplan", directory)) {
     return BadInput("cannot make a temporary directory: " + error.message());
   }
   const llvm::scope_exit remover(
@@ -24,10 +23,9 @@ absl::StatusOr<ProgramResult> RunProgram(llvm::ArrayRef<std::string> command,
 
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   std::string problem;
-  const int exit_code = llvm::sys::ExecuteAndWait(
-      command.front(), arguments, std::nullopt, {in, out, err}, 0, 0, &problem);
-  if (exit_code < 0)
-    return BadInput(command.front() + " did not finish: " + problem);
+  const int exit_code = llvm::sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
+                                                  {in, out, err}, 0, 0, &problem);
+  if (exit_code < 0) return BadInput(command.front() + " did not finish: " + problem);
   absl::StatusOr<std::string> output = ReadFile(out);
   if (!output.ok()) return output.status();
   absl::StatusOr<std::string> errors = ReadFile(err);

@@ -8,9 +8,7 @@ namespace {
 // `suffix` is what follows "-O".
 char LevelOf(llvm::StringRef suffix) {
   if (suffix.empty() || suffix == "g") return '1';
-  return suffix.size() == 1 && llvm::StringRef("012sz").contains(suffix[0])
-             ? suffix[0]
-             : '3';
+  return suffix.size() == 1 && llvm::StringRef("012sz").contains(suffix[0]) ? suffix[0] : '3';
 }
 
 }  // namespace

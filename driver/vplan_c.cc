@@ -48,9 +48,10 @@ VPlanLoop ToC(const LoopReport& report, const std::string& remark) {
   return loop;
 }
 
-absl::StatusOr<std::vector<LoopReport>> VectorizeModule(
-    llvm::Module* module, llvm::TargetMachine* machine,
-    llvm::StringRef option_text, std::string& log) {
+absl::StatusOr<std::vector<LoopReport>> VectorizeModule(llvm::Module* module,
+                                                        llvm::TargetMachine* machine,
+                                                        llvm::StringRef option_text,
+                                                        std::string& log) {
   if (!module) return BadInput("the module is null");
   const absl::StatusOr<Options> options = ParseOptions(option_text);
   if (!options.ok()) return options.status();
@@ -68,22 +69,19 @@ absl::StatusOr<std::vector<LoopReport>> VectorizeModule(
 }  // namespace
 }  // namespace vplan
 
-VPlanResultRef VPlanVectorizeModule(LLVMModuleRef module,
-                                    LLVMTargetMachineRef machine,
+VPlanResultRef VPlanVectorizeModule(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                     const char* options) {
   auto result = std::make_unique<VPlanOpaqueResult>();
-  auto reports = vplan::VectorizeModule(
-      llvm::unwrap(module), reinterpret_cast<llvm::TargetMachine*>(machine),
-      options ? options : "", result->log);
+  auto reports =
+      vplan::VectorizeModule(llvm::unwrap(module), reinterpret_cast<llvm::TargetMachine*>(machine),
+                             options ? options : "", result->log);
   if (reports.ok()) {
     result->reports = *std::move(reports);
   } else {
     result->error = vplan::MessageOf(reports.status());
   }
-  for (const auto& report : result->reports)
-    result->remarks.push_back(report.Describe());
-  for (const auto& [report, remark] :
-       llvm::zip(result->reports, result->remarks)) {
+  for (const auto& report : result->reports) result->remarks.push_back(report.Describe());
+  for (const auto& [report, remark] : llvm::zip(result->reports, result->remarks)) {
     result->loops.push_back(vplan::ToC(report, remark));
   }
   return result.release();

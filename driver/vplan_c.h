@@ -31,8 +31,7 @@ typedef struct {
   unsigned line;
   unsigned column;
   VPlanVerdict verdict;
-  const char*
-      remark;  // "vectorized loop (...)" or "loop not vectorized: CAUSE".
+  const char* remark;  // "vectorized loop (...)" or "loop not vectorized: CAUSE".
   // The rest is 0 unless the loop is vectorized.
   unsigned vf;
   LLVMBool scalable;  // Whether `vf` counts in units of vscale.
@@ -44,8 +43,7 @@ typedef struct {
 // after -O1. A null `machine` stands for the one that the module names, or else
 // for the host's architecture. `options` is null or a list such as
 // "force-vf=4,verify-each". The result is never null.
-VPlanResultRef VPlanVectorizeModule(LLVMModuleRef module,
-                                    LLVMTargetMachineRef machine,
+VPlanResultRef VPlanVectorizeModule(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                     const char* options);
 
 // What these four return lives as long as the result.
