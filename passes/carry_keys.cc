@@ -60,14 +60,11 @@ class KeyCarrier {
 
   // The old load moves to the preheader, so the first iteration must be sure to run it.
   bool MirrorsLoad(const VPMemoryRecipe& old, const VPMemoryRecipe& fresh) {
+    auto exits = [](const VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); };
     if (old.mask() || fresh.mask() || old.parent() != loop_.entry() ||
+        llvm::any_of(RecipesIn(loop_), exits) || MayBeOverwritten(old, loop_) ||
         !IsFunctionOf(old.address(), best_.result(), loop_)) {
       return false;
-    }
-    for (const VPRecipe* recipe : RecipesIn(loop_)) {
-      const bool clobbers =
-          recipe->MayWrite() && loop_.plan().SeparationOf(*recipe, old) < Separation::kGuarded;
-      if (clobbers || recipe->Is(Opcode::kExitIf)) return false;
     }
     VPBuilder builder = VPBuilder::Before(&select_);
     VPValue* address = Substitute(old.address(), best_.result(), candidate_, loop_, builder);

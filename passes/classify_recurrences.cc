@@ -104,6 +104,7 @@ PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context) {
       FormMinMax(*phi);
       FormKeyedSelection(*phi);
     }
+    (void)RemoveDeadRecipes(plan, context);
     if (ClassifyPlainPhis(*loop)) (void)RemoveDeadRecipes(plan, context);
     while (VPLoopPhiRecipe* phi = FirstUnknown(*loop)) {
       if (std::optional<Refusal> refusal = Classify(*phi)) return *refusal;

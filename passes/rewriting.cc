@@ -3,34 +3,52 @@
 namespace vplan {
 namespace {
 
-constexpr unsigned kMaxDepth = 6;
+constexpr unsigned kMaxDepth = 7;
 
-bool IsFunctionOf(const VPValue* value, const VPValue* argument, const VPRegionBlock& loop,
-                  unsigned depth) {
-  if (value == argument || !loop.Defines(value)) return true;
-  const VPRecipe* def = value->def();
-  if (!def || depth == 0 || !def->IsPure()) return false;
-  return (def->Has(kElementwise) || def->Is(Opcode::kInduction)) &&
-         llvm::all_of(def->operands(), [&](const VPValue* operand) {
-           return IsFunctionOf(operand, argument, loop, depth - 1);
-         });
-}
+struct FunctionTest {
+  bool Holds(const VPValue* value, unsigned depth = kMaxDepth) const {
+    if (value == argument || !loop.Defines(value)) return true;
+    const VPRecipe* def = value->def();
+    if (!def || depth == 0) return false;
+    const bool is_step = def->Is(Opcode::kLoad)
+                             ? may_load && !MayBeOverwritten(*def, loop)
+                             : def->IsPure() && (def->Has(kElementwise) || def->Is(Opcode::kInduction));
+    return is_step && llvm::all_of(def->operands(),
+                                   [&](const VPValue* operand) { return Holds(operand, depth - 1); });
+  }
+
+  const VPValue* argument;
+  const VPRegionBlock& loop;
+  bool may_load;
+};
 
 }  // namespace
 
 bool IsFunctionOf(const VPValue* value, const VPValue* argument, const VPRegionBlock& loop) {
-  return IsFunctionOf(value, argument, loop, kMaxDepth);
+  return FunctionTest{argument, loop, false}.Holds(value);
+}
+
+bool IsRepeatable(const VPValue* value, const VPValue* argument, const VPRegionBlock& loop) {
+  return FunctionTest{argument, loop, true}.Holds(value);
+}
+
+bool MayBeOverwritten(const VPRecipe& load, const VPRegionBlock& loop) {
+  return llvm::any_of(RecipesIn(loop), [&](const VPRecipe* recipe) {
+    return recipe->MayWrite() && loop.plan().SeparationOf(*recipe, load) < Separation::kGuarded;
+  });
 }
 
 VPValue* Substitute(VPValue* value, const VPValue* from, VPValue* to, const VPRegionBlock& loop,
-                    VPBuilder& builder) {
+                    VPBuilder& builder, VPValue* mask) {
   if (value == from) return to;
   if (!loop.Defines(value)) return value;
   llvm::SmallVector<VPValue*, 3> operands;
   for (VPValue* operand : value->def()->operands()) {
-    operands.push_back(Substitute(operand, from, to, loop, builder));
+    operands.push_back(Substitute(operand, from, to, loop, builder, mask));
   }
-  return builder.Insert(value->def()->CloneWith(operands, value->type()))->result();
+  std::unique_ptr<VPRecipe> copy = value->def()->CloneWith(operands, value->type());
+  if (copy->MayRead()) copy->SetMask(builder.And(mask, copy->mask()));
+  return builder.Insert(std::move(copy))->result();
 }
 
 void EraseLeftovers(const VPRegionBlock& loop) {

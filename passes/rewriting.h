@@ -8,9 +8,16 @@ namespace vplan {
 // Whether `loop` computes `value` from `argument` and invariants alone, in a few pure steps.
 bool IsFunctionOf(const VPValue* value, const VPValue* argument, const VPRegionBlock& loop);
 
-// Repeats the steps by which `loop` computes `value`, with `to` in place of `from`.
+// The same, where the steps may also load what the loop does not write.
+bool IsRepeatable(const VPValue* value, const VPValue* argument, const VPRegionBlock& loop);
+
+// Whether a store of `loop` may change what `load` reads, in any iteration.
+bool MayBeOverwritten(const VPRecipe& load, const VPRegionBlock& loop);
+
+// Repeats the steps by which `loop` computes `value`, with `to` in place of `from`. The loads run
+// only if `mask` is null or true.
 VPValue* Substitute(VPValue* value, const VPValue* from, VPValue* to, const VPRegionBlock& loop,
-                    VPBuilder& builder);
+                    VPBuilder& builder, VPValue* mask = nullptr);
 
 // Removes what a rewrite left unused in `loop`, which would pass for a user of a recurrence.
 void EraseLeftovers(const VPRegionBlock& loop);

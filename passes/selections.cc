@@ -21,6 +21,33 @@ bool AreEquivalent(const VPValue* a, const VPValue* b, unsigned depth = 4) {
          });
 }
 
+bool CanDefer(const VPValue* payload, const VPRegionBlock& loop) {
+  return loop.iterate() && loop.Defines(payload) && IsRepeatable(payload, loop.canonical_iv(), loop);
+}
+
+// Makes `phi` a member of a group. If its value can be computed after the loop, a new member keeps
+// just the chosen iteration, and `phi` is left unused.
+void AddPayload(VPLoopPhiRecipe& phi, Choice choice, int64_t group, VPBuilder& builder) {
+  const VPRegionBlock& loop = *phi.parent()->parent();
+  VPLoopPhiRecipe* member = &phi;
+  if (CanDefer(choice.value, loop)) {
+    member = PhiLike(phi, builder.Index(-1));
+    ReplaceResumes(phi, [&](VPBuilder& after) {
+      // Even if a condition was poison, loads must stay among the iterations that ran.
+      VPValue* index = after.Freeze(ResumeOf(member->result(), after));
+      VPValue* first = loop.iterate()->start();
+      VPValue* ran = after.Sub(ResumeOf(loop.canonical_iv(), after), first);
+      VPValue* found = after.Compare(Predicate::kUlt, after.Sub(index, first), ran);
+      return after.Select(found, Substitute(choice.value, loop.canonical_iv(), index, loop, after, found), phi.start());
+    });
+    phi.SetNext(phi.start());
+    choice.value = loop.canonical_iv();
+  }
+  SetChoice(*member, choice, builder);
+  member->Set(Attr::kRole, Role::kSelected);
+  member->Set(Attr::kGroup, group);
+}
+
 // Finds out what the phis that depend on a key do when a candidate is better, and when it is not.
 class KeyedSelection {
  public:
@@ -51,7 +78,8 @@ class KeyedSelection {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
       if (phi && phi->parent() == key_.parent() && phi->role() == Role::kUnknown) {
         members_.push_back(phi);
-      } else if (!recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask()) {
+      } else if (recipe->Is(Opcode::kLoad) ? Depends(recipe->operand(0))
+                                           : !recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask()) {
         return false;
       }
       for (const VPRecipe* user : recipe->result()->users()) {
@@ -108,8 +136,16 @@ class KeyedSelection {
     if (llvm::any_of(operands, [&](const VPValue* operand) { return Depends(operand); })) {
       dependents_.insert(copy);
     }
+    
     VPValue* folded = Fold(*copy);
     return known[value] = folded ? folded : copy->result();
+  }
+
+  // Whether a part of a choice needs a load that ran only if the candidate was better.
+  bool IsSpeculated(const VPValue* value) const {
+    const VPRecipe* def = value->def();
+    if (!def || def->id() < first_new_id_) return false;
+    return def->MayRead() || llvm::any_of(def->operands(), [&](const VPValue* in) { return IsSpeculated(in); });
   }
 
   bool Try(Ordering better) {
@@ -121,7 +157,8 @@ class KeyedSelection {
       if (Assume(member->next(), better, false, otherwise) != member->result()) return false;
       const std::optional<Choice> choice =
           MatchChoice(Assume(member->next(), better, true, if_better), *member, depends, builder_);
-      if (!choice || (member == &key_ && choice->value != candidate_) ||
+      if (!choice || (member == &key_ && choice->value != candidate_) || IsSpeculated(choice->is_new) ||
+ (IsSpeculated(choice->value) && !CanDefer(choice->value, loop_)) ||
           (!choices.empty() && !AreEquivalent(choice->is_new, choices.front().is_new))) {
         return false;
       }
@@ -132,13 +169,15 @@ class KeyedSelection {
     if (better.holds_for_nan() && has_nans_ && !RedoAfterNan(eligible)) return false;
 
     const Predicate predicate = better.WithoutNans().predicate();
-    VPValue* chosen =
-        builder_.And(eligible, builder_.Compare(predicate, candidate_, key_.result()));
+    // A key alone may as well take the NaN: its predicate is then that of a machine's `max`.
+    const Predicate tested = members_.size() == 1 && has_nans_ ? better.predicate() : predicate;
+    VPValue* chosen = builder_.And(eligible, builder_.Compare(tested, candidate_, key_.result()));
     for (auto [member, choice] : llvm::zip(members_, choices)) {
-      SetChoice(*member, {chosen, choice.value}, builder_);
-      member->Set(Attr::kRole, Role::kSelected);
-      member->Set(Attr::kGroup, key_.id());
+      if (member != &key_) AddPayload(*member, {chosen, choice.value}, key_.id(), builder_);
     }
+    SetChoice(key_, {chosen, candidate_}, builder_);
+    key_.Set(Attr::kRole, Role::kSelected);
+    key_.Set(Attr::kGroup, key_.id());
     key_.Set(Attr::kPredicate, predicate);
     return true;
   }
@@ -151,18 +190,21 @@ class KeyedSelection {
         llvm::any_of(RecipesIn(*loop_.exit_block()), writes)) {
       return false;
     }
-    auto is_nan = [](VPBuilder builder, VPValue* value) {
-      return builder.Freeze(builder.Compare(Predicate::kUno, value, value));
+    // As wide as the key, it is the mask that the comparison leaves in a register.
+    llvm::Type* flag = loop_.plan().IntType(candidate_->bits());
+    auto is_nan = [&](VPBuilder builder, VPValue* value, VPValue* mask) {
+      VPValue* nan = builder.And(mask, builder.Compare(Predicate::kUno, value, value));
+      return builder.Cast(Opcode::kSExt, builder.Freeze(nan), flag);
     };
     VPLoopPhiRecipe* seen = VPBuilder::Before(&key_).LoopPhi(
-        is_nan(VPBuilder::AtEnd(loop_.preheader()).From(key_), key_.start()));
+        is_nan(VPBuilder::AtEnd(loop_.preheader()).From(key_), key_.start(), nullptr));
     seen->result()->set_name("nan");
-    VPValue* now = builder_.Freeze(builder_.And(eligible, is_nan(builder_, candidate_)));
+    VPValue* now = is_nan(builder_, candidate_, eligible);
     seen->SetNext(builder_.Value(Opcode::kOr, {seen->result(), now}, now->type()));
 
     const auto recipes = RecipesIn(*loop_.exit_block());
     VPBuilder after = VPBuilder::AtStart(loop_.exit_block()).From(key_);
-    VPValue* redo = ResumeOf(seen->result(), after);
+    VPValue* redo = after.Compare(Predicate::kNe, ResumeOf(seen->result(), after), after.Int(now, 0));
     for (VPRecipe* resume : recipes) {
       if (!resume->Is(Opcode::kResume)) continue;
       const auto* phi = DefinedBy<VPLoopPhiRecipe>(resume->operand(0));
@@ -179,6 +221,7 @@ class KeyedSelection {
   VPBuilder builder_;
   llvm::SetVector<VPRecipe*> dependents_;
   llvm::SmallVector<VPLoopPhiRecipe*> members_;
+  const unsigned first_new_id_ = loop_.plan().NewRecipeId();
   VPValue* candidate_ = nullptr;
   bool has_nans_ = true;
 };
@@ -218,9 +261,7 @@ bool FormLastSelection(const Cycle& cycle) {
       group = other->Get(Attr::kGroup);
     }
   }
-  SetChoice(phi, *choice, builder);
-  phi.Set(Attr::kRole, Role::kSelected);
-  phi.Set(Attr::kGroup, group);
+  AddPayload(phi, *choice, group, builder);
   return true;
 }
 

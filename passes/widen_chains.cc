@@ -1,5 +1,7 @@
 // Integer recurrences whose lanes need no word from each other until the loop is over.
 
+#include <numeric>
+
 #include "passes/rewriting.h"
 #include "passes/scans.h"
 #include "passes/widener.h"
@@ -83,6 +85,22 @@ void WidenSecondOrder(const Scan& scan, VPValue* start, VPValue* slope, Widener&
   });
 }
 
+// The sum of the lanes, each times `powers` at the number of lanes after it.
+VPValue* WeighLanes(VPValue* sums, llvm::ArrayRef<VPValue*> powers, VPBuilder& after) {
+  const unsigned lanes = powers.size();
+  if (AsInteger(powers.back()) || !llvm::isPowerOf2_32(lanes)) {
+    return after.Reduce(Combiner::kAdd, after.Mul(sums, Build(llvm::to_vector(llvm::reverse(powers)), after)));
+  }
+  // Halving needs few of the powers, and none of them in a lane of its own.
+  for (unsigned half = lanes / 2; half > 0; half /= 2) {
+    llvm::SmallVector<int> upper(lanes, -1);
+    std::iota(upper.begin(), upper.begin() + half, half);
+    VPValue* lower = after.Mul(sums, powers[half]);
+    sums = after.Add(lower, after.Shuffle(sums, upper));
+  }
+  return after.Extract(sums, after.Index(0));
+}
+
 // next = phi * m + x, unobserved. Each lane takes every n-th term, with m^n; falling powers of m
 // join the lanes.
 void WidenHorner(const Scan& scan, Widener& widener) {
@@ -101,10 +119,9 @@ void WidenHorner(const Scan& scan, Widener& widener) {
     VPBuilder builder = VPBuilder::Before(scan.step);
     wide->SetNext(builder.Add(builder.Mul(wide->result(), stride), terms));
   });
-  std::ranges::reverse(powers);
+  
   ReplaceResumes(scan.phi(), [&](VPBuilder& after) {
-    VPValue* sums = ResumeOf(wide->result(), after);
-    return after.Reduce(Combiner::kAdd, after.Mul(sums, Build(powers, after)));
+    return WeighLanes(ResumeOf(wide->result(), after), powers, after);
   });
 }
 

@@ -224,6 +224,41 @@ class ScanWidener {
   Window neutral_;
 };
 
+bool SuitsPermute(const Scan& scan, const Widener& widener) {
+  const LoopAttributes& loop = widener.loop().loop();
+  const unsigned lanes = loop.vf.getFixedValue();
+  return scan.condition && scan.distance() == 1 && loop.uf == 1 && scan.term->bits() >= 32 &&
+         lanes >= 8 && lanes <= 16 && llvm::isPowerOf2_32(lanes) &&
+         widener.target().Supports(Feature::kPermute, widener.VectorType(scan.term));
+}
+
+// Each lane fetches the last value seen from the lane that saw it. That is the highest of the mask's
+// bits up to its own, which a conversion to floating point leaves in the exponent.
+void WidenLastSeen(const Scan& scan, Widener& widener) {
+  constexpr int kFractionBits = 23;
+  VPlan& plan = widener.plan();
+  const unsigned lanes = widener.lanes().getFixedValue();
+  VPValue* values = widener.Vector(scan.term);
+  VPValue* seen = widener.Vector(scan.condition);
+  VPBuilder builder = VPBuilder::Before(scan.step);
+  llvm::Type* word = plan.IntType(32);
+  VPValue* bits = builder.Value(Opcode::kReinterpret, builder.Freeze(seen), VPType::Scalar(plan.IntType(lanes)));
+  // One place up, the biased exponent is 128 plus the lane.
+  bits = builder.Binary(Opcode::kShl, builder.Resize(bits, word, false), plan.GetInt(word, 1));
+  llvm::SmallVector<VPValue*> prefixes;
+  for (unsigned lane = 0; lane < lanes; ++lane) prefixes.push_back(plan.GetInt(word, (4 << lane) - 1));
+  bits = builder.Binary(Opcode::kAnd, builder.Value(Opcode::kBuild, prefixes, widener.VectorType(bits)), bits);
+  VPValue* source = builder.Cast(Opcode::kSIToFP, bits, llvm::Type::getFloatTy(plan.context()));
+  source = builder.Binary(Opcode::kLShr, builder.Cast(Opcode::kBitCast, source, word), builder.Int(bits, kFractionBits));
+  source = builder.Binary(Opcode::kAnd, source, builder.Int(source, lanes - 1));
+  VPValue* fetched = builder.Value(Opcode::kPermute, {values, source}, values->type());
+
+  VPLoopPhiRecipe* carry = PhiLike(scan.phi(), widener.Vector(scan.phi().start()));
+  VPValue* result = builder.Select(builder.Compare(Predicate::kEq, bits, builder.Int(bits, 0)), carry->result(), fetched);
+  carry->SetNext(builder.Shuffle(result, llvm::SmallVector<int>(lanes, lanes - 1)));
+  widener.Define(scan.step->result(), result);
+}
+
 }  // namespace
 
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
@@ -245,7 +280,10 @@ std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
       widener.Define(product, VPBuilder::After(old->def()).Mul(old, scan.multiplier));
     });
   }
-  widener.Instead(scan.step, [scan, &widener] { ScanWidener(scan, widener).Run(); });
+  widener.Instead(scan.step, [scan, &widener] {
+    if (SuitsPermute(scan, widener)) return WidenLastSeen(scan, widener);
+    ScanWidener(scan, widener).Run();
+  });
   return std::nullopt;
 }
 

@@ -17,7 +17,7 @@ constexpr int64_t kMaxNarrowTrips = (int64_t{1} << 32) - (1 << 20);
 struct Member {
   VPLoopPhiRecipe* phi;
   VPSelectRecipe* next;
-  VPLoopPhiRecipe* wide = nullptr;  // Null if the value can be computed again from the stamp.
+  VPLoopPhiRecipe* wide = nullptr;  // Null for the iteration itself, which the stamp tells.
 };
 
 class SelectionWidener {
@@ -30,7 +30,7 @@ class SelectionWidener {
       if (member.phi->HasAttr(Attr::kPredicate)) {
         key_ = &member;
         ordering_ = Ordering::Of(member.phi->Get<Predicate>(Attr::kPredicate));
-      } else if (IsFunctionOf(member.next->if_true(), loop_.canonical_iv(), loop_)) {
+      } else if (member.next->if_true() == loop_.canonical_iv()) {
         widener_.Skip(member.next);
         continue;
       }
@@ -162,7 +162,7 @@ class SelectionWidener {
         VPValue* index = after.Add(winner, after.Sub(loop_.iterate()->start(), lanes));
         value = after.Select(
             after.Compare(Predicate::kUge, winner, lanes),
-            Substitute(member.next->if_true(), loop_.canonical_iv(), index, loop_, after), start);
+            index, start);
       }
       values.push_back(value);
     }

@@ -58,7 +58,7 @@ float max_macro(const float* a, float top, int n) {
 // A loop that stores cannot be run again after a NaN.
 float max_macro_and_copy(float* restrict b, const float* a, float top, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}}not vectorized: {{.*}}previous iteration
-  for (int i = 0; i < n; i++) top = top > a[i] ? top : a[i], b[i] = a[i];
+  for (int i = 0; i < n; i++) top = top > a[i] ? top : a[i], b[i] = 2 * a[i];
   return top;
 }
 
