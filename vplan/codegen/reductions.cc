@@ -84,6 +84,9 @@ constexpr X86Family kPsadbw = {Intrinsic::x86_sse2_psad_bw, Intrinsic::x86_avx2_
                                Intrinsic::x86_avx512_psad_bw_512};
 constexpr X86Family kPmaddwd = {Intrinsic::x86_sse2_pmadd_wd, Intrinsic::x86_avx2_pmadd_wd,
                                 Intrinsic::x86_avx512_pmaddw_d_512};
+constexpr X86Family kPmaddubsw = {Intrinsic::x86_ssse3_pmadd_ub_sw_128,
+                                  Intrinsic::x86_avx2_pmadd_ub_sw,
+                                  Intrinsic::x86_avx512_pmaddubs_w_512};
 constexpr X86Family kVpdpbusd = {Intrinsic::x86_avx512_vpdpbusd_128,
                                  Intrinsic::x86_avx512_vpdpbusd_256,
                                  Intrinsic::x86_avx512_vpdpbusd_512};
@@ -111,6 +114,15 @@ struct Factor {
   Value* value;
   bool is_signed;
 };
+
+// Whether these are constants so small that two products with unsigned bytes add up in a word.
+bool AreSmallWeights(Value* weights) {
+  const auto* constant = dyn_cast<llvm::Constant>(weights);
+  return constant && llvm::all_of(llvm::seq(LanesOf(weights)), [&](unsigned lane) {
+           const auto* weight = dyn_cast_or_null<llvm::ConstantInt>(constant->getAggregateElement(lane));
+           return weight && std::abs(weight->getSExtValue()) <= 64;
+         });
+}
 
 // These two return null if x86 has no instruction for the types.
 
@@ -155,6 +167,9 @@ Value* DotOnX86(Emitter& emitter, Value* sums, Factor a, Factor b) {
     terms = Apply(emitter, kVpdpbusd, register_bits,
                   {in_place ? sums : llvm::Constant::getNullValue(type), a.value, b.value});
     if (in_place) return terms;
+  } else if (isa.Has("ssse3") && bits == 8 && !a.is_signed && b.is_signed && SizeInBits(a.value) >= 128 && AreSmallWeights(b.value)) {
+    Value* pairs = Apply(emitter, kPmaddubsw, register_bits, {a.value, b.value});
+    terms = Apply(emitter, kPmaddwd, register_bits, {pairs, llvm::ConstantInt::get(pairs->getType(), 1)});
   } else {
     Value* words_a = Resize(builder, a.value, 16, a.is_signed);
     Value* words_b = Resize(builder, b.value, 16, b.is_signed);
