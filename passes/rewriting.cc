@@ -10,11 +10,12 @@ struct FunctionTest {
     if (value == argument || !loop.Defines(value)) return true;
     const VPRecipe* def = value->def();
     if (!def || depth == 0) return false;
-    const bool is_step = def->Is(Opcode::kLoad)
-                             ? may_load && !MayBeOverwritten(*def, loop)
-                             : def->IsPure() && (def->Has(kElementwise) || def->Is(Opcode::kInduction));
-    return is_step && llvm::all_of(def->operands(),
-                                   [&](const VPValue* operand) { return Holds(operand, depth - 1); });
+    const bool is_step = def->Is(Opcode::kLoad) ? may_load && !MayBeOverwritten(*def, loop)
+                                                : def->IsPure() && (def->Has(kElementwise) ||
+                                                                    def->Is(Opcode::kInduction));
+    return is_step && llvm::all_of(def->operands(), [&](const VPValue* operand) {
+             return Holds(operand, depth - 1);
+           });
   }
 
   const VPValue* argument;

@@ -3,6 +3,8 @@
 #include "passes/choices.h"
 #include "passes/reductions.h"
 #include "passes/rewriting.h"
+#include "passes/skeleton.h"
+#include "vplan/analysis/affine.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/ir/combiner.h"
 
@@ -116,7 +118,85 @@ Choice WithSentinel(const Choice& choice, VPBuilder& builder) {
   return {builder.Compare(Predicate::kNe, term, sentinel), term};
 }
 
-bool FormStep(const Cycle& cycle) {
+// The last position seen is the largest, and a maximum is the cheaper step.
+bool FormLatestPosition(VPLoopPhiRecipe& phi, const Choice& choice, VPBuilder& builder) {
+  const VPRegionBlock& loop = *phi.parent()->parent();
+  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
+  VPValue* initial = skeleton ? skeleton->InitialValue(phi) : nullptr;
+  if (!initial || !AsInteger(initial) || !IsFunctionOf(choice.value, loop.canonical_iv(), loop))
+    return false;
+  AffineAnalysis affine(loop);
+  const std::optional<AffineForm> form = affine.AsAffine(affine.Of(choice.value));
+  const int64_t stride = form ? form->stride.AsConstant().value_or(0) : 0;
+  const llvm::ConstantRange range = Ranges(phi.plan()).Of(choice.value);
+  const bool is_signed = AsInteger(initial)->isNegative();
+  const llvm::APInt low = is_signed ? range.getSignedMin() : range.getUnsignedMin();
+  const llvm::APInt high = is_signed ? range.getSignedMax() : range.getUnsignedMax();
+  // A step that wrapped would leave the range.
+  if (stride <= 0 || (~(high - low)).ult(stride) ||
+      (is_signed ? low.slt(*AsInteger(initial)) : low.ult(*AsInteger(initial)))) {
+    return false;
+  }
+  const Combiner maximum = is_signed ? Combiner::kSMax : Combiner::kUMax;
+  VPValue* term = builder.Select(choice.is_new, choice.value, initial);
+  SetStep(phi,
+          builder.Value(Opcode::kIntrinsic, {phi.result(), term}, term->type(),
+                        {{Attr::kIntrinsic, InfoOf(maximum).intrinsic}}),
+          Role::kScan);
+  phi.Set(Attr::kCombiner, maximum);
+  return true;
+}
+
+// next = max(phi + term, bound), or its mirror image. Lanes add up terms that the source never
+// would. If those are small, the sums have room past the bound, and the `add` says so by `nsw`.
+// Else they must saturate, which takes a bound of zero.
+bool FormClampedSum(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const VPRecipe& clamp = *cycle.recipes().back();
+  const std::optional<Combiner> combiner = CombinerOf(clamp);
+  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
+  if ((combiner != Combiner::kSMax && combiner != Combiner::kSMin) || !skeleton) return false;
+  VPValue* bound = clamp.operand(1);
+  const unsigned bits = bound->bits();
+  const Ranges ranges(phi.plan());
+  // Leaves a quarter of the range for four terms in each lane, and half of it for the bound.
+  constexpr unsigned kSpareBits = 15;
+  static_assert(4 * Scan::kMaxLanes <= 1 << (kSpareBits - 2));
+  auto is_small = [&](const VPValue* value) {
+    return bits > kSpareBits && ranges.FitsSigned(value, bits - kSpareBits);
+  };
+  bool has_room = AsInteger(bound) && AsInteger(bound)->getSignificantBits() < bits;
+  const auto sums = cycle.recipes().drop_back();
+  for (const VPRecipe* sum : sums) {
+    const std::optional<AccumulationStep> step = MatchStep(*sum, cycle);
+    if (!step || step->combiner != Combiner::kAdd || !sum->HasFlags(kNsw)) return false;
+    has_room &= is_small(step->term) && sums.size() <= 4;
+  }
+  const bool may_saturate = combiner == Combiner::kSMax && IsZero(bound) && sums.size() == 1 &&
+                            sums.front()->Is(Opcode::kAdd);
+  if (sums.empty() || (!has_room && !may_saturate)) return false;
+
+  VPBuilder guards = skeleton->InGuards();
+  VPValue* initial = skeleton->InitialValue(phi);
+  skeleton->Require(
+      guards.Compare(Predicate::kEq, guards.Combine(*combiner, initial, bound), initial),
+      "a saturating sum starts within its bound");
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  VPValue* term = builder.Int(bound, 0);
+  for (const VPRecipe* sum : sums) {
+    const AccumulationStep step = *MatchStep(*sum, cycle);
+    term = step.negated ? builder.Sub(term, step.term) : builder.Add(term, step.term);
+  }
+  VPValue* sum = builder.Value(Opcode::kAdd, {phi.result(), term}, term->type());
+  if (has_room) sum->def()->set_flags(kNsw);
+  SetStep(phi, builder.Insert(clamp.CloneWith({sum, bound}, sum->type()))->result(), Role::kScan);
+  phi.Set(Attr::kCombiner, *combiner);
+  phi.set_note("saturating sum");
+  return true;
+}
+
+// `is_adjacent` says that the phi takes its value from the iteration just before.
+bool FormStep(const Cycle& cycle, bool is_adjacent) {
   VPLoopPhiRecipe& phi = cycle.phi();
   const std::optional<Accumulation> accumulation = MatchReorderable(cycle);
   if (IsLinear(cycle) && (!accumulation || accumulation->combiner == Combiner::kMul)) {
@@ -125,13 +205,14 @@ bool FormStep(const Cycle& cycle) {
     FormAccumulation(cycle, *accumulation);
   } else if (const std::optional<Choice> match = MatchChoice(cycle)) {
     VPBuilder builder = VPBuilder::Before(phi.next()->def());
+    if (is_adjacent && FormLatestPosition(phi, *match, builder)) return true;
     const Choice choice = WithSentinel(*match, builder);
     SetStep(phi,
             builder.Value(Opcode::kSelect, {choice.is_new, choice.value, phi.result()},
                           phi.result()->type()),
             Role::kScan);
   } else {
-    return false;
+    return is_adjacent && FormClampedSum(cycle);
   }
   return true;
 }
@@ -145,16 +226,23 @@ std::optional<Scan> Scan::Of(VPLoopPhiRecipe& phi) {
   const VPRecipe& step = *scan.step;
   scan.term = step.operand(1);
   if (phi.role() == Role::kLinear) {
-    const VPRecipe* product = DefinedBy(step.operand(0), Opcode::kMul);
+    VPRecipe* product = DefinedBy(step.operand(0), Opcode::kMul);
     if (!step.Is(Opcode::kAdd) || !product || product->operand(0) != phi.result() ||
         phi.parent()->parent()->Defines(product->operand(1))) {
       return std::nullopt;
     }
+    scan.inner = product;
     scan.multiplier = product->operand(1);
   } else if (phi.role() != Role::kScan) {
     return std::nullopt;
   } else if (phi.HasAttr(Attr::kCombiner)) {
-    if (CombinerOf(step) != phi.combiner() || step.operand(0) != phi.result()) return std::nullopt;
+    const bool clamps = phi.combiner() == Combiner::kSMax || phi.combiner() == Combiner::kSMin;
+    scan.inner =
+        clamps && AsInteger(step.operand(1)) ? DefinedBy(step.operand(0), Opcode::kAdd) : nullptr;
+    const VPRecipe& first = scan.inner ? *scan.inner : step;
+    if (CombinerOf(step) != phi.combiner() || first.operand(0) != phi.result()) return std::nullopt;
+    scan.term = first.operand(1);
+    if (scan.inner) scan.bound = step.operand(1);
   } else {
     if (!step.Is(Opcode::kSelect) || step.operand(2) != phi.result()) return std::nullopt;
     scan.condition = step.operand(0);
@@ -180,7 +268,7 @@ bool FormScan(const Knot& knot) {
     }
     // The step is matched as if the distance were one.
     phi->SetNext(phis.front()->next());
-    const bool formed = FormStep(Cycle(*phi));
+    const bool formed = FormStep(Cycle(*phi), delays.empty());
     if (!delays.empty()) phi->SetNext(delays.back()->result());
     if (!formed) return false;
     for (VPLoopPhiRecipe* delay : delays) delay->Set(Attr::kRole, Role::kPrevious);

@@ -3,6 +3,7 @@
 #include "passes/choices.h"
 #include "passes/ordering.h"
 #include "passes/rewriting.h"
+#include "passes/skeleton.h"
 #include "vplan/analysis/knots.h"
 #include "vplan/ir/fold.h"
 
@@ -22,7 +23,8 @@ bool AreEquivalent(const VPValue* a, const VPValue* b, unsigned depth = 4) {
 }
 
 bool CanDefer(const VPValue* payload, const VPRegionBlock& loop) {
-  return loop.iterate() && loop.Defines(payload) && IsRepeatable(payload, loop.canonical_iv(), loop);
+  return loop.iterate() && loop.Defines(payload) &&
+         IsRepeatable(payload, loop.canonical_iv(), loop);
 }
 
 // Makes `phi` a member of a group. If its value can be computed after the loop, a new member keeps
@@ -38,7 +40,9 @@ void AddPayload(VPLoopPhiRecipe& phi, Choice choice, int64_t group, VPBuilder& b
       VPValue* first = loop.iterate()->start();
       VPValue* ran = after.Sub(ResumeOf(loop.canonical_iv(), after), first);
       VPValue* found = after.Compare(Predicate::kUlt, after.Sub(index, first), ran);
-      return after.Select(found, Substitute(choice.value, loop.canonical_iv(), index, loop, after, found), phi.start());
+      return after.Select(found,
+                          Substitute(choice.value, loop.canonical_iv(), index, loop, after, found),
+                          phi.start());
     });
     phi.SetNext(phi.start());
     choice.value = loop.canonical_iv();
@@ -78,8 +82,9 @@ class KeyedSelection {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
       if (phi && phi->parent() == key_.parent() && phi->role() == Role::kUnknown) {
         members_.push_back(phi);
-      } else if (recipe->Is(Opcode::kLoad) ? Depends(recipe->operand(0))
-                                           : !recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask()) {
+      } else if (recipe->Is(Opcode::kLoad)
+                     ? Depends(recipe->operand(0))
+                     : !recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask()) {
         return false;
       }
       for (const VPRecipe* user : recipe->result()->users()) {
@@ -136,16 +141,31 @@ class KeyedSelection {
     if (llvm::any_of(operands, [&](const VPValue* operand) { return Depends(operand); })) {
       dependents_.insert(copy);
     }
-    
+
     VPValue* folded = Fold(*copy);
     return known[value] = folded ? folded : copy->result();
+  }
+
+  // Whether `value` is the candidate where that is better. LLVM may compare `x` and keep
+  // `max(x, 0)`, if the key starts at zero or above.
+  bool IsCandidate(const VPValue* value, const Ordering& better) const {
+    if (value == candidate_) return true;
+    const VPRecipe* clamp = value->def();
+    const std::optional<Skeleton> skeleton = Skeleton::Of(loop_.plan());
+    if (!clamp || CombinerOf(*clamp) != better.combiner() || clamp->operand(0) != candidate_ ||
+        !skeleton)
+      return false;
+    VPValue* initial = skeleton->InitialValue(key_);
+    return AsInteger(initial) && AsInteger(clamp->operand(1)) &&
+           skeleton->InGuards().Combine(better.combiner(), initial, clamp->operand(1)) == initial;
   }
 
   // Whether a part of a choice needs a load that ran only if the candidate was better.
   bool IsSpeculated(const VPValue* value) const {
     const VPRecipe* def = value->def();
     if (!def || def->id() < first_new_id_) return false;
-    return def->MayRead() || llvm::any_of(def->operands(), [&](const VPValue* in) { return IsSpeculated(in); });
+    return def->MayRead() ||
+           llvm::any_of(def->operands(), [&](const VPValue* in) { return IsSpeculated(in); });
   }
 
   bool Try(Ordering better) {
@@ -157,8 +177,9 @@ class KeyedSelection {
       if (Assume(member->next(), better, false, otherwise) != member->result()) return false;
       const std::optional<Choice> choice =
           MatchChoice(Assume(member->next(), better, true, if_better), *member, depends, builder_);
-      if (!choice || (member == &key_ && choice->value != candidate_) || IsSpeculated(choice->is_new) ||
- (IsSpeculated(choice->value) && !CanDefer(choice->value, loop_)) ||
+      if (!choice || (member == &key_ && !IsCandidate(choice->value, better)) ||
+          IsSpeculated(choice->is_new) ||
+          (IsSpeculated(choice->value) && !CanDefer(choice->value, loop_)) ||
           (!choices.empty() && !AreEquivalent(choice->is_new, choices.front().is_new))) {
         return false;
       }
@@ -204,7 +225,8 @@ class KeyedSelection {
 
     const auto recipes = RecipesIn(*loop_.exit_block());
     VPBuilder after = VPBuilder::AtStart(loop_.exit_block()).From(key_);
-    VPValue* redo = after.Compare(Predicate::kNe, ResumeOf(seen->result(), after), after.Int(now, 0));
+    VPValue* redo =
+        after.Compare(Predicate::kNe, ResumeOf(seen->result(), after), after.Int(now, 0));
     for (VPRecipe* resume : recipes) {
       if (!resume->Is(Opcode::kResume)) continue;
       const auto* phi = DefinedBy<VPLoopPhiRecipe>(resume->operand(0));

@@ -134,9 +134,9 @@ bool MayBeStep(const VPRecipe& recipe) {
     return phi && value->type().IsScalar() &&
            llvm::is_contained({Role::kSelected, Role::kScan, Role::kLinear}, phi->role());
   };
-  const VPRecipe* product =
-      recipe.Is(Opcode::kAdd) ? DefinedBy(recipe.operand(0), Opcode::kMul) : nullptr;
-  return llvm::any_of(recipe.operands(), is_phi) || (product && is_phi(product->operand(0)));
+  const VPRecipe* inner = recipe.num_operands() == 2 ? recipe.operand(0)->def() : nullptr;
+  return llvm::any_of(recipe.operands(), is_phi) ||
+         (inner && llvm::any_of(inner->operands(), is_phi));
 }
 
 bool SimplifyRecipe(VPRecipe& recipe) {

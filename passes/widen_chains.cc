@@ -89,7 +89,8 @@ void WidenSecondOrder(const Scan& scan, VPValue* start, VPValue* slope, Widener&
 VPValue* WeighLanes(VPValue* sums, llvm::ArrayRef<VPValue*> powers, VPBuilder& after) {
   const unsigned lanes = powers.size();
   if (AsInteger(powers.back()) || !llvm::isPowerOf2_32(lanes)) {
-    return after.Reduce(Combiner::kAdd, after.Mul(sums, Build(llvm::to_vector(llvm::reverse(powers)), after)));
+    return after.Reduce(Combiner::kAdd,
+                        after.Mul(sums, Build(llvm::to_vector(llvm::reverse(powers)), after)));
   }
   // Halving needs few of the powers, and none of them in a lane of its own.
   for (unsigned half = lanes / 2; half > 0; half /= 2) {
@@ -113,13 +114,13 @@ void WidenHorner(const Scan& scan, Widener& widener) {
       PhiLike(scan.phi(),
               before.Value(Opcode::kInsert, {zeros, scan.phi().start(), before.Index(lanes - 1)},
                            zeros->type()));
-  widener.Skip(scan.step->operand(0)->def());
+  widener.Skip(scan.inner);
   widener.Instead(scan.step, [scan, &widener, wide, stride] {
     VPValue* terms = widener.Vector(scan.term);
     VPBuilder builder = VPBuilder::Before(scan.step);
     wide->SetNext(builder.Add(builder.Mul(wide->result(), stride), terms));
   });
-  
+
   ReplaceResumes(scan.phi(), [&](VPBuilder& after) {
     return WeighLanes(ResumeOf(wide->result(), after), powers, after);
   });

@@ -5,6 +5,7 @@
 // where n is at least the number of lanes. A lane needs only earlier lanes, so those past the end
 // of the loop do no harm, and just one operation waits for the previous iteration.
 
+#include "llvm/IR/Intrinsics.h"
 #include "passes/rewriting.h"
 #include "passes/scans.h"
 #include "passes/widener.h"
@@ -16,8 +17,9 @@ namespace {
 // Shuffles that stay within this many bits are the cheap ones.
 constexpr unsigned kBlockBits = 128;
 
-// The vectors of one window: its values, and, for a last-seen value with no sentinel, all ones in
-// the lanes that saw one.
+// The vectors of one window. The first holds its values. A last-seen value with no sentinel has a
+// second, with all ones in the lanes that saw one. So has a clamped sum, with the sum of its terms:
+// it takes s to max(s + second, first).
 using Window = llvm::SmallVector<VPValue*, 2>;
 
 VPValue* Power(VPValue* base, unsigned exponent, VPBuilder& builder) {
@@ -125,6 +127,10 @@ class ScanWidener {
       VPValue* seen = widener_.Vector(scan_.condition);
       return {terms, builder_.Cast(Opcode::kSExt, builder_.Freeze(seen), flag)};
     }
+    if (scan_.bound) {
+      neutral_ = {widener_.Vector(scan_.bound), widener_.Vector(plan.GetInt(type, 0))};
+      return {neutral_[0], terms};
+    }
     VPValue* identity = sentinel_;
     if (scan_.multiplier) identity = plan.GetInt(type, 0);
     if (!identity) identity = IdentityOf(scan_.phi().combiner(), type, scan_.step->flags(), plan);
@@ -136,8 +142,9 @@ class ScanWidener {
   Window History(const Window& terms) {
     Window history = neutral_;
     for (auto [age, phi] : llvm::enumerate(scan_.phis)) {
-      const Window start = {phi->start(),
-                            terms.size() > 1 ? before_.Int(terms.back(), -1) : nullptr};
+      const Window start = {phi->start(), terms.size() > 1
+                                              ? before_.Int(terms.back(), scan_.bound ? 0 : -1)
+                                              : nullptr};
       for (auto [vector, value] : llvm::zip(history, start)) {
         vector = before_.Value(Opcode::kInsert, {vector, value, before_.Index(lanes_ - 1 - age)},
                                vector->type());
@@ -151,6 +158,13 @@ class ScanWidener {
     if (scan_.multiplier) {
       VPValue* factor = Power(scan_.multiplier, width / scan_.distance(), before_);
       return {builder_.Add(builder_.Mul(older[0], factor), newer[0])};
+    }
+    if (scan_.bound) {
+      VPValue* value =
+          builder_.Combine(scan_.phi().combiner(), builder_.Add(older[0], newer[1]), newer[0]);
+      return {value, scan_.inner->HasFlags(kNsw)
+                         ? builder_.Add(older[1], newer[1])
+                         : builder_.Intrinsic(llvm::Intrinsic::sadd_sat, {older[1], newer[1]})};
     }
     if (sentinel_) {
       return {builder_.Select(builder_.Compare(Predicate::kEq, newer[0], neutral_[0]), older[0],
@@ -232,8 +246,8 @@ bool SuitsPermute(const Scan& scan, const Widener& widener) {
          widener.target().Supports(Feature::kPermute, widener.VectorType(scan.term));
 }
 
-// Each lane fetches the last value seen from the lane that saw it. That is the highest of the mask's
-// bits up to its own, which a conversion to floating point leaves in the exponent.
+// Each lane fetches the last value seen from the lane that saw it. That is the highest of the
+// mask's bits up to its own, which a conversion to floating point leaves in the exponent.
 void WidenLastSeen(const Scan& scan, Widener& widener) {
   constexpr int kFractionBits = 23;
   VPlan& plan = widener.plan();
@@ -242,19 +256,24 @@ void WidenLastSeen(const Scan& scan, Widener& widener) {
   VPValue* seen = widener.Vector(scan.condition);
   VPBuilder builder = VPBuilder::Before(scan.step);
   llvm::Type* word = plan.IntType(32);
-  VPValue* bits = builder.Value(Opcode::kReinterpret, builder.Freeze(seen), VPType::Scalar(plan.IntType(lanes)));
+  VPValue* bits = builder.Value(Opcode::kReinterpret, builder.Freeze(seen),
+                                VPType::Scalar(plan.IntType(lanes)));
   // One place up, the biased exponent is 128 plus the lane.
   bits = builder.Binary(Opcode::kShl, builder.Resize(bits, word, false), plan.GetInt(word, 1));
   llvm::SmallVector<VPValue*> prefixes;
-  for (unsigned lane = 0; lane < lanes; ++lane) prefixes.push_back(plan.GetInt(word, (4 << lane) - 1));
-  bits = builder.Binary(Opcode::kAnd, builder.Value(Opcode::kBuild, prefixes, widener.VectorType(bits)), bits);
+  for (unsigned lane = 0; lane < lanes; ++lane)
+    prefixes.push_back(plan.GetInt(word, (4 << lane) - 1));
+  bits = builder.Binary(Opcode::kAnd,
+                        builder.Value(Opcode::kBuild, prefixes, widener.VectorType(bits)), bits);
   VPValue* source = builder.Cast(Opcode::kSIToFP, bits, llvm::Type::getFloatTy(plan.context()));
-  source = builder.Binary(Opcode::kLShr, builder.Cast(Opcode::kBitCast, source, word), builder.Int(bits, kFractionBits));
+  source = builder.Binary(Opcode::kLShr, builder.Cast(Opcode::kBitCast, source, word),
+                          builder.Int(bits, kFractionBits));
   source = builder.Binary(Opcode::kAnd, source, builder.Int(source, lanes - 1));
   VPValue* fetched = builder.Value(Opcode::kPermute, {values, source}, values->type());
 
   VPLoopPhiRecipe* carry = PhiLike(scan.phi(), widener.Vector(scan.phi().start()));
-  VPValue* result = builder.Select(builder.Compare(Predicate::kEq, bits, builder.Int(bits, 0)), carry->result(), fetched);
+  VPValue* result = builder.Select(builder.Compare(Predicate::kEq, bits, builder.Int(bits, 0)),
+                                   carry->result(), fetched);
   carry->SetNext(builder.Shuffle(result, llvm::SmallVector<int>(lanes, lanes - 1)));
   widener.Define(scan.step->result(), result);
 }
@@ -264,20 +283,22 @@ void WidenLastSeen(const Scan& scan, Widener& widener) {
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
   if (WidenChain(scan, widener)) return std::nullopt;
   const Subject variable = Subject::Of(scan.phi());
-  if (widener.lanes().isScalable())
-    return Refusal{"the scan of {0} needs vectors of a fixed length", {variable}};
+  if (widener.lanes().isScalable() || widener.lanes().getFixedValue() > Scan::kMaxLanes) {
+    return Refusal{"the scan of {0} needs vectors of a fixed, modest length", {variable}};
+  }
   if (scan.distance() > widener.lanes().getFixedValue()) {
     return Refusal{"the scan of {0} reaches back further than one vector", {variable}};
   }
   WidenPrevious(scan.phi(), widener);
   if (ScanWidener::InverseOf(scan)) widener.OnDemand(scan.phi().result(), [] {});
-  if (scan.multiplier) {
-    // Observers may share the product, but it needs the result.
-    const VPValue* product = scan.step->operand(0);
-    widener.Skip(product->def());
-    widener.OnDemand(product, [scan, &widener, product] {
+  if (VPRecipe* inner = scan.inner) {
+    // Observers may share it, but it needs the result.
+    widener.Skip(inner);
+    widener.OnDemand(inner->result(), [scan, &widener, inner] {
       VPValue* old = widener.Vector(scan.phi().result());
-      widener.Define(product, VPBuilder::After(old->def()).Mul(old, scan.multiplier));
+      VPValue* other = widener.Vector(inner->operand(1));
+      VPBuilder builder = VPBuilder::After(old->def());
+      widener.Define(inner->result(), builder.Binary(inner->opcode(), old, other));
     });
   }
   widener.Instead(scan.step, [scan, &widener] {

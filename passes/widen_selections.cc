@@ -160,9 +160,7 @@ class SelectionWidener {
                               after.Binary(Opcode::kURem, winner, lanes));
       } else {
         VPValue* index = after.Add(winner, after.Sub(loop_.iterate()->start(), lanes));
-        value = after.Select(
-            after.Compare(Predicate::kUge, winner, lanes),
-            index, start);
+        value = after.Select(after.Compare(Predicate::kUge, winner, lanes), index, start);
       }
       values.push_back(value);
     }

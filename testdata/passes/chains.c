@@ -70,8 +70,26 @@ unsigned drained(const unsigned short* a, unsigned left, int n) {
   return left;
 }
 
-// A term that may be negative leaves the bound again.
+// A term that may be negative leaves the bound again, so this takes a scan.
 int both_ways(const signed char* a, int sum, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}saturating sum, scan
+  for (int i = 0; i < n; i++) sum = sum + a[i] > 100 ? 100 : sum + a[i];
+  return sum;
+}
+
+int best_stretch(const int* a, int sum, int n) {
+  int best = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}saturating sum, scan
+  for (int i = 0; i < n; i++) {
+    sum += a[i];
+    if (sum < 0) sum = 0;
+    if (sum > best) best = sum;
+  }
+  return best;
+}
+
+// A sum that wraps has no such form.
+unsigned wraps(const unsigned* a, unsigned sum, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}}not vectorized: {{.*}}previous iteration
   for (int i = 0; i < n; i++) sum = sum + a[i] > 100 ? 100 : sum + a[i];
   return sum;

@@ -119,7 +119,8 @@ struct Factor {
 bool AreSmallWeights(Value* weights) {
   const auto* constant = dyn_cast<llvm::Constant>(weights);
   return constant && llvm::all_of(llvm::seq(LanesOf(weights)), [&](unsigned lane) {
-           const auto* weight = dyn_cast_or_null<llvm::ConstantInt>(constant->getAggregateElement(lane));
+           const auto* weight =
+               dyn_cast_or_null<llvm::ConstantInt>(constant->getAggregateElement(lane));
            return weight && std::abs(weight->getSExtValue()) <= 64;
          });
 }
@@ -167,9 +168,11 @@ Value* DotOnX86(Emitter& emitter, Value* sums, Factor a, Factor b) {
     terms = Apply(emitter, kVpdpbusd, register_bits,
                   {in_place ? sums : llvm::Constant::getNullValue(type), a.value, b.value});
     if (in_place) return terms;
-  } else if (isa.Has("ssse3") && bits == 8 && !a.is_signed && b.is_signed && SizeInBits(a.value) >= 128 && AreSmallWeights(b.value)) {
+  } else if (isa.Has("ssse3") && bits == 8 && !a.is_signed && b.is_signed &&
+             SizeInBits(a.value) >= 128 && AreSmallWeights(b.value)) {
     Value* pairs = Apply(emitter, kPmaddubsw, register_bits, {a.value, b.value});
-    terms = Apply(emitter, kPmaddwd, register_bits, {pairs, llvm::ConstantInt::get(pairs->getType(), 1)});
+    terms = Apply(emitter, kPmaddwd, register_bits,
+                  {pairs, llvm::ConstantInt::get(pairs->getType(), 1)});
   } else {
     Value* words_a = Resize(builder, a.value, 16, a.is_signed);
     Value* words_b = Resize(builder, b.value, 16, b.is_signed);

@@ -155,6 +155,30 @@ class LlvmTarget final : public Target {
     return price;
   }
 
+  // The instructions per register for a splice, or for a shuffle that stays within 128-bit blocks
+  // and takes nothing but a constant from a second vector. LLVM prices both as general shuffles.
+  std::optional<double> X86ShuffleSteps(const VPRecipe& recipe) const {
+    const VPValue* source = recipe.operand(0);
+    const unsigned bits = source->bits();
+    if (!triple_.isX86() || !Has("ssse3") || bits < 8 || bits > 64 ||
+        source->type() != recipe.result()->type()) {
+      return std::nullopt;
+    }
+    if (recipe.Is(Opcode::kSplice)) {
+      const bool is_one = BitsIn(source) <= 128 || !Has("avx2") ||
+                          recipe.Get(Attr::kOffset) * bits % 128 == 0 ||
+                          (Has("avx512vl") && bits >= 32);
+      return is_one ? 1 : 2;
+    }
+    if (recipe.num_operands() == 2 && !DefinedBy(recipe.operand(1), Opcode::kBroadcast))
+      return std::nullopt;
+    const size_t lanes = recipe.list().size();
+    for (auto [to, from] : llvm::enumerate(recipe.list())) {
+      if (from >= 0 && from % lanes * bits / 128 != to * bits / 128) return std::nullopt;
+    }
+    return 1;
+  }
+
   // LLVM's hooks are slow, and the candidates of a loop ask the same again and again.
   double LlvmCost(const VPRecipe& recipe) const {
     std::vector<int64_t> key = {static_cast<int64_t>(recipe.opcode()),
@@ -391,6 +415,9 @@ class LlvmTarget final : public Target {
       case Opcode::kReverse:
       case Opcode::kSplice:
       case Opcode::kShuffle:
+        if (const std::optional<double> steps = X86ShuffleSteps(recipe)) {
+          return Shuffles(*steps * Registers(result), result);
+        }
         return Shuffles(
             std::min(std::max(LlvmCost(recipe), 0.1),
                      triple_.isX86() && Has("ssse3") ? 3 * Registers(result) : kImpossible),
