@@ -275,6 +275,13 @@ class LlvmTarget final : public Target {
     }
     const bool resizes = recipe.Has(kCast) && recipe.operand(0)->bits() != result->bits() &&
                          recipe.operand(0)->bits() > 1;
+    const double registers = Registers(recipe.operand(0));
+    if (resizes && recipe.Is(Opcode::kTrunc) && registers > 1 && triple_.isX86() && Has("sse4.1") &&
+        !machine_.mask_registers) {
+      // Each register is masked; packs join them, and the halves of the result are put in order.
+      const double packs = registers + (BitsIn(result) < machine_.vector_bits ? 1 : 0);
+      return Shuffles(packs, result) + Vector(registers, result);
+    }
     if (resizes) return Shuffles(std::max(cost, Registers(result)), result);
     // Only some of the vector ports multiply, shift and add floats.
     const bool is_simple = latency == 1 && !recipe.Is(Opcode::kShl) && !recipe.Is(Opcode::kLShr) &&
