@@ -169,6 +169,9 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   const bool has_stages = has_epilogue || steps_back || candidate.peel;
   if (has_stages && !HandsOnState(*skeleton))
     return Refusal{"the vector loop does not hand on its state to another"};
+  if (steps_back && !skeleton->HandedOn(skeleton->loop->canonical_iv())) {
+    return Refusal{"the vector loop may leave its iterations to be done again"};
+  }
   if ((steps_back || candidate.peel) && !CanStartAnywhere(*skeleton->loop)) {
     return Refusal{"its vectors must start at a multiple of their length"};
   }

@@ -241,8 +241,11 @@ class ScanWidener {
 bool SuitsPermute(const Scan& scan, const Widener& widener) {
   const LoopAttributes& loop = widener.loop().loop();
   const unsigned lanes = loop.vf.getFixedValue();
-  return scan.condition && scan.distance() == 1 && loop.uf == 1 && scan.term->bits() >= 32 &&
-         lanes >= 8 && lanes <= 16 && llvm::isPowerOf2_32(lanes) &&
+  const Machine& machine = widener.target().machine();
+  const bool is_one_register =
+      machine.mask_registers || lanes * scan.term->bits() <= machine.vector_bits;
+  return scan.condition && scan.distance() == 1 && is_one_register && loop.uf == 1 &&
+         scan.term->bits() >= 32 && lanes >= 8 && lanes <= 16 && llvm::isPowerOf2_32(lanes) &&
          widener.target().Supports(Feature::kPermute, widener.VectorType(scan.term));
 }
 

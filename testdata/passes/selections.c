@@ -4,6 +4,7 @@
 // DEFINE: %{check} = -- --target=x86_64-linux-gnu -march=x86-64-v3 2>&1 | FileCheck %s
 // RUN: %{run},force-uf=2,tail=epilogue %{check}
 // RUN: %{run},force-uf=1,tail=fold %{check}
+// RUN: %{run},force-uf=1,tail=overlap %{check}
 
 int first_min(const float* a, float low, int n) {
   int at = -1;
