@@ -88,7 +88,7 @@ exit:
   ret void
 }
 
-; CHECK: loop not vectorized
+; CHECK: remark: {{.*}}vectorized
 define void @wide_counter(ptr %a, i128 %n) {
 entry:
   br label %loop

@@ -6,6 +6,7 @@
 #include "llvm/IR/MDBuilder.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/loop_metadata.h"
+#include "vplan/codegen/replicate_regions.h"
 #include "vplan/codegen/undo_log.h"
 
 namespace vplan {
@@ -37,20 +38,6 @@ llvm::SmallPtrSet<const VPBlock*, 8> ReusableBlocks(const VPlan& plan) {
     reused.insert(block);
   }
   return reused;
-}
-
-unsigned LanesIn(const VPRegionBlock& replicate) {
-  for (const VPRecipe* recipe : RecipesIn(replicate)) {
-    auto lanes_of = [](const VPValue* value) {
-      return value->type().IsLanes() ? value->type().lanes.getFixedValue() : 0;
-    };
-    if (recipe->num_results() > 0 && lanes_of(recipe->result())) return lanes_of(recipe->result());
-    if (recipe->num_results() > 0) continue;
-    for (const VPValue* operand : recipe->operands()) {
-      if (lanes_of(operand)) return lanes_of(operand);
-    }
-  }
-  return 1;
 }
 
 class BlockEmitter {
@@ -98,7 +85,8 @@ class BlockEmitter {
       } else if (is_loop) {
         EmitLoop(*cast<VPRegionBlock>(block));
       } else {
-        EmitReplicate(*cast<VPRegionBlock>(block));
+        EmitReplicateRegion(emitter_, *cast<VPRegionBlock>(block));
+        FallThrough(*block);
       }
     }
   }
@@ -118,7 +106,7 @@ class BlockEmitter {
         EmitExitIf(recipe);
       } else if (recipe.Has(kTerminator)) {
         EmitTerminator(recipe);
-      } else if (!recipe.Has(kPinned)) {
+      } else if (!recipe.Has(kPinned) && !IsEmittedWithRegion(recipe)) {
         if (recipe.MayWrite()) RecordStore(cast<VPMemoryRecipe>(recipe));
         EmitRecipe(emitter_, recipe);
       }
@@ -288,38 +276,6 @@ class BlockEmitter {
     }
     phi->addIncoming(current->getIncomingValueForBlock(state.latch), state.latch);
     emitter_.Set(recipe.result(), phi);
-  }
-
-  void EmitReplicate(const VPRegionBlock& region) {
-    const VPRecipe& branch = *region.entry()->terminator();
-    const auto& work = *cast<VPBasicBlock>(region.entry()->successors().front());
-    const unsigned lanes = LanesIn(region);
-    // Lanes that share their mask share a branch.
-    const unsigned together = branch.operand(0)->type().IsScalar() ? lanes : 1;
-    for (unsigned first = 0; first < lanes; first += together) {
-      BasicBlock* skipped = builder_.GetInsertBlock();
-      BasicBlock* run = emitter_.NewBlock(work.name());
-      BasicBlock* rest = emitter_.NewBlock(region.exiting()->name());
-      emitter_.MoveTo(branch.origin());
-      builder_.CreateCondBr(emitter_.Get(branch.operand(0), first), run, rest);
-      emitter_.Enter(run);
-      for (unsigned lane = first; lane < first + together; ++lane) {
-        for (const VPRecipe& recipe : work) {
-          emitter_.MoveTo(recipe.origin());
-          EmitRecipe(emitter_, recipe, lane);
-        }
-      }
-      BasicBlock* ran = builder_.CreateBr(rest)->getParent();
-      emitter_.Enter(rest);
-      for (const VPRecipe& phi : *region.exiting()) {
-        for (unsigned lane = first; lane < first + together; ++lane) {
-          emitter_.Set(phi.result(),
-                       emitter_.MergeWithPoison(emitter_.Get(phi.operand(0), lane), ran, skipped),
-                       lane);
-        }
-      }
-    }
-    FallThrough(region);
   }
 
   Emitter& emitter_;

@@ -88,6 +88,7 @@ llvm::Value* Emitter::Get(const VPValue* value, unsigned lane) {
     const LiveIn& live_in = external->description();
     return live_in.constant ? live_in.constant : host_.Resolve(live_in);
   }
+  if (const VPRecipe* unpack = DefinedBy(value, Opcode::kUnpack)) return ExtractLane(*unpack, lane);
   return values_.at(value)[value->type().IsLanes() ? lane : 0];
 }
 
@@ -108,6 +109,25 @@ void Emitter::Set(const VPValue* value, llvm::Value* to, unsigned lane) {
   }
 }
 
+void Emitter::Unpack(const VPRecipe& unpack) {
+  Values parts = Get(unpack.operands());
+  // x86 tests a bit of an integer faster than a lane of a vector.
+  if (isa_.IsX86() && unpack.result()->bits() == 1) {
+    llvm::Type* bits = builder_.getIntNTy(unpack.operand(0)->type().lanes.getFixedValue());
+    for (llvm::Value*& part : parts)
+      part = builder_.CreateBitCast(builder_.CreateFreeze(part), bits);
+  }
+  values_[unpack.result()] = std::move(parts);
+}
+
+llvm::Value* Emitter::ExtractLane(const VPRecipe& unpack, unsigned lane) {
+  const unsigned lanes = unpack.operand(0)->type().lanes.getFixedValue();
+  llvm::Value* part = values_.at(unpack.result())[lane / lanes];
+  if (part->getType()->isVectorTy()) return builder_.CreateExtractElement(part, lane % lanes);
+  return builder_.CreateIsNotNull(
+      builder_.CreateAnd(part, llvm::APInt::getOneBitSet(lanes, lane % lanes)));
+}
+
 llvm::Value* Emitter::MaskOf(const VPRecipe& recipe) {
   return recipe.mask() ? Get(recipe.mask()) : nullptr;
 }
@@ -126,14 +146,6 @@ void Emitter::Enter(llvm::BasicBlock* block) {
   block->insertInto(last_block_->getParent(), last_block_->getNextNode());
   last_block_ = block;
   builder_.SetInsertPoint(block);
-}
-
-llvm::Value* Emitter::MergeWithPoison(llvm::Value* value, llvm::BasicBlock* ran,
-                                      llvm::BasicBlock* skipped) {
-  llvm::PHINode* phi = builder_.CreatePHI(value->getType(), 2);
-  phi->addIncoming(value, ran);
-  phi->addIncoming(llvm::PoisonValue::get(value->getType()), skipped);
-  return phi;
 }
 
 void Emitter::MoveTo(const Origin& origin) {

@@ -48,6 +48,8 @@ class Emitter {
   llvm::Value* Get(const VPValue* value, unsigned lane = 0);
   Values Get(llvm::ArrayRef<VPValue*> values, unsigned lane = 0);
   void Set(const VPValue* value, llvm::Value* to, unsigned lane = 0);
+  // `Get` then extracts each lane where it is used, so that the lanes do not all need registers.
+  void Unpack(const VPRecipe& unpack);
   // Null if the recipe has none.
   llvm::Value* MaskOf(const VPRecipe& recipe);
 
@@ -57,9 +59,6 @@ class Emitter {
   // A block is in no function until it is entered.
   llvm::BasicBlock* NewBlock(const llvm::Twine& name);
   void Enter(llvm::BasicBlock* block);
-  // A phi that is `value` on the edge from `ran`, and poison on that from `skipped`.
-  llvm::Value* MergeWithPoison(llvm::Value* value, llvm::BasicBlock* ran,
-                               llvm::BasicBlock* skipped);
 
   // Gives the code that follows the source position of `origin`, if it has one.
   void MoveTo(const Origin& origin);
@@ -75,6 +74,7 @@ class Emitter {
     llvm::MDNode* others = nullptr;
   };
 
+  llvm::Value* ExtractLane(const VPRecipe& unpack, unsigned lane);
   void DeclareScopes();
   void AnnotateAccess(llvm::Instruction& access, const VPRecipe& recipe);
 

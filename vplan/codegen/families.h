@@ -11,6 +11,9 @@ namespace vplan {
 // a recipe in lanes form.
 void EmitRecipe(Emitter& emitter, const VPRecipe& recipe, std::optional<unsigned> only_lane = {});
 
+// Its lanes if it is in that form, else 1.
+unsigned RunsOf(const VPRecipe& recipe);
+
 // operations.cc. These emit a scalar, a vector, or one lane, and leave a scalar mask to the caller.
 llvm::Value* EmitElementwise(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
 llvm::Value* EmitInduction(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
@@ -36,7 +39,7 @@ void EmitStoreGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
 llvm::Value* EmitLoadAhead(Emitter& emitter, const VPMemoryRecipe& recipe);
 
 // moves.cc
-llvm::Value* EmitMove(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
+llvm::Value* EmitMove(Emitter& emitter, const VPRecipe& recipe);
 Values EmitPack(Emitter& emitter, const VPRecipe& recipe);
 
 // permute.cc

@@ -56,7 +56,7 @@ Value* Splice(llvm::IRBuilderBase& builder, Value* before, Value* after, int64_t
 
 }  // namespace
 
-Value* EmitMove(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
+Value* EmitMove(Emitter& emitter, const VPRecipe& recipe) {
   llvm::IRBuilderBase& builder = emitter.builder();
   const llvm::ElementCount count = recipe.result()->type().lanes;
   const llvm::ElementCount operand_count = recipe.operand(0)->type().lanes;
@@ -73,9 +73,6 @@ Value* EmitMove(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
       return builder.CreateVectorSplat(count, in[0]);
     case Opcode::kBuild:
       return Build(builder, in);
-    case Opcode::kUnpack:
-      return builder.CreateExtractElement(in[lane / operand_count.getFixedValue()],
-                                          lane % operand_count.getFixedValue());
     case Opcode::kInsert:
       return builder.CreateInsertElement(in[0], in[1], in[2]);
     case Opcode::kReverse:

@@ -40,11 +40,11 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
       return {};
     case Opcode::kLoadAhead:
       return {EmitLoadAhead(emitter, *access)};
-    case Opcode::kBroadcast: case Opcode::kBuild: case Opcode::kUnpack: case Opcode::kExtract:
+    case Opcode::kBroadcast: case Opcode::kBuild: case Opcode::kExtract:
     case Opcode::kExtractLast: case Opcode::kInsert: case Opcode::kReverse: case Opcode::kSplice:
     case Opcode::kShuffle: case Opcode::kConcat: case Opcode::kSlice: case Opcode::kReinterpret:
     case Opcode::kSlide:
-      return {EmitMove(emitter, recipe, lane)};
+      return {EmitMove(emitter, recipe)};
     case Opcode::kPack:
       return EmitPack(emitter, recipe);
     case Opcode::kPermute:
@@ -59,11 +59,11 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
     case Opcode::kPhi: case Opcode::kLoopPhi: case Opcode::kPredPhi: case Opcode::kResume:
     case Opcode::kIterate: case Opcode::kExitIf: case Opcode::kBranch: case Opcode::kSwitch:
     case Opcode::kBranchOnMask: case Opcode::kLoopUntil: case Opcode::kBranchOnCount:
-    case Opcode::kLeave:
+    case Opcode::kLeave: case Opcode::kUnpack:
       break;
       // clang-format on
   }
-  llvm_unreachable("control flow is emitted with the blocks");
+  llvm_unreachable("control flow is emitted with the blocks, and `unpack` with its users");
 }
 
 // A vector mask is the business of the recipe's family.
@@ -79,11 +79,17 @@ Values DispatchMasked(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
   results.resize(recipe.num_results());
   llvm::BasicBlock* ran = builder.CreateBr(rest)->getParent();
   emitter.Enter(rest);
-  for (Value*& result : results) result = emitter.MergeWithPoison(result, ran, skipped);
+  for (Value*& result : results) {
+    llvm::PHINode* phi = builder.CreatePHI(result->getType(), 2);
+    phi->addIncoming(result, ran);
+    phi->addIncoming(llvm::PoisonValue::get(result->getType()), skipped);
+    result = phi;
+  }
   return results;
 }
 
-// How often the recipe runs.
+}  // namespace
+
 unsigned RunsOf(const VPRecipe& recipe) {
   if (recipe.num_results() > 0) {
     const VPType& type = recipe.result()->type();
@@ -95,9 +101,8 @@ unsigned RunsOf(const VPRecipe& recipe) {
   return 1;
 }
 
-}  // namespace
-
 void EmitRecipe(Emitter& emitter, const VPRecipe& recipe, std::optional<unsigned> only_lane) {
+  if (recipe.Is(Opcode::kUnpack)) return emitter.Unpack(recipe);
   const unsigned end = only_lane ? *only_lane + 1 : RunsOf(recipe);
   for (unsigned lane = only_lane.value_or(0); lane < end; ++lane) {
     const Values values = DispatchMasked(emitter, recipe, lane);
