@@ -1,9 +1,10 @@
 // Uses the library as another program would: through its two public headers.
 
-#include "vplan/vplan.h"
+#include "driver/vplan.h"
 
 #include <thread>
 
+#include "driver/vplan_c.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "llvm/AsmParser/Parser.h"
@@ -12,7 +13,6 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#include "vplan/vplan_c.h"
 
 namespace vplan {
 namespace {

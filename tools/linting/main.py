@@ -165,7 +165,9 @@ def _targets_near(paths: list[str]) -> str:
             for parent in Path(path).parents
             if (ROOT / parent / "BUILD.bazel").exists() or (ROOT / parent / "BUILD").exists()
         )
-        packages.add(f"//{'/'.join(package.parts)}:all")
+        # An example may be a workspace of its own.
+        if not package.parts or not (ROOT / package / "WORKSPACE").exists():
+            packages.add(f"//{'/'.join(package.parts)}:all")
     return f"set({' '.join(sorted(packages))})"
 
 
