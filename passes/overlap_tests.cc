@@ -121,6 +121,7 @@ bool OverlapTests::Trailing(const Stream& store, const Stream& leader, const std
                                       Polynomial(leader.low + stride));
   VPValue* holds = guards.Compare(Predicate::kSle, lead, guards.Index(0));
   if (const std::optional<Interval> extent = IsOne(holds) ? std::nullopt : ExtentOf(leader)) {
+    if (ExtentOf(store) && AreSureToMeet(store, leader)) return false;
     holds = guards.Compare(Predicate::kUge, guards.Sub(lead, guards.Index(1)),
                            guards.Add(extent->span, guards.Index(step)));
   }
