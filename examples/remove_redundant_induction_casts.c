@@ -3,7 +3,8 @@
 // the loop that it does not, and the lanes are then loaded as one vector.
 //
 //   vplan-opt FILE --emit=plan -- -march=x86-64-v3
-//   vplan-opt FILE --emit=plan --options=disable=remove-redundant-induction-casts -- -march=x86-64-v3
+//   vplan-opt FILE --emit=plan --options=disable=remove-redundant-induction-casts --
+//   -march=x86-64-v3
 //
 // flags: -march=x86-64-v3
 

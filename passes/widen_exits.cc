@@ -52,10 +52,10 @@ class AheadStream {
   }
 
  private:
+  // The address may be poison if an earlier exit keeps the source from its load.
   static VPValue* OffsetIn(int64_t span, VPValue* address, VPBuilder& builder) {
-    return builder.Binary(Opcode::kAnd,
-                          builder.Cast(Opcode::kPtrToInt, address, builder.plan().index_type()),
-                          builder.Index(span - 1));
+    VPValue* number = builder.Cast(Opcode::kPtrToInt, address, builder.plan().index_type());
+    return builder.Binary(Opcode::kAnd, builder.Freeze(number), builder.Index(span - 1));
   }
 
   const VPInductionRecipe* walk_;

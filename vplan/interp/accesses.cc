@@ -14,8 +14,7 @@ uint8_t MarksOf(const Lane& value, const llvm::Type* type) {
 // The whole pages that hold a byte of `object`.
 Memory::Object PagesOf(const Memory::Object& object) {
   if (object.begin == object.end) return object;
-  return {llvm::alignDown(object.begin, kPageBytes),
-          llvm::alignTo(object.end, kPageBytes)};
+  return {llvm::alignDown(object.begin, kPageBytes), llvm::alignTo(object.end, kPageBytes)};
 }
 
 // Every access is a loop over lanes and fields, which differ in where an
@@ -37,8 +36,7 @@ class Transfer {
     if (Trap trap = CheckHistory(lanes.end)) return trap;
     size_t active = 0;
     for (size_t lane = lanes.begin; lane < lanes.end; ++lane) {
-      if (step_.mask && LaneOf(*step_.mask, lane).poison)
-        return "poison in a mask";
+      if (step_.mask && LaneOf(*step_.mask, lane).poison) return "poison in a mask";
       if (step_.mask && !LaneOf(*step_.mask, lane).IsTrue()) {
         for (Lanes* result : step_.results) (*result)[lane].poison = true;
         continue;
@@ -47,8 +45,7 @@ class Transfer {
       if (base.poison) return "poison in an address";
       for (size_t field = 0; field < fields; ++field) {
         const uint64_t offset = ElementOf(lane, active, field) * bytes_;
-        if (Trap trap = Move(base.AsUnsigned(), offset, lane, field))
-          return trap;
+        if (Trap trap = Move(base.AsUnsigned(), offset, lane, field)) return trap;
       }
       ++active;
     }
@@ -95,15 +92,12 @@ class Transfer {
     Memory& memory = port_.memory;
     const Memory::Object* object = memory.ObjectNear(address);
     const bool ahead = step_.operation.opcode == Opcode::kLoadAhead;
-    if (!object ||
-        !(ahead ? PagesOf(*object) : *object).Holds(address, bytes_)) {
-      return Describe(address, ahead ? "outside the pages of any object"
-                                     : "outside any object");
+    if (!object || !(ahead ? PagesOf(*object) : *object).Holds(address, bytes_)) {
+      return Describe(address, ahead ? "outside the pages of any object" : "outside any object");
     }
     // A wide access promises the alignment of its first element; the others may
     // have less.
-    if (base % align_ != 0)
-      return Describe(base, "with less alignment than it claims");
+    if (base % align_ != 0) return Describe(base, "with less alignment than it claims");
     if (port_.observer) port_.observer->BeforeAccess(recipe_, address, memory);
     if (!stores_) {
       Lane& result = (*step_.results[field])[lane];
@@ -114,14 +108,13 @@ class Transfer {
       port_.journal->emplace_back(address + i, memory.Get(address + i));
     }
     const Lane& value = LaneOf(*step_.operands[field], lane);
-    memory.Store(address, value,
-                 MarksOf(value, recipe_.operand(field)->scalar_type()));
+    memory.Store(address, value, MarksOf(value, recipe_.operand(field)->scalar_type()));
     return std::nullopt;
   }
 
   std::string Describe(uint64_t address, const char* how) const {
-    return llvm::formatv("a {0}-byte {1} at {2:x} {3}", bytes_,
-                         stores_ ? "store" : "load", address, how);
+    return llvm::formatv("a {0}-byte {1} at {2:x} {3}", bytes_, stores_ ? "store" : "load", address,
+                         how);
   }
 
   const Step& step_;

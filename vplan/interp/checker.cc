@@ -26,9 +26,8 @@ llvm::ElementCount WidestLoopOf(const VPlan& plan) {
   llvm::ElementCount widest = llvm::ElementCount::getFixed(1);
   for (const VPRegionBlock* loop : plan.VectorLoops()) {
     const llvm::ElementCount lanes = loop->loop().lanes();
-    widest = llvm::ElementCount::get(
-        std::max(widest.getKnownMinValue(), lanes.getKnownMinValue()),
-        widest.isScalable() || lanes.isScalable());
+    widest = llvm::ElementCount::get(std::max(widest.getKnownMinValue(), lanes.getKnownMinValue()),
+                                     widest.isScalable() || lanes.isScalable());
   }
   return widest;
 }
@@ -48,9 +47,7 @@ struct Tally {
   unsigned open = 0;
   std::string last_failure;
 
-  unsigned telling_runs() const {
-    return open > 0 ? exact_vector_runs : vector_runs;
-  }
+  unsigned telling_runs() const { return open > 0 ? exact_vector_runs : vector_runs; }
 };
 
 }  // namespace
@@ -66,13 +63,10 @@ class StepChecker::State {
     Interpreter interpreter(plan);
     const llvm::ElementCount width = WidestLoopOf(plan);
     for (unsigned set = 0; set < kMostSets; ++set) {
-      for (unsigned vscale = 1; vscale <= (width.isScalable() ? 2 : 1);
-           ++vscale) {
+      for (unsigned vscale = 1; vscale <= (width.isScalable() ? 2 : 1); ++vscale) {
         // Later sets run longer, in case a guard asks for more than one
         // vector's worth.
-        const unsigned lanes =
-            std::max(kFewestLanes, width.getKnownMinValue() * vscale)
-            << set / 2;
+        const unsigned lanes = std::max(kFewestLanes, width.getKnownMinValue() * vscale) << set / 2;
         const SampleSet& samples = SamplesFor(lanes, vscale, set);
         tally_.last_failure = samples.last_failure;
         for (const Sample& sample : samples.samples) {
@@ -84,9 +78,8 @@ class StepChecker::State {
           tally_.exact_vector_runs += verdict.ran_vector_body && sample.exact;
         }
       }
-      if (plan.VectorLoops().empty()
-              ? tally_.samples > 0
-              : tally_.telling_runs() >= kEnoughVectorRuns) {
+      if (plan.VectorLoops().empty() ? tally_.samples > 0
+                                     : tally_.telling_runs() >= kEnoughVectorRuns) {
         break;
       }
     }
@@ -96,8 +89,7 @@ class StepChecker::State {
   std::optional<std::string> WhyUnchecked() const {
     if (steps_.empty()) return "no pass changed it";
     if (tally_.samples == 0) {
-      return "no input was found on which it is defined; the last met " +
-             tally_.last_failure;
+      return "no input was found on which it is defined; the last met " + tally_.last_failure;
     }
     if (tally_.vector_runs == 0) return "no input ran its vector body";
     if (tally_.telling_runs() == 0) {
@@ -116,39 +108,31 @@ class StepChecker::State {
 
   const SampleSet& SamplesFor(unsigned lanes, unsigned vscale, unsigned seed) {
     auto [found, added] = sets_.try_emplace({lanes, vscale, seed});
-    if (added)
-      found->second = GenerateSamples(*reference_, lanes, vscale, seed);
+    if (added) found->second = GenerateSamples(*reference_, lanes, vscale, seed);
     return found->second;
   }
 
-  Verdict Judge(const VPlan& plan, Interpreter& interpreter,
-                const Sample& sample) const {
+  Verdict Judge(const VPlan& plan, Interpreter& interpreter, const Sample& sample) const {
     // One live lane may keep all the others running, through many more recipes
     // than the source has.
-    const uint64_t lanes =
-        uint64_t{WidestLoopOf(plan).getKnownMinValue()} * sample.inputs.vscale;
+    const uint64_t lanes = uint64_t{WidestLoopOf(plan).getKnownMinValue()} * sample.inputs.vscale;
     const uint64_t step_limit = (sample.outcome.steps + 1000) * (lanes + 8) * 4;
     OverlapWatch guarded(plan, Separation::kGuarded, Separation::kGuarded);
     const bool watch =
         sample.overlaps &&
-        llvm::is_contained(llvm::make_second_range(plan.info().separations),
-                           Separation::kGuarded);
-    const Outcome outcome =
-        interpreter.Run(sample.inputs, watch ? &guarded : nullptr, step_limit);
+        llvm::is_contained(llvm::make_second_range(plan.info().separations), Separation::kGuarded);
+    const Outcome outcome = interpreter.Run(sample.inputs, watch ? &guarded : nullptr, step_limit);
     if (outcome.end == Outcome::End::kStopped) return {"it does not end"};
     if (outcome.end == Outcome::End::kUndefined) {
       return {outcome.problem + ", in `" + PrintRecipe(*outcome.last) + "`"};
     }
     if (guarded.overlap()) {
-      return {llvm::formatv(
-          "two accesses that a guard is said to keep apart meet at {0:x}",
-          *guarded.overlap())};
+      return {llvm::formatv("two accesses that a guard is said to keep apart meet at {0:x}",
+                            *guarded.overlap())};
     }
     const bool ran_vector_body = outcome.vector_iterations > 0;
-    std::optional<std::string> difference =
-        FindDifference(sample.outcome, outcome, open_zeros_);
-    if (difference && !sample.exact)
-      return {std::nullopt, true, ran_vector_body};
+    std::optional<std::string> difference = FindDifference(sample.outcome, outcome, open_zeros_);
+    if (difference && !sample.exact) return {std::nullopt, true, ran_vector_body};
     return {difference, false, ran_vector_body};
   }
 
@@ -158,8 +142,7 @@ class StepChecker::State {
     for (const PassOutput& step : steps_) {
       Interpreter interpreter(*step.plan);
       if (auto difference = Judge(*step.plan, interpreter, sample).difference) {
-        return {step.pass, *difference,
-                DescribeInputs(*reference_, sample.inputs), step.plan};
+        return {step.pass, *difference, DescribeInputs(*reference_, sample.inputs), step.plan};
       }
     }
     llvm::reportFatalInternalError("vplan: two runs of one plan differ");
@@ -173,29 +156,23 @@ class StepChecker::State {
 };
 
 std::string Mismatch::Describe() const {
-  std::string text = "pass '" + pass +
-                     "' changed the meaning of the loop: " + difference + "\n";
+  std::string text = "pass '" + pass + "' changed the meaning of the loop: " + difference + "\n";
   text += "on these inputs:\n";
-  for (llvm::StringRef line :
-       llvm::split(llvm::StringRef(inputs).rtrim(), '\n')) {
+  for (llvm::StringRef line : llvm::split(llvm::StringRef(inputs).rtrim(), '\n')) {
     text += "  " + line.str() + "\n";
   }
   return text;
 }
 
-StepChecker::StepChecker(const VPlan& reference)
-    : state_(std::make_unique<State>(reference)) {}
+StepChecker::StepChecker(const VPlan& reference) : state_(std::make_unique<State>(reference)) {}
 
 StepChecker::~StepChecker() = default;
 
-std::optional<Mismatch> StepChecker::Check(llvm::StringRef pass,
-                                           const VPlan& plan) {
+std::optional<Mismatch> StepChecker::Check(llvm::StringRef pass, const VPlan& plan) {
   return state_->Check(pass, plan);
 }
 
-std::optional<std::string> StepChecker::WhyUnchecked() const {
-  return state_->WhyUnchecked();
-}
+std::optional<std::string> StepChecker::WhyUnchecked() const { return state_->WhyUnchecked(); }
 
 const VPlan& StepChecker::reference() const { return state_->reference(); }
 

@@ -8,21 +8,17 @@ namespace {
 
 using llvm::APInt;
 
-bool HasPoison(const Lanes& value) {
-  return std::ranges::any_of(value, &Lane::poison);
-}
+bool HasPoison(const Lanes& value) { return std::ranges::any_of(value, &Lane::poison); }
 
 // Lane `index` of all operands laid end to end, or poison if there is none.
 Lane Pick(const Step& step, uint64_t index) {
   const size_t each = step.operands[0]->size();
-  if (index / each >= step.operands.size())
-    return Lane::Poison(step.operation.width);
+  if (index / each >= step.operands.size()) return Lane::Poison(step.operation.width);
   return (*step.operands[index / each])[index % each];
 }
 
 Lane LookUp(const Lanes& table, const Lane& index) {
-  if (index.poison || index.AsUnsigned() >= table.size())
-    return {table[0].bits, true};
+  if (index.poison || index.AsUnsigned() >= table.size()) return {table[0].bits, true};
   return table[index.AsUnsigned()];
 }
 
@@ -52,22 +48,18 @@ void Reinterpret(const Lanes& from, Lanes& to) {
 // From the last lane to the first, so that a plan that counts on the order is
 // found out.
 Lane Reduce(const Step& step) {
-  const Operation combine =
-      Operation::Of(step.recipe->Get<Combiner>(Attr::kCombiner),
-                    step.operation.type, step.operation.flags);
+  const Operation combine = Operation::Of(step.recipe->Get<Combiner>(Attr::kCombiner),
+                                          step.operation.type, step.operation.flags);
   const Lanes& vector = *step.operands[0];
   Lane total = vector.back();
-  for (size_t l = vector.size() - 1; l-- > 0;)
-    total = Apply(combine, {&total, &vector[l]});
+  for (size_t l = vector.size() - 1; l-- > 0;) total = Apply(combine, {&total, &vector[l]});
   return total;
 }
 
 Lane ReduceInOrder(const Step& step) {
-  const Operation add =
-      Operation::Of(Combiner::kFAdd, step.operation.type, step.operation.flags);
+  const Operation add = Operation::Of(Combiner::kFAdd, step.operation.type, step.operation.flags);
   Lane total = step.operands[0]->front();
-  for (const Lane& lane : *step.operands[1])
-    total = Apply(add, {&total, &lane});
+  for (const Lane& lane : *step.operands[1]) total = Apply(add, {&total, &lane});
   return total;
 }
 
@@ -84,10 +76,8 @@ Lane QueryMask(const Operation& operation, const Lanes& mask) {
     if (count++ == 0) first = last;
   }
   if (operation.opcode == Opcode::kAny) return Lane::Bool(count > 0);
-  if (operation.opcode == Opcode::kCountActive)
-    return Lane::Int(operation.width, count);
-  return Lane::Int(operation.width,
-                   operation.opcode == Opcode::kFirstActiveLane ? first : last);
+  if (operation.opcode == Opcode::kCountActive) return Lane::Int(operation.width, count);
+  return Lane::Int(operation.width, operation.opcode == Opcode::kFirstActiveLane ? first : last);
 }
 
 void AddPartialSums(const Step& step) {
@@ -101,10 +91,9 @@ void AddPartialSums(const Step& step) {
     const Lane& a = (*step.operands[1])[l];
     const Lane& b = (*step.operands[2])[l];
     Lane& sum = sums[sums.size() - 1 - l % sums.size()];
-    sum.bits +=
-        operation.opcode == Opcode::kDot
-            ? extend(a, kSignedA) * extend(b, kSignedB)
-            : llvm::APIntOps::abdu(a.bits, b.bits).zext(operation.width);
+    sum.bits += operation.opcode == Opcode::kDot
+                    ? extend(a, kSignedA) * extend(b, kSignedB)
+                    : llvm::APIntOps::abdu(a.bits, b.bits).zext(operation.width);
     sum.poison |= a.poison || b.poison;
   }
 }
@@ -121,19 +110,16 @@ Lane SequenceAt(const Step& step, uint64_t lane) {
     case Opcode::kWidenCanonicalIV:
       return {first.bits.zextOrTrunc(operation.width) + lane};
     case Opcode::kActiveLaneMask:
-      return Lane::Bool(first.bits.ult(last.bits) &&
-                        (last.bits - first.bits).ugt(lane));
+      return Lane::Bool(first.bits.ult(last.bits) && (last.bits - first.bits).ugt(lane));
     default:
-      return InductionAt(operation, first, step.operands[1]->front(),
-                         last.AsUnsigned() + lane);
+      return InductionAt(operation, first, step.operands[1]->front(), last.AsUnsigned() + lane);
   }
 }
 
 }  // namespace
 
 void RunSequence(const Step& step, LaneRange lanes) {
-  for (size_t l = lanes.begin; l < lanes.end; ++l)
-    (*step.results[0])[l] = SequenceAt(step, l);
+  for (size_t l = lanes.begin; l < lanes.end; ++l) (*step.results[0])[l] = SequenceAt(step, l);
 }
 
 void RunCrossLane(const Step& step) {
@@ -157,8 +143,7 @@ void RunCrossLane(const Step& step) {
       return Fill(step, [&](size_t l) { return first[first.size() - 1 - l]; });
     case Opcode::kInsert:
       return Fill(step, [&](size_t l) {
-        if (last[0].poison || last[0].bits.uge(first.size()))
-          return Lane{first[l].bits, true};
+        if (last[0].poison || last[0].bits.uge(first.size())) return Lane{first[l].bits, true};
         return last[0].bits == l ? step.operands[1]->front() : first[l];
       });
     case Opcode::kSlide: {
@@ -172,9 +157,7 @@ void RunCrossLane(const Step& step) {
       return Fill(step, [&](size_t l) { return Pick(step, from + l); });
     }
     case Opcode::kShuffle:
-      return Fill(step, [&](size_t l) {
-        return Pick(step, int64_t{recipe.list()[l]});
-      });
+      return Fill(step, [&](size_t l) { return Pick(step, int64_t{recipe.list()[l]}); });
     case Opcode::kSlice: {
       const size_t from = result.size() * recipe.Get(Attr::kPart);
       return Fill(step, [&](size_t l) { return Pick(step, from + l); });
@@ -189,15 +172,13 @@ void RunCrossLane(const Step& step) {
     case Opcode::kCountActive:
     case Opcode::kFirstActiveLane:
     case Opcode::kLastActiveLane:
-      return Fill(step,
-                  [&](size_t) { return QueryMask(step.operation, first); });
+      return Fill(step, [&](size_t) { return QueryMask(step.operation, first); });
     case Opcode::kDot:
     case Opcode::kSumAbsDiff:
       return AddPartialSums(step);
     default:
-      llvm::reportFatalInternalError(
-          "vplan: the interpreter lacks the opcode " +
-          InfoOf(recipe.opcode()).spelling);
+      llvm::reportFatalInternalError("vplan: the interpreter lacks the opcode " +
+                                     InfoOf(recipe.opcode()).spelling);
   }
 }
 

@@ -8,8 +8,8 @@
 namespace vplan {
 namespace {
 
-bool MayStandFor(const Lane& actual, const Lane& expected,
-                 const llvm::Type* type, bool open_zeros) {
+bool MayStandFor(const Lane& actual, const Lane& expected, const llvm::Type* type,
+                 bool open_zeros) {
   if (expected.poison) return true;
   if (actual.poison) return false;
   if (actual.bits == expected.bits) return true;
@@ -19,38 +19,32 @@ bool MayStandFor(const Lane& actual, const Lane& expected,
   return (a.isNaN() && b.isNaN()) || (open_zeros && a.isZero() && b.isZero());
 }
 
-std::optional<std::string> CompareExits(const Outcome& expected,
-                                        const Outcome& actual,
+std::optional<std::string> CompareExits(const Outcome& expected, const Outcome& actual,
                                         bool open_zeros) {
   const int64_t exit = expected.last->Get(Attr::kExit);
   if (actual.last->Get(Attr::kExit) != exit) {
-    return llvm::formatv("it leaves by exit {0}, not {1}",
-                         actual.last->Get(Attr::kExit), exit);
+    return llvm::formatv("it leaves by exit {0}, not {1}", actual.last->Get(Attr::kExit), exit);
   }
   if (actual.live_outs.size() != expected.live_outs.size()) {
-    return llvm::formatv("it has {0} live-outs, not {1}",
-                         actual.live_outs.size(), expected.live_outs.size());
+    return llvm::formatv("it has {0} live-outs, not {1}", actual.live_outs.size(),
+                         expected.live_outs.size());
   }
   for (unsigned i = 0; i < expected.live_outs.size(); ++i) {
     const llvm::Type* type = expected.last->operand(i)->scalar_type();
     if (actual.last->operand(i)->scalar_type() != type) {
       return llvm::formatv("live-out {0} has another type", i);
     }
-    if (!MayStandFor(actual.live_outs[i], expected.live_outs[i], type,
-                     open_zeros)) {
-      return llvm::formatv("live-out {0} is {1}, not {2}", i,
-                           FormatLane(actual.live_outs[i], type),
+    if (!MayStandFor(actual.live_outs[i], expected.live_outs[i], type, open_zeros)) {
+      return llvm::formatv("live-out {0} is {1}, not {2}", i, FormatLane(actual.live_outs[i], type),
                            FormatLane(expected.live_outs[i], type));
     }
   }
   return std::nullopt;
 }
 
-std::optional<std::string> CompareMemory(const Memory& expected,
-                                         const Memory& actual,
+std::optional<std::string> CompareMemory(const Memory& expected, const Memory& actual,
                                          bool open_zeros) {
-  const uint8_t interchangeable =
-      Memory::kOfNaN | (open_zeros ? Memory::kOfZero : 0);
+  const uint8_t interchangeable = Memory::kOfNaN | (open_zeros ? Memory::kOfZero : 0);
   uint64_t first = UINT64_MAX;
   std::optional<std::string> difference;
   auto compare = [&](uint64_t address, Memory::Byte wanted, Memory::Byte got) {
@@ -59,8 +53,7 @@ std::optional<std::string> CompareMemory(const Memory& expected,
     const bool poison = got.marks & Memory::kPoison;
     if (!invented &&
         (wanted.marks & Memory::kPoison ||
-         (!poison && (got.value == wanted.value ||
-                      wanted.marks & got.marks & interchangeable)))) {
+         (!poison && (got.value == wanted.value || wanted.marks & got.marks & interchangeable)))) {
       return;
     }
     first = address;
@@ -70,15 +63,13 @@ std::optional<std::string> CompareMemory(const Memory& expected,
     } else if (poison) {
       *difference += llvm::formatv("is poison, not {0:x2}", wanted.value);
     } else {
-      *difference +=
-          llvm::formatv("is {0:x2}, not {1:x2}", got.value, wanted.value);
+      *difference += llvm::formatv("is {0:x2}, not {1:x2}", got.value, wanted.value);
     }
   };
   if (expected.HasSameBytes(actual)) return std::nullopt;
-  expected.ForEach(Memory::kWritten,
-                   [&](uint64_t address, Memory::Byte wanted) {
-                     compare(address, wanted, actual.Get(address));
-                   });
+  expected.ForEach(Memory::kWritten, [&](uint64_t address, Memory::Byte wanted) {
+    compare(address, wanted, actual.Get(address));
+  });
   actual.ForEach(Memory::kWritten, [&](uint64_t address, Memory::Byte got) {
     compare(address, expected.Get(address), got);
   });
@@ -87,15 +78,12 @@ std::optional<std::string> CompareMemory(const Memory& expected,
 
 }  // namespace
 
-std::optional<std::string> FindDifference(const Outcome& expected,
-                                          const Outcome& actual,
+std::optional<std::string> FindDifference(const Outcome& expected, const Outcome& actual,
                                           bool open_zeros) {
-  if (auto difference =
-          CompareMemory(expected.memory, actual.memory, open_zeros)) {
+  if (auto difference = CompareMemory(expected.memory, actual.memory, open_zeros)) {
     return difference;
   }
-  if (auto difference = CompareExits(expected, actual, open_zeros))
-    return difference;
+  if (auto difference = CompareExits(expected, actual, open_zeros)) return difference;
   if (!std::ranges::includes(expected.risky_calls, actual.risky_calls)) {
     return "it makes a call that may trap, and that the source does not make";
   }
@@ -104,10 +92,9 @@ std::optional<std::string> FindDifference(const Outcome& expected,
 
 bool HasOpenZeros(const VPlan& plan) {
   return llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
-    const std::optional<Combiner> combiner =
-        recipe->HasAttr(Attr::kCombiner)
-            ? recipe->Get<Combiner>(Attr::kCombiner)
-            : CombinerOf(*recipe);
+    const std::optional<Combiner> combiner = recipe->HasAttr(Attr::kCombiner)
+                                                 ? recipe->Get<Combiner>(Attr::kCombiner)
+                                                 : CombinerOf(*recipe);
     return recipe->HasFlags(kNoSignedZeros) || combiner == Combiner::kMinNum ||
            combiner == Combiner::kMaxNum;
   });

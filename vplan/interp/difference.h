@@ -12,8 +12,7 @@ namespace vplan {
 // one, or nothing. Both runs left their plans. Anything may stand for poison,
 // any NaN for another and, with `open_zeros`, either floating-point zero for
 // the other.
-std::optional<std::string> FindDifference(const Outcome& expected,
-                                          const Outcome& actual,
+std::optional<std::string> FindDifference(const Outcome& expected, const Outcome& actual,
                                           bool open_zeros);
 
 // Whether LLVM leaves the sign of some floating-point zero of the plan open.

@@ -49,7 +49,7 @@ enum class Style : uint8_t {
   kUnit,          // Nearly always 1 or -1, so that products stay exact.
   kNearConstant,  // One of the plan's constants, or a neighbour.
   kRising,        // With the iteration, as the starts of rows do.
-  kStride,  // Often 1; else small, or near the number of lanes or iterations.
+  kStride,        // Often 1; else small, or near the number of lanes or iterations.
   kNearTrips,
   kAny,
   kEdge,         // NaN, signed zero, the integer limits.
@@ -66,12 +66,10 @@ struct DrawContext {
 };
 
 // A style that suits what `value`, a live-in or a loaded value, is used for.
-Style ChooseStyle(const Survey& survey, const VPValue* value, Temper temper,
-                  Random& random);
+Style ChooseStyle(const Survey& survey, const VPValue* value, Temper temper, Random& random);
 
 // An integer or a floating-point number.
-Lane Draw(Style style, const llvm::Type* type, const DrawContext& context,
-          Random& random);
+Lane Draw(Style style, const llvm::Type* type, const DrawContext& context, Random& random);
 
 }  // namespace vplan::interp
 

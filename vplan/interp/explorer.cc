@@ -15,8 +15,7 @@ constexpr uint64_t kSpareIterations = 48;
 constexpr uint64_t kStepLimit = 2'000'000;
 
 Memory::Object WholeArena(uint64_t arena) {
-  return {arena * Memory::kArenaBytes + kPageBytes,
-          (arena + 1) * Memory::kArenaBytes - kPageBytes};
+  return {arena * Memory::kArenaBytes + kPageBytes, (arena + 1) * Memory::kArenaBytes - kPageBytes};
 }
 
 class Explorer : public RunObserver {
@@ -33,12 +32,15 @@ class Explorer : public RunObserver {
       open_.memory.SetObject(WholeArena(kFirstHeapArena + i));
     for (const VPExternalDef* input : survey.inputs) {
       if (!input->scalar_type()->isPointerTy()) continue;
-      open_.memory.SetObject(
-          WholeArena(Memory::ArenaOf(ValueOf(input).AsUnsigned())));
+      open_.memory.SetObject(WholeArena(Memory::ArenaOf(ValueOf(input).AsUnsigned())));
     }
   }
 
   Exploration Run(Interpreter& interpreter) {
+    for (const VPValue* value : survey_.never_poison) {
+      const std::optional<Lane> lane = Formula(scenario_.inputs).Evaluate(value);
+      if (lane && lane->poison) return {.failure = "a trip count that is poison"};
+    }
     Outcome outcome = interpreter.Run(open_, this, kStepLimit);
     if (overlaps_.overlap()) Reject("an overlap that the source rules out");
     if (outcome.end != Outcome::End::kLeft) Reject(outcome.problem);
@@ -46,8 +48,7 @@ class Explorer : public RunObserver {
       if (failure_.empty()) MakeRoomFor(*load);
     }
     if (!failure_.empty()) return {.failure = failure_};
-    Sample sample{scenario_.inputs, std::move(outcome), trips_,
-                  exactness_.exact()};
+    Sample sample{scenario_.inputs, std::move(outcome), trips_, exactness_.exact()};
     sample.inputs.memory = std::move(initial_);
     return {std::move(sample)};
   }
@@ -65,14 +66,11 @@ class Explorer : public RunObserver {
       echoes_ = random_.OneIn(survey_.searches ? 3 : 16);
       last_drawn_.reset();
     }
-    const uint64_t wanted =
-        std::max(scenario_.trips, constant_counts_.lookup(&loop));
-    return failure_.empty() && !overlaps_.overlap() &&
-           iteration < wanted + kSpareIterations;
+    const uint64_t wanted = std::max(scenario_.trips, constant_counts_.lookup(&loop));
+    return failure_.empty() && !overlaps_.overlap() && iteration < wanted + kSpareIterations;
   }
 
-  void BeforeAccess(const VPRecipe& recipe, uint64_t address,
-                    Memory& memory) override {
+  void BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) override {
     overlaps_.BeforeAccess(recipe, address, memory);
     if (!open_.memory.ObjectNear(address)) {
       if (recipe.MayWrite()) Reject("a store to a constant");
@@ -85,16 +83,14 @@ class Explorer : public RunObserver {
     for (int64_t i = 0; i < bytes; ++i) {
       if (memory.Get(address + i).marks & Memory::kSet) continue;
       if (!drawn) drawn = DrawFor(recipe).bits.zext(8 * bytes);
-      const Memory::Byte byte{
-          static_cast<uint8_t>(drawn->extractBitsAsZExtValue(8, 8 * i)),
-          Memory::kSet};
+      const Memory::Byte byte{static_cast<uint8_t>(drawn->extractBitsAsZExtValue(8, 8 * i)),
+                              Memory::kSet};
       memory.Set(address + i, byte);
       initial_.Set(address + i, byte);
     }
   }
 
-  void AfterRecipe(const VPRecipe& recipe,
-                   llvm::ArrayRef<const Lanes*> operands,
+  void AfterRecipe(const VPRecipe& recipe, llvm::ArrayRef<const Lanes*> operands,
                    llvm::ArrayRef<const Lanes*> results) override {
     exactness_.AfterRecipe(recipe, operands, results);
     if (recipe.Is(Opcode::kGep) && recipe.HasFlags(kInBounds)) {
@@ -104,19 +100,16 @@ class Explorer : public RunObserver {
         Cover(result.AsUnsigned(), 0);
       }
     } else if (recipe.Is(Opcode::kCounted)) {
-      CheckCount(recipe, operands[0]->front(), operands[1]->front(),
-                 operands[2]->front());
+      CheckCount(recipe, operands[0]->front(), operands[1]->front(), operands[2]->front());
     } else if (recipe.Is(Opcode::kFreeze) && recipe.form() == Form::kScalar &&
-               operands[0]->front().poison &&
-               recipe.parent()->EnclosingLoop()) {
+               operands[0]->front().poison && recipe.parent()->EnclosingLoop()) {
       Reject("poison that is frozen, so that any result is right");
     }
   }
 
  private:
   const Lane& ValueOf(const VPValue* input) const {
-    return scenario_.inputs.live_ins.at(
-        cast<VPExternalDef>(input)->description().name);
+    return scenario_.inputs.live_ins.at(cast<VPExternalDef>(input)->description().name);
   }
 
   void Reject(const std::string& why) {
@@ -128,40 +121,33 @@ class Explorer : public RunObserver {
     if (!room || !room->Holds(address, bytes)) return;
     const Memory::Object* known = initial_.ObjectNear(address);
     if (known && known->Holds(address, bytes)) return;
-    initial_.SetObject(
-        {known ? std::min(known->begin, address) : address,
-         known ? std::max(known->end, address + bytes) : address + bytes});
+    initial_.SetObject({known ? std::min(known->begin, address) : address,
+                        known ? std::max(known->end, address + bytes) : address + bytes});
   }
 
   Lane DrawFor(const VPRecipe& load) {
     const llvm::Type* type = load.result()->scalar_type();
     const bool overdue = context_.iteration >= scenario_.trips;
     if (type->isPointerTy()) {
-      if (overdue || (!(survey_.PurposesOf(load.result()) & kForAddress) &&
-                      random_.OneIn(4))) {
+      if (overdue || (!(survey_.PurposesOf(load.result()) & kForAddress) && random_.OneIn(4))) {
         return Lane::Int(kIndexBits, 0);
       }
       const uint64_t arena = kFirstHeapArena + random_.Below(kHeapArenas);
-      return {llvm::APInt(kIndexBits,
-                          PointerInto(arena) + 64 * random_.Below(1 << 16))};
+      return {llvm::APInt(kIndexBits, PointerInto(arena) + 64 * random_.Below(1 << 16))};
     }
-    if (echoes_ && last_drawn_ &&
-        last_drawn_->bits.getBitWidth() == BitsOf(type)) {
+    if (echoes_ && last_drawn_ && last_drawn_->bits.getBitWidth() == BitsOf(type)) {
       return *last_drawn_;
     }
     // A search that should have ended by now gets all sorts of values.
-    const Style style =
-        overdue && survey_.searches
-            ? random_.Pick({Style::kSigned, Style::kNearConstant, Style::kAny})
-            : scenario_.styles.lookup(&load);
+    const Style style = overdue && survey_.searches
+                            ? random_.Pick({Style::kSigned, Style::kNearConstant, Style::kAny})
+                            : scenario_.styles.lookup(&load);
     return *(last_drawn_ = Draw(style, type, context_, random_));
   }
 
-  void CheckCount(const VPRecipe& counted, const Lane& exit, const Lane& count,
-                  const Lane& valid) {
+  void CheckCount(const VPRecipe& counted, const Lane& exit, const Lane& count, const Lane& valid) {
     const VPRegionBlock* loop = counted.parent()->EnclosingLoop();
-    if (count.poison || valid.poison)
-      return Reject("a trip count that is poison");
+    if (count.poison || valid.poison) return Reject("a trip count that is poison");
     if (!valid.IsTrue()) return;
     if (isa<VPConstant>(counted.operand(1))) {
       constant_counts_[loop] = std::min(count.AsUnsigned(), kStepLimit);
@@ -178,9 +164,8 @@ class Explorer : public RunObserver {
   // branch or an early exit skips.
   void MakeRoomFor(const VPMemoryRecipe& load) {
     constexpr uint64_t kMostIterations = 512;
-    const uint64_t trips =
-        CountedTrips(survey_, scenario_.inputs)
-            .value_or(survey_.max_trips != 0 ? survey_.max_trips : trips_);
+    const uint64_t trips = CountedTrips(survey_, scenario_.inputs)
+                               .value_or(survey_.max_trips != 0 ? survey_.max_trips : trips_);
     for (uint64_t i = 0; i < std::min(trips, kMostIterations); ++i) {
       const uint64_t iteration = i + 1 == kMostIterations ? trips - 1 : i;
       const std::optional<Lane> address =
@@ -193,8 +178,7 @@ class Explorer : public RunObserver {
         return Reject("a safe load that would fault");
       }
       Cover(at, load.element_bytes());
-      for (const VPValue* root : RootsOf(load.address()))
-        Cover(ValueOf(root).AsUnsigned(), 0);
+      for (const VPValue* root : RootsOf(load.address())) Cover(ValueOf(root).AsUnsigned(), 0);
     }
   }
 
@@ -202,8 +186,7 @@ class Explorer : public RunObserver {
     for (const VPValue* root : RootsOf(load.address())) {
       if (!llvm::is_contained(survey_.inputs, root)) continue;
       if (ValueOf(root).poison) Reject("a safe load that would fault");
-      initial_.SetObject(
-          WholeArena(Memory::ArenaOf(ValueOf(root).AsUnsigned())));
+      initial_.SetObject(WholeArena(Memory::ArenaOf(ValueOf(root).AsUnsigned())));
     }
   }
 
@@ -230,8 +213,7 @@ uint64_t PointerInto(uint64_t arena) {
   return arena * Memory::kArenaBytes + Memory::kArenaBytes / 2;
 }
 
-std::optional<uint64_t> CountedTrips(const Survey& survey,
-                                     const Inputs& inputs) {
+std::optional<uint64_t> CountedTrips(const Survey& survey, const Inputs& inputs) {
   Formula formula(inputs);
   std::optional<uint64_t> fewest;
   for (const Survey::Bound& bound : survey.bounds) {
@@ -243,8 +225,7 @@ std::optional<uint64_t> CountedTrips(const Survey& survey,
   return fewest;
 }
 
-Exploration Explore(const Survey& survey, Interpreter& interpreter,
-                    const Scenario& scenario) {
+Exploration Explore(const Survey& survey, Interpreter& interpreter, const Scenario& scenario) {
   return Explorer(survey, scenario).Run(interpreter);
 }
 

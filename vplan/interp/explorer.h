@@ -29,8 +29,7 @@ struct Scenario {
   std::vector<uint64_t> iteration_seeds;
 
   uint64_t SeedOf(uint64_t iteration) const {
-    return iteration < iteration_seeds.size() ? iteration_seeds[iteration]
-                                              : Mix(seed, iteration);
+    return iteration < iteration_seeds.size() ? iteration_seeds[iteration] : Mix(seed, iteration);
   }
 };
 
@@ -44,12 +43,10 @@ uint64_t PointerInto(uint64_t arena);
 
 // The fewest iterations to which the plan's counts limit its outermost loop, if
 // any does.
-std::optional<uint64_t> CountedTrips(const Survey& survey,
-                                     const Inputs& inputs);
+std::optional<uint64_t> CountedTrips(const Survey& survey, const Inputs& inputs);
 
 // `interpreter` is that of the surveyed plan.
-Exploration Explore(const Survey& survey, Interpreter& interpreter,
-                    const Scenario& scenario);
+Exploration Explore(const Survey& survey, Interpreter& interpreter, const Scenario& scenario);
 
 }  // namespace vplan::interp
 

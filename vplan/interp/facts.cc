@@ -7,8 +7,7 @@
 
 namespace vplan::interp {
 
-bool OverlapWatch::BeforeIteration(const VPRegionBlock& loop,
-                                   uint64_t iteration) {
+bool OverlapWatch::BeforeIteration(const VPRegionBlock& loop, uint64_t iteration) {
   if (!loop.EnclosingLoop()) {
     loop_ = &loop;
     iteration_ = iteration;
@@ -19,21 +18,18 @@ bool OverlapWatch::BeforeIteration(const VPRegionBlock& loop,
 bool OverlapWatch::IsForbidden(const Touch& earlier, const Touch& now) const {
   if (!earlier.recipe->MayWrite() && !now.recipe->MayWrite()) return false;
   const bool one_loop = now.loop && earlier.loop == now.loop;
-  if (strongest_ == Separation::kDisjoint && one_loop &&
-      now.loop->loop().parallel && earlier.iteration != now.iteration) {
+  if (strongest_ == Separation::kDisjoint && one_loop && now.loop->loop().parallel &&
+      earlier.iteration != now.iteration) {
     return true;
   }
-  const Separation separation =
-      plan_.SeparationOf(*earlier.recipe, *now.recipe);
+  const Separation separation = plan_.SeparationOf(*earlier.recipe, *now.recipe);
   if (separation < weakest_ || separation > strongest_) return false;
   return separation == Separation::kDisjoint ||
          (one_loop && now.loop->loop().kind == LoopKind::kVector);
 }
 
-void OverlapWatch::BeforeAccess(const VPRecipe& recipe, uint64_t address,
-                                Memory& memory) {
-  const Touch now{&recipe, loop_ && loop_->Contains(&recipe) ? loop_ : nullptr,
-                  iteration_};
+void OverlapWatch::BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) {
+  const Touch now{&recipe, loop_ && loop_->Contains(&recipe) ? loop_ : nullptr, iteration_};
   const uint64_t end = address + cast<VPMemoryRecipe>(recipe).element_bytes();
   for (uint64_t byte = address; byte < end && !overlap_; ++byte) {
     auto& touches = touches_[byte];
@@ -52,21 +48,18 @@ void ExactnessWatch::Totals::Add(double a, double b) {
 }
 
 void ExactnessWatch::NoteSum(double a, double b, const llvm::Type* type) {
-  digits_ = std::min<int>(
-      digits_, llvm::APFloat::semanticsPrecision(type->getFltSemantics()));
+  digits_ = std::min<int>(digits_, llvm::APFloat::semanticsPrecision(type->getFltSemantics()));
   sums_.Add(a, b);
   spoiled_ |= !std::isfinite(a) || !std::isfinite(b);
-  while (!spoiled_ &&
-         (std::fmod(a, grain_) != 0 || std::fmod(b, grain_) != 0)) {
+  while (!spoiled_ && (std::fmod(a, grain_) != 0 || std::fmod(b, grain_) != 0)) {
     grain_ /= 2;
     spoiled_ = grain_ < std::ldexp(1, -digits_);
   }
 }
 
 void ExactnessWatch::NoteProduct(double a, double b, const llvm::Type* type) {
-  max_exponent_ = std::min<int>(
-      max_exponent_,
-      llvm::APFloat::semanticsMaxExponent(type->getFltSemantics()));
+  max_exponent_ =
+      std::min<int>(max_exponent_, llvm::APFloat::semanticsMaxExponent(type->getFltSemantics()));
   int exponent_a = 0;
   int exponent_b = 0;
   // Only powers of two multiply exactly however many there are.
@@ -79,19 +72,16 @@ void ExactnessWatch::NoteSignUse(const Lanes& value, const llvm::Type* type) {
   if (!type->isFloatingPointTy()) return;
   for (const Lane& lane : value) {
     const llvm::APFloat number = lane.AsFloat(type);
-    spoiled_ |= !lane.poison &&
-                (number.isNaN() || (survey_.open_zeros && number.isZero()));
+    spoiled_ |= !lane.poison && (number.isNaN() || (survey_.open_zeros && number.isZero()));
   }
 }
 
-void ExactnessWatch::AfterRecipe(const VPRecipe& recipe,
-                                 llvm::ArrayRef<const Lanes*> operands,
+void ExactnessWatch::AfterRecipe(const VPRecipe& recipe, llvm::ArrayRef<const Lanes*> operands,
                                  llvm::ArrayRef<const Lanes*> results) {
   if (spoiled_ || operands.empty()) return;
   const llvm::Type* type = recipe.operand(0)->scalar_type();
   if (!type->isFloatingPointTy()) return;
-  if (recipe.Is(Opcode::kBitCast) ||
-      recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::copysign ||
+  if (recipe.Is(Opcode::kBitCast) || recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::copysign ||
       (recipe.Is(Opcode::kFDiv) && survey_.open_zeros)) {
     NoteSignUse(*operands.back(), type);
   }

@@ -24,8 +24,7 @@ class OverlapWatch : public RunObserver {
       : plan_(plan), weakest_(weakest), strongest_(strongest) {}
 
   bool BeforeIteration(const VPRegionBlock& loop, uint64_t iteration) override;
-  void BeforeAccess(const VPRecipe& recipe, uint64_t address,
-                    Memory& memory) override;
+  void BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) override;
 
   // The first such byte.
   std::optional<uint64_t> overlap() const { return overlap_; }
@@ -34,7 +33,7 @@ class OverlapWatch : public RunObserver {
   struct Touch {
     const VPRecipe* recipe;
     const VPRegionBlock* loop;  // The outermost, or null.
-    uint64_t iteration;  // The first in which the recipe touched the byte.
+    uint64_t iteration;         // The first in which the recipe touched the byte.
   };
 
   bool IsForbidden(const Touch& earlier, const Touch& now) const;
@@ -54,8 +53,7 @@ class ExactnessWatch : public RunObserver {
  public:
   explicit ExactnessWatch(const Survey& survey) : survey_(survey) {}
 
-  void AfterRecipe(const VPRecipe& recipe,
-                   llvm::ArrayRef<const Lanes*> operands,
+  void AfterRecipe(const VPRecipe& recipe, llvm::ArrayRef<const Lanes*> operands,
                    llvm::ArrayRef<const Lanes*> results) override;
 
   bool exact() const;
@@ -76,9 +74,9 @@ class ExactnessWatch : public RunObserver {
 
   const Survey& survey_;
   bool spoiled_ = false;
-  int digits_ = std::numeric_limits<int>::max();  // Of the narrowest type.
+  int digits_ = std::numeric_limits<int>::max();        // Of the narrowest type.
   int max_exponent_ = std::numeric_limits<int>::max();  // Likewise.
-  double grain_ = 1;  // Every term is a multiple of it.
+  double grain_ = 1;                                    // Every term is a multiple of it.
   Totals sums_;
   Totals exponents_;  // Of the factors of products.
 };

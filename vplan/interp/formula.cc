@@ -10,11 +10,9 @@ namespace {
 // Skips facts, and phis that have one value beside poison.
 const VPValue* Plain(const VPValue* value) {
   const VPRecipe* def = value->def();
-  if (def && (def->Is(Opcode::kCounted) || def->Is(Opcode::kGuard)))
-    return Plain(def->operand(0));
+  if (def && (def->Is(Opcode::kCounted) || def->Is(Opcode::kGuard))) return Plain(def->operand(0));
   if (!def || !def->Is(Opcode::kPhi)) return value;
-  const auto real =
-      llvm::filter_to_vector(def->operands(), std::not_fn(IsPoison));
+  const auto real = llvm::filter_to_vector(def->operands(), std::not_fn(IsPoison));
   return !real.empty() && llvm::all_equal(real) ? Plain(real.front()) : value;
 }
 
@@ -28,23 +26,18 @@ std::optional<Lane> Formula::Evaluate(const VPValue* value) {
 }
 
 std::optional<Lane> Formula::Compute(const VPValue* value) {
-  if (const auto* constant = dyn_cast<VPConstant>(value))
-    return LaneOf(*constant);
+  if (const auto* constant = dyn_cast<VPConstant>(value)) return LaneOf(*constant);
   if (const auto* live_in = dyn_cast<VPExternalDef>(value)) {
     auto given = inputs_.live_ins.find(live_in->description().name);
-    return given == inputs_.live_ins.end() ? std::nullopt
-                                           : std::optional(given->second);
+    return given == inputs_.live_ins.end() ? std::nullopt : std::optional(given->second);
   }
   const VPRegionBlock* loop = value->DefiningLoop();
-  if (!value->type().IsScalar() || (loop && loop->EnclosingLoop()))
-    return std::nullopt;
-  if (isa<VPRegionValue>(value))
-    return Lane{llvm::APInt(kIndexBits, iteration_)};
+  if (!value->type().IsScalar() || (loop && loop->EnclosingLoop())) return std::nullopt;
+  if (isa<VPRegionValue>(value)) return Lane{llvm::APInt(kIndexBits, iteration_)};
   const VPRecipe* def = value->def();
   if (!def) return std::nullopt;
   if (const auto* phi = dyn_cast<VPLoopPhiRecipe>(def)) return Advance(*phi);
-  if (!def->Has(kElementwise) && !isa<VPInductionRecipe>(def))
-    return std::nullopt;
+  if (!def->Has(kElementwise) && !isa<VPInductionRecipe>(def)) return std::nullopt;
 
   llvm::SmallVector<Lane> operands;
   for (const VPValue* operand : def->inputs()) {
@@ -54,20 +47,15 @@ std::optional<Lane> Formula::Compute(const VPValue* value) {
   }
   const Operation operation = Operation::Of(*def);
   if (isa<VPInductionRecipe>(def)) {
-    return InductionAt(operation, operands[0], operands[1],
-                       operands[2].AsUnsigned());
+    return InductionAt(operation, operands[0], operands[1], operands[2].AsUnsigned());
   }
-  return Apply(operation, llvm::to_vector_of<const Lane*>(
-                              llvm::make_pointer_range(operands)));
+  return Apply(operation, llvm::to_vector_of<const Lane*>(llvm::make_pointer_range(operands)));
 }
 
 std::optional<Lane> Formula::Advance(const VPLoopPhiRecipe& phi) {
   const VPRecipe* next = Plain(phi.next())->def();
-  if (!next ||
-      !(next->Is(Opcode::kAdd) || next->Is(Opcode::kSub) ||
-        next->Is(Opcode::kGep)) ||
-      next->operand(0) != phi.result() ||
-      !next->operand(1)->IsDefinedOutsideLoops()) {
+  if (!next || !(next->Is(Opcode::kAdd) || next->Is(Opcode::kSub) || next->Is(Opcode::kGep)) ||
+      next->operand(0) != phi.result() || !next->operand(1)->IsDefinedOutsideLoops()) {
     return std::nullopt;
   }
   const std::optional<Lane> start = Evaluate(phi.start());
@@ -76,8 +64,7 @@ std::optional<Lane> Formula::Advance(const VPLoopPhiRecipe& phi) {
   const int64_t scale = next->Is(Opcode::kGep)   ? next->Get(Attr::kScale)
                         : next->Is(Opcode::kSub) ? -1
                                                  : 1;
-  return Lane{start->bits + step->bits * (iteration_ * scale),
-              start->poison || step->poison};
+  return Lane{start->bits + step->bits * (iteration_ * scale), start->poison || step->poison};
 }
 
 }  // namespace vplan::interp

@@ -34,9 +34,7 @@ Lane Index(uint64_t value) { return {llvm::APInt(kIndexBits, value)}; }
 Lane PlaceConstant(const LiveIn& constant, Memory& memory) {
   constexpr uint64_t kArenas = 1 << 18;
   const uint64_t begin =
-      (kArenas + llvm::xxh3_64bits(constant.name) % kArenas) *
-          Memory::kArenaBytes +
-      kPageBytes;
+      (kArenas + llvm::xxh3_64bits(constant.name) % kArenas) * Memory::kArenaBytes + kPageBytes;
   memory.SetObject({begin, begin + constant.contents.size()});
   for (auto [offset, byte] : llvm::enumerate(constant.contents)) {
     memory.Set(begin + offset, {static_cast<uint8_t>(byte), Memory::kSet});
@@ -47,8 +45,7 @@ Lane PlaceConstant(const LiveIn& constant, Memory& memory) {
 size_t LanesOf(const Step& step) {
   if (!step.results.empty()) return step.results[0]->size();
   size_t lanes = 1;
-  for (const Lanes* operand : step.operands)
-    lanes = std::max(lanes, operand->size());
+  for (const Lanes* operand : step.operands) lanes = std::max(lanes, operand->size());
   return lanes;
 }
 
@@ -58,10 +55,8 @@ class Interpreter::Machine {
  public:
   explicit Machine(const VPlan& plan) : plan_(plan) {}
 
-  Outcome Run(const Inputs& inputs, RunObserver* observer,
-              uint64_t step_limit) {
-    if (!program_ || program_->vscale() != inputs.vscale)
-      program_.emplace(plan_, inputs.vscale);
+  Outcome Run(const Inputs& inputs, RunObserver* observer, uint64_t step_limit) {
+    if (!program_ || program_->vscale() != inputs.vscale) program_.emplace(plan_, inputs.vscale);
     outcome_ = {.memory = inputs.memory};
     observer_ = observer;
     step_limit_ = step_limit;
@@ -77,8 +72,7 @@ class Interpreter::Machine {
     const LiveIn& description = input.description();
     Lane& value = program_->RegisterOf(&input)[0];
     auto given = inputs.live_ins.find(description.name);
-    if (given != inputs.live_ins.end() &&
-        given->second.bits.getBitWidth() == input.bits()) {
+    if (given != inputs.live_ins.end() && given->second.bits.getBitWidth() == input.bits()) {
       value = given->second;
     } else if (!description.contents.empty()) {
       value = PlaceConstant(description, outcome_.memory);
@@ -92,9 +86,7 @@ class Interpreter::Machine {
     outcome_.problem = std::move(problem);
     return Flow::kHalt;
   }
-  Flow Undefined(std::string problem) {
-    return Halt(Outcome::End::kUndefined, std::move(problem));
-  }
+  Flow Undefined(std::string problem) { return Halt(Outcome::End::kUndefined, std::move(problem)); }
 
   // One pass through the acyclic graph of a region.
   Flow RunBlocks(const Node& region) {
@@ -103,9 +95,8 @@ class Interpreter::Machine {
       size_t successor = 0;
       const Flow flow = node.block->kind() == VPBlock::Kind::kBasic
                             ? RunSteps(node, edge.incoming, successor)
-                        : node.block->kind() == VPBlock::Kind::kLoop
-                            ? RunLoop(node)
-                            : RunReplicate(node);
+                        : node.block->kind() == VPBlock::Kind::kLoop ? RunLoop(node)
+                                                                     : RunReplicate(node);
       if (flow != Flow::kOn || node.successors.empty()) return flow;
       edge = node.successors[successor];
     }
@@ -119,10 +110,10 @@ class Interpreter::Machine {
     const Lane& start = program_->RegisterOf(iterate->start())[0];
     const Lane& limit = program_->RegisterOf(iterate->limit())[0];
     const uint64_t lanes = program_->Count(loop.loop().lanes());
-    const uint64_t span = limit.AsUnsigned() - start.AsUnsigned() +
-                          (loop.loop().folded ? lanes - 1 : 0);
-    program_->RegisterOf(loop.vector_trip_count())[0] = {
-        start.bits + (span - span % lanes), start.poison || limit.poison};
+    const uint64_t span =
+        limit.AsUnsigned() - start.AsUnsigned() + (loop.loop().folded ? lanes - 1 : 0);
+    program_->RegisterOf(loop.vector_trip_count())[0] = {start.bits + (span - span % lanes),
+                                                         start.poison || limit.poison};
     return start;
   }
 
@@ -162,8 +153,7 @@ class Interpreter::Machine {
     const Flow flow = RunBlocks(loop);
     journal_ = outer;
     if (flow == Flow::kAbandon) {
-      for (auto [address, byte] : llvm::reverse(journal))
-        outcome_.memory.Set(address, byte);
+      for (auto [address, byte] : llvm::reverse(journal)) outcome_.memory.Set(address, byte);
     } else if (outer) {
       llvm::append_range(*outer, journal);
     }
@@ -192,9 +182,8 @@ class Interpreter::Machine {
 
   static bool RunsLaneByLane(const Step& step) {
     const Opcode opcode = step.operation.opcode;
-    return step.traits & (kElementwise | kReads | kWrites) ||
-           opcode == Opcode::kScalarSteps || opcode == Opcode::kPredPhi ||
-           opcode == Opcode::kBranchOnMask;
+    return step.traits & (kElementwise | kReads | kWrites) || opcode == Opcode::kScalarSteps ||
+           opcode == Opcode::kPredPhi || opcode == Opcode::kBranchOnMask;
   }
 
   LaneRange RangeOf(const Step& step) const {
@@ -210,14 +199,11 @@ class Interpreter::Machine {
       const LaneRange lanes = RangeOf(step);
       outcome_.last = step.recipe;
       outcome_.steps += lanes.end - lanes.begin;
-      if (outcome_.steps > step_limit_)
-        return Halt(Outcome::End::kStopped, "the step limit");
-      const Flow flow = step.traits & (kControl | kTerminator)
-                            ? RunControl(step, successor)
-                            : RunValue(step, lanes, incoming);
+      if (outcome_.steps > step_limit_) return Halt(Outcome::End::kStopped, "the step limit");
+      const Flow flow = step.traits & (kControl | kTerminator) ? RunControl(step, successor)
+                                                               : RunValue(step, lanes, incoming);
       if (observer_ && outcome_.end == Outcome::End::kLeft) {
-        const llvm::SmallVector<const Lanes*, 2> results(step.results.begin(),
-                                                         step.results.end());
+        const llvm::SmallVector<const Lanes*, 2> results(step.results.begin(), step.results.end());
         observer_->AfterRecipe(*step.recipe, step.operands, results);
       }
       if (flow != Flow::kOn) return flow;
@@ -228,8 +214,7 @@ class Interpreter::Machine {
   Flow RunValue(const Step& step, LaneRange lanes, size_t incoming) {
     if (step.traits & kElementwise) return RunElementwise(step, lanes);
     if (step.traits & (kReads | kWrites)) {
-      Trap trap =
-          RunAccess(step, lanes, {outcome_.memory, observer_, journal_});
+      Trap trap = RunAccess(step, lanes, {outcome_.memory, observer_, journal_});
       return trap ? Undefined(*trap) : Flow::kOn;
     }
     Lanes& result = *step.results[0];
@@ -239,13 +224,11 @@ class Interpreter::Machine {
       case Opcode::kPhi:
         result = *step.operands[incoming];
         for (Lane& lane : result)
-          lane.poison |=
-              IsExcluded(step.operation.flags, lane, step.operation.type);
+          lane.poison |= IsExcluded(step.operation.flags, lane, step.operation.type);
         break;
       case Opcode::kPredPhi:
-        result[lanes.begin] = {
-            LaneOf(*step.operands[0], lanes.begin).bits,
-            !lane_ran_ || LaneOf(*step.operands[0], lanes.begin).poison};
+        result[lanes.begin] = {LaneOf(*step.operands[0], lanes.begin).bits,
+                               !lane_ran_ || LaneOf(*step.operands[0], lanes.begin).poison};
         break;
       case Opcode::kCounted:
       case Opcode::kGuard:
@@ -278,16 +261,14 @@ class Interpreter::Machine {
     const Arguments arguments(slots, count);
     Lane* results = step.results[0]->data();
     for (size_t lane = lanes.begin; lane < lanes.end; ++lane) {
-      if (step.mask && LaneOf(*step.mask, lane).poison)
-        return Undefined("poison in a mask");
+      if (step.mask && LaneOf(*step.mask, lane).poison) return Undefined("poison in a mask");
       if (step.mask && !LaneOf(*step.mask, lane).IsTrue()) {
         results[lane].poison = true;
         continue;
       }
       for (size_t i = 0; i < count; ++i) slots[i] = &LaneOf(*operands[i], lane);
       if (step.traits & kMayTrap) {
-        if (const char* trap = TrapOf(operation, arguments))
-          return Undefined(trap);
+        if (const char* trap = TrapOf(operation, arguments)) return Undefined(trap);
         if (operation.opcode == Opcode::kCall && !operation.intrinsic &&
             !(operation.flags & kSafe)) {
           outcome_.risky_calls.insert(DigestOfCall(operation, arguments));
@@ -302,14 +283,11 @@ class Interpreter::Machine {
     const Opcode opcode = step.operation.opcode;
     if (opcode == Opcode::kIterate) return Flow::kOn;
     if (opcode == Opcode::kLeave) {
-      for (const Lanes* operand : step.operands)
-        outcome_.live_outs.push_back(operand->front());
+      for (const Lanes* operand : step.operands) outcome_.live_outs.push_back(operand->front());
       return Flow::kHalt;
     }
-    const Lane& first =
-        LaneOf(*step.operands.front(), replicated_lane_.value_or(0));
-    const Lane& last =
-        LaneOf(*step.operands.back(), replicated_lane_.value_or(0));
+    const Lane& first = LaneOf(*step.operands.front(), replicated_lane_.value_or(0));
+    const Lane& last = LaneOf(*step.operands.back(), replicated_lane_.value_or(0));
     if (first.poison || (last.poison && opcode != Opcode::kExitIf))
       return Undefined("a branch on poison");
     switch (opcode) {
@@ -320,8 +298,7 @@ class Interpreter::Machine {
       case Opcode::kLoopUntil:
         return first.IsTrue() ? Flow::kLoopEnds : Flow::kOn;
       case Opcode::kBranchOnCount:
-        return first.bits + StrideOf(*step.recipe->parent()->EnclosingLoop()) ==
-                       last.bits
+        return first.bits + StrideOf(*step.recipe->parent()->EnclosingLoop()) == last.bits
                    ? Flow::kLoopEnds
                    : Flow::kOn;
       case Opcode::kSwitch:
@@ -347,13 +324,11 @@ class Interpreter::Machine {
   std::vector<const Lane*> arguments_;
 };
 
-Interpreter::Interpreter(const VPlan& plan)
-    : machine_(std::make_unique<Machine>(plan)) {}
+Interpreter::Interpreter(const VPlan& plan) : machine_(std::make_unique<Machine>(plan)) {}
 
 Interpreter::~Interpreter() = default;
 
-Outcome Interpreter::Run(const Inputs& inputs, RunObserver* observer,
-                         uint64_t step_limit) {
+Outcome Interpreter::Run(const Inputs& inputs, RunObserver* observer, uint64_t step_limit) {
   return machine_->Run(inputs, observer, step_limit);
 }
 

@@ -33,14 +33,12 @@ struct Outcome {
   };
 
   End end = End::kLeft;
-  std::string problem;  // Why it did not leave.
-  const VPRecipe* last =
-      nullptr;      // The `leave`, or the recipe at which it ended.
-  Lanes live_outs;  // One per operand of the `leave`.
-  Memory memory;    // What the plan stored is marked kWritten.
-  std::set<uint64_t>
-      risky_calls;     // A digest of each call that might have trapped.
-  uint64_t steps = 0;  // One per recipe and lane.
+  std::string problem;             // Why it did not leave.
+  const VPRecipe* last = nullptr;  // The `leave`, or the recipe at which it ended.
+  Lanes live_outs;                 // One per operand of the `leave`.
+  Memory memory;                   // What the plan stored is marked kWritten.
+  std::set<uint64_t> risky_calls;  // A digest of each call that might have trapped.
+  uint64_t steps = 0;              // One per recipe and lane.
   uint64_t vector_iterations = 0;  // Those that vector loops completed.
 };
 
@@ -51,16 +49,12 @@ class RunObserver {
 
   // `iteration` counts from 0 each time that the loop is entered. False stops
   // the run.
-  virtual bool BeforeIteration(const VPRegionBlock& loop, uint64_t iteration) {
-    return true;
-  }
+  virtual bool BeforeIteration(const VPRegionBlock& loop, uint64_t iteration) { return true; }
   // Before one element is loaded or stored.
-  virtual void BeforeAccess(const VPRecipe& recipe, uint64_t address,
-                            Memory& memory) {}
+  virtual void BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) {}
   // In a replicate region it is called once per lane, and the lanes yet to run
   // are poison.
-  virtual void AfterRecipe(const VPRecipe& recipe,
-                           llvm::ArrayRef<const Lanes*> operands,
+  virtual void AfterRecipe(const VPRecipe& recipe, llvm::ArrayRef<const Lanes*> operands,
                            llvm::ArrayRef<const Lanes*> results) {}
 };
 

@@ -16,15 +16,13 @@ constexpr uint64_t kObject = Memory::kArenaBytes + 3 * kPageBytes;
 // Keeps the lanes of each value named `r`, as text.
 class Recorder : public RunObserver {
  public:
-  void AfterRecipe(const VPRecipe& recipe,
-                   llvm::ArrayRef<const Lanes*> operands,
+  void AfterRecipe(const VPRecipe& recipe, llvm::ArrayRef<const Lanes*> operands,
                    llvm::ArrayRef<const Lanes*> results) override {
     for (auto [value, lanes] : llvm::zip(recipe.results(), results)) {
       if (value->name() != "r") continue;
       std::string& text = seen.emplace_back();
       for (const Lane& lane : *lanes) {
-        text +=
-            (text.empty() ? "" : " ") + FormatLane(lane, value->scalar_type());
+        text += (text.empty() ? "" : " ") + FormatLane(lane, value->scalar_type());
       }
     }
   }
@@ -38,13 +36,11 @@ class InterpreterTest : public testing::Test {
   InterpreterTest() {
     inputs_.live_ins["%p"] = Lane::Int(64, kObject);
     inputs_.memory.SetObject({kObject, kObject + 32});
-    for (int64_t i = 0; i < 8; ++i)
-      inputs_.memory.Store(kObject + 4 * i, Lane::Int(32, 10 + i));
+    for (int64_t i = 0; i < 8; ++i) inputs_.memory.Store(kObject + 4 * i, Lane::Int(32, 10 + i));
   }
 
   void Run(const std::string& body, uint64_t step_limit = 1000) {
-    auto plan =
-        ParsePlan("plan p {\nlive-in %p : ptr\n" + body + "\n}\n", context_);
+    auto plan = ParsePlan("plan p {\nlive-in %p : ptr\n" + body + "\n}\n", context_);
     ASSERT_TRUE(plan.ok()) << plan.status();
     plan_ = std::move(*plan);
     recorder_.seen.clear();
@@ -116,10 +112,8 @@ TEST_F(InterpreterTest, FloatsAreExact) {
   EXPECT_EQ(Eval("%r = fadd float 16777216.0, float 1.0"), "16777216");
   EXPECT_EQ(Eval("%r = fcmp olt float nan, float 1.0"), "false");
   EXPECT_EQ(Eval("%r = fcmp ult float nan, float 1.0"), "true");
-  EXPECT_EQ(Eval("%r = intrinsic llvm.minnum float nan, float 2.0 : float"),
-            "2");
-  EXPECT_EQ(Eval("%r = intrinsic llvm.minimum float nan, float 2.0 : float"),
-            "NaN");
+  EXPECT_EQ(Eval("%r = intrinsic llvm.minnum float nan, float 2.0 : float"), "2");
+  EXPECT_EQ(Eval("%r = intrinsic llvm.minimum float nan, float 2.0 : float"), "NaN");
 }
 
 TEST_F(InterpreterTest, DivisionTrapsInActiveLanesOnly) {
@@ -138,9 +132,7 @@ TEST_F(InterpreterTest, MovesLanes) {
   EXPECT_EQ(Eval("%r = insert %v, i32 9, 2 : <4 x i32>"), "1 2 9 4");
   EXPECT_EQ(Eval("%r = extract %v, 4 : i32"), "poison");
   EXPECT_EQ(Eval("%r = reinterpret %m : i4"), "-6");
-  EXPECT_EQ(
-      Eval("%l = unpack %v, %v : [8 x i32]\n%a, %r = pack %l : <4 x i32>"),
-      "1 2 3 4");
+  EXPECT_EQ(Eval("%l = unpack %v, %v : [8 x i32]\n%a, %r = pack %l : <4 x i32>"), "1 2 3 4");
 }
 
 TEST_F(InterpreterTest, ReducesLanes) {
@@ -148,8 +140,7 @@ TEST_F(InterpreterTest, ReducesLanes) {
   EXPECT_EQ(Eval("%r = count-active %m : i64"), "2");
   EXPECT_EQ(Eval("%r = first-active-lane %m : i64"), "1");
   EXPECT_EQ(Eval("%r = last-active-lane %m : i64"), "3");
-  EXPECT_EQ(Eval("%n = insert %m, i1 poison, 2 : <4 x i1>\n%r = any %n : i1"),
-            "poison");
+  EXPECT_EQ(Eval("%n = insert %m, i1 poison, 2 : <4 x i1>\n%r = any %n : i1"), "poison");
   EXPECT_EQ(Eval("%b = broadcast i8 -1 : <8 x i8>\n%d = dot signed-a %v, %b, "
                  "%b : <4 x i32>\n"
                  "%r = reduce add %d : i32"),
@@ -157,20 +148,17 @@ TEST_F(InterpreterTest, ReducesLanes) {
 }
 
 TEST_F(InterpreterTest, MakesSequences) {
-  EXPECT_EQ(Eval("%r = widen-induction i8 100, i8 10, i64 1 : <4 x i8>"),
-            "110 120 -126 -116");
+  EXPECT_EQ(Eval("%r = widen-induction i8 100, i8 10, i64 1 : <4 x i8>"), "110 120 -126 -116");
   EXPECT_EQ(Eval("%r = widen-induction nsw i8 100, i8 10, i64 1 : <4 x i8>"),
             "110 120 poison poison");
-  EXPECT_EQ(Eval("%r = active-lane-mask i64 -2, i64 -1 : <4 x i1>"),
-            "true false false false");
+  EXPECT_EQ(Eval("%r = active-lane-mask i64 -2, i64 -1 : <4 x i1>"), "true false false false");
   inputs_.vscale = 3;
   EXPECT_EQ(Eval("%r = step-vector : <vscale x 2 x i8>"), "0 1 2 3 4 5");
 }
 
 TEST_F(InterpreterTest, ObjectsAreBounded) {
   EXPECT_EQ(Eval("%r = load %q : <2 x i32>"), "16 17");
-  EXPECT_THAT(Eval("%r = load %q : <4 x i32>"),
-              HasSubstr("outside any object"));
+  EXPECT_THAT(Eval("%r = load %q : <4 x i32>"), HasSubstr("outside any object"));
   EXPECT_EQ(Eval("%n = active-lane-mask 0, 2 : <4 x i1>\n%r = load %q if %n : "
                  "<4 x i32>"),
             "16 17 poison poison");
@@ -182,10 +170,8 @@ TEST_F(InterpreterTest, ObjectsAreBounded) {
 }
 
 TEST_F(InterpreterTest, LoadsAheadWithinAPage) {
-  EXPECT_EQ(Eval("%w = load-ahead %q : <4 x i32>\n%r = extract %w, 1 : i32"),
-            "17");
-  EXPECT_THAT(Eval("%b = gep %p, -4\n%r = load-ahead %b : <4 x i32>"),
-              HasSubstr("pages"));
+  EXPECT_EQ(Eval("%w = load-ahead %q : <4 x i32>\n%r = extract %w, 1 : i32"), "17");
+  EXPECT_THAT(Eval("%b = gep %p, -4\n%r = load-ahead %b : <4 x i32>"), HasSubstr("pages"));
 }
 
 TEST_F(InterpreterTest, StoresTouchTheirBytesAlone) {
@@ -202,19 +188,15 @@ TEST_F(InterpreterTest, StoresTouchTheirBytesAlone) {
 }
 
 TEST_F(InterpreterTest, LoadsInPatterns) {
-  EXPECT_EQ(Eval("%a, %r = load-group %p [0, 1] {factor=2} : <4 x i32>"),
-            "11 13 15 17");
-  EXPECT_EQ(Eval("%r = expand-load %q if %m : <4 x i32>"),
-            "poison 16 poison 17");
-  EXPECT_EQ(Eval("store i32 poison, %p\n%r = load %p : <2 x i32>"),
-            "poison 11");
+  EXPECT_EQ(Eval("%a, %r = load-group %p [0, 1] {factor=2} : <4 x i32>"), "11 13 15 17");
+  EXPECT_EQ(Eval("%r = expand-load %q if %m : <4 x i32>"), "poison 16 poison 17");
+  EXPECT_EQ(Eval("store i32 poison, %p\n%r = load %p : <2 x i32>"), "poison 11");
 }
 
 TEST_F(InterpreterTest, AVariantIsItsScalarFunctionInEachLane) {
   const std::string scalar = Eval("%r = call @f, i32 3 : i32");
   EXPECT_EQ(outcome_.risky_calls.size(), 1);
-  EXPECT_EQ(Eval("%w = call @vf, %v : <4 x i32>\n%r = extract %w, 2 : i32"),
-            scalar);
+  EXPECT_EQ(Eval("%w = call @vf, %v : <4 x i32>\n%r = extract %w, 2 : i32"), scalar);
   EXPECT_EQ(outcome_.risky_calls.size(), 4);
   EXPECT_NE(Eval("%r = call @f, i32 4 : i32"), scalar);
 }

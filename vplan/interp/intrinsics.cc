@@ -13,15 +13,13 @@ using llvm::APFloat;
 using llvm::APInt;
 namespace intrinsic = llvm::Intrinsic;
 
-Lane FunnelShift(const APInt& high, const APInt& low, const APInt& amount,
-                 bool left) {
+Lane FunnelShift(const APInt& high, const APInt& low, const APInt& amount, bool left) {
   const unsigned width = high.getBitWidth();
   const unsigned by = amount.urem(width);
   return {high.concat(low).extractBits(width, left ? width - by : by)};
 }
 
-std::optional<Lane> ApplyToIntegers(const Operation& operation,
-                                    Arguments arguments) {
+std::optional<Lane> ApplyToIntegers(const Operation& operation, Arguments arguments) {
   const unsigned width = operation.width;
   const APInt& a = arguments[0]->bits;
   const APInt& b = arguments[arguments.size() > 1]->bits;
@@ -64,8 +62,7 @@ std::optional<Lane> ApplyToIntegers(const Operation& operation,
       return Lane{a.reverseBits()};
     case intrinsic::fshl:
     case intrinsic::fshr:
-      return FunnelShift(a, b, arguments[2]->bits,
-                         operation.intrinsic == intrinsic::fshl);
+      return FunnelShift(a, b, arguments[2]->bits, operation.intrinsic == intrinsic::fshl);
     default:
       return std::nullopt;
   }
@@ -77,19 +74,15 @@ Lane Rounded(APFloat number, llvm::RoundingMode mode) {
 }
 
 // Out of range it saturates, and a NaN gives 0.
-Lane ToInteger(const APFloat& number, unsigned width, bool is_signed,
-               llvm::RoundingMode mode) {
+Lane ToInteger(const APFloat& number, unsigned width, bool is_signed, llvm::RoundingMode mode) {
   llvm::APSInt result(width, !is_signed);
   bool exact = false;
   number.convertToInteger(result, mode, &exact);
   return {result};
 }
 
-std::optional<Lane> ApplyToFloats(const Operation& operation,
-                                  Arguments arguments) {
-  auto argument = [&](unsigned index) {
-    return arguments[index]->AsFloat(operation.operand_type);
-  };
+std::optional<Lane> ApplyToFloats(const Operation& operation, Arguments arguments) {
+  auto argument = [&](unsigned index) { return arguments[index]->AsFloat(operation.operand_type); };
   APFloat x = argument(0);
   switch (operation.intrinsic) {
     case intrinsic::fabs:
@@ -110,15 +103,13 @@ std::optional<Lane> ApplyToFloats(const Operation& operation,
       return Computed(llvm::maximum(x, argument(1)));
     case intrinsic::fma:
     case intrinsic::fmuladd:
-      x.fusedMultiplyAdd(argument(1), argument(2),
-                         APFloat::rmNearestTiesToEven);
+      x.fusedMultiplyAdd(argument(1), argument(2), APFloat::rmNearestTiesToEven);
       return Computed(x);
     case intrinsic::sqrt: {
       // Rounding twice is harmless: a double has over twice the digits of any
       // narrower type.
       const double root = std::sqrt(arguments[0]->AsDouble(operation.type));
-      return Computed(
-          Lane::Float(operation.type, root).AsFloat(operation.type));
+      return Computed(Lane::Float(operation.type, root).AsFloat(operation.type));
     }
     case intrinsic::floor:
       return Rounded(x, APFloat::rmTowardNegative);
@@ -155,31 +146,26 @@ Lane ApplyIntrinsic(const Operation& operation, Arguments arguments) {
   std::optional<Lane> result = operation.operand_type->isFloatingPointTy()
                                    ? ApplyToFloats(operation, arguments)
                                    : ApplyToIntegers(operation, arguments);
-  return result
-             ? *result
-             : UnknownResult(operation, Digest(operation.intrinsic, arguments));
+  return result ? *result : UnknownResult(operation, Digest(operation.intrinsic, arguments));
 }
 
 Lane UnknownResult(const Operation& operation, uint64_t digest) {
   const int64_t number = static_cast<int64_t>(digest % 64) - 8;
-  return operation.is_float
-             ? Lane::Float(operation.type, static_cast<double>(number))
-             : Lane::Int(operation.width, number);
+  return operation.is_float ? Lane::Float(operation.type, static_cast<double>(number))
+                            : Lane::Int(operation.width, number);
 }
 
 uint64_t Digest(uint64_t seed, Arguments arguments) {
   for (const Lane* argument : arguments) {
     for (unsigned word = 0; word < argument->bits.getNumWords(); ++word) {
-      seed = Mix(seed,
-                 argument->poison ? ~seed : argument->bits.getRawData()[word]);
+      seed = Mix(seed, argument->poison ? ~seed : argument->bits.getRawData()[word]);
     }
   }
   return seed;
 }
 
 Lane Computed(const APFloat& number) {
-  return Lane::Float(number.isNaN() ? APFloat::getQNaN(number.getSemantics())
-                                    : number);
+  return Lane::Float(number.isNaN() ? APFloat::getQNaN(number.getSemantics()) : number);
 }
 
 }  // namespace vplan::interp

@@ -8,26 +8,22 @@ namespace vplan {
 Lane Lane::Float(const llvm::Type* type, double value) {
   llvm::APFloat number(value);
   bool rounded = false;
-  number.convert(type->getFltSemantics(), llvm::APFloat::rmNearestTiesToEven,
-                 &rounded);
+  number.convert(type->getFltSemantics(), llvm::APFloat::rmNearestTiesToEven, &rounded);
   return Float(number);
 }
 
 double Lane::AsDouble(const llvm::Type* type) const {
   llvm::APFloat number = AsFloat(type);
   bool rounded = false;
-  number.convert(llvm::APFloat::IEEEdouble(),
-                 llvm::APFloat::rmNearestTiesToEven, &rounded);
+  number.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &rounded);
   return number.convertToDouble();
 }
 
 std::string FormatLane(const Lane& lane, const llvm::Type* type) {
   if (lane.poison) return "poison";
-  if (type->isPointerTy())
-    return "0x" + llvm::utohexstr(lane.AsUnsigned(), /*LowerCase=*/true);
+  if (type->isPointerTy()) return "0x" + llvm::utohexstr(lane.AsUnsigned(), /*LowerCase=*/true);
   if (type->isIntegerTy(1)) return lane.IsTrue() ? "true" : "false";
-  if (type->isIntegerTy())
-    return llvm::toString(lane.bits, 10, /*Signed=*/true);
+  if (type->isIntegerTy()) return llvm::toString(lane.bits, 10, /*Signed=*/true);
   llvm::SmallString<32> text;
   lane.AsFloat(type).toString(text);
   return text.str().str();

@@ -23,17 +23,13 @@ struct Lane {
   static Lane Int(unsigned width, int64_t value) {
     return {llvm::APInt(64, value).sextOrTrunc(width)};
   }
-  static Lane Float(const llvm::APFloat& value) {
-    return {value.bitcastToAPInt()};
-  }
+  static Lane Float(const llvm::APFloat& value) { return {value.bitcastToAPInt()}; }
   // Rounds `value` to the type.
   static Lane Float(const llvm::Type* type, double value);
 
   bool IsTrue() const { return bits.getBoolValue(); }
   uint64_t AsUnsigned() const { return bits.getLimitedValue(); }
-  llvm::APFloat AsFloat(const llvm::Type* type) const {
-    return {type->getFltSemantics(), bits};
-  }
+  llvm::APFloat AsFloat(const llvm::Type* type) const { return {type->getFltSemantics(), bits}; }
   double AsDouble(const llvm::Type* type) const;
 };
 

@@ -25,8 +25,7 @@ const Memory::Chunk* Memory::Find(uint64_t address) const {
 }
 
 Memory::Chunk& Memory::FindOrAdd(uint64_t address) {
-  auto [found, added] =
-      chunk_at_.try_emplace(address / kChunkBytes, chunks_.size());
+  auto [found, added] = chunk_at_.try_emplace(address / kChunkBytes, chunks_.size());
   if (added) chunks_.push_back({.address = address - address % kChunkBytes});
   return chunks_[found->second];
 }
@@ -60,8 +59,7 @@ void Memory::Store(uint64_t address, const Lane& value, uint8_t marks) {
   Chunk* chunk = nullptr;
   for (unsigned bit = 0; bit < width; bit += 8, ++address) {
     if (bit == 0 || address % kChunkBytes == 0) chunk = &FindOrAdd(address);
-    const uint64_t byte = value.bits.extractBitsAsZExtValue(
-        width - bit < 8 ? width - bit : 8, bit);
+    const uint64_t byte = value.bits.extractBitsAsZExtValue(width - bit < 8 ? width - bit : 8, bit);
     chunk->bytes[address % kChunkBytes] = {static_cast<uint8_t>(byte), marks};
   }
 }
@@ -71,22 +69,19 @@ bool Memory::HasSameBytes(const Memory& other) const {
     return std::ranges::all_of(b.chunks_, [&](const Chunk& chunk) {
       const Chunk blank{};
       const Chunk* twin = a.Find(chunk.address);
-      return std::memcmp(chunk.bytes, (twin ? twin : &blank)->bytes,
-                         sizeof(chunk.bytes)) == 0;
+      return std::memcmp(chunk.bytes, (twin ? twin : &blank)->bytes, sizeof(chunk.bytes)) == 0;
     });
   };
   return holds_all_of(*this, other) && holds_all_of(other, *this);
 }
 
-void Memory::ForEach(Mark mark,
-                     llvm::function_ref<void(uint64_t, Byte)> visit) const {
+void Memory::ForEach(Mark mark, llvm::function_ref<void(uint64_t, Byte)> visit) const {
   std::vector<const Chunk*> sorted;
   for (const Chunk& chunk : chunks_) sorted.push_back(&chunk);
   std::ranges::sort(sorted, {}, &Chunk::address);
   for (const Chunk* chunk : sorted) {
     for (uint64_t i = 0; i < kChunkBytes; ++i) {
-      if (chunk->bytes[i].marks & mark)
-        visit(chunk->address + i, chunk->bytes[i]);
+      if (chunk->bytes[i].marks & mark) visit(chunk->address + i, chunk->bytes[i]);
     }
   }
 }

@@ -43,9 +43,7 @@ class Memory {
   static uint64_t ArenaOf(uint64_t address) { return address / kArenaBytes; }
 
   // Replaces the object in its arena.
-  void SetObject(const Object& object) {
-    objects_[ArenaOf(object.begin)] = object;
-  }
+  void SetObject(const Object& object) { objects_[ArenaOf(object.begin)] = object; }
   // The object in the arena of `address`, which may lie outside it, or null.
   const Object* ObjectNear(uint64_t address) const;
   const std::map<uint64_t, Object>& objects() const { return objects_; }

@@ -18,8 +18,7 @@ constexpr auto kNearest = APFloat::rmNearestTiesToEven;
 
 // Whether the exact result breaks the promise of `nsw` or `nuw`.
 using Checked = APInt (APInt::*)(const APInt&, bool&) const;
-bool Wraps(Flags flags, const APInt& a, const APInt& b, Checked as_signed,
-           Checked as_unsigned) {
+bool Wraps(Flags flags, const APInt& a, const APInt& b, Checked as_signed, Checked as_unsigned) {
   bool wraps = false;
   if (flags & kNsw) (void)(a.*as_signed)(b, wraps);
   if (flags & kNuw && !wraps) (void)(a.*as_unsigned)(b, wraps);
@@ -29,8 +28,7 @@ bool Wraps(Flags flags, const APInt& a, const APInt& b, Checked as_signed,
 Lane Shift(const Operation& operation, const APInt& a, const APInt& amount) {
   if (amount.uge(operation.width)) return Lane::Poison(operation.width);
   if (operation.opcode == Opcode::kShl) {
-    return {a.shl(amount), Wraps(operation.flags, a, amount, &APInt::sshl_ov,
-                                 &APInt::ushl_ov)};
+    return {a.shl(amount), Wraps(operation.flags, a, amount, &APInt::sshl_ov, &APInt::ushl_ov)};
   }
   return {operation.opcode == Opcode::kLShr ? a.lshr(amount) : a.ashr(amount),
           operation.flags & kExact && amount.ugt(a.countr_zero())};
@@ -40,13 +38,10 @@ Lane Divide(const Operation& operation, Arguments arguments) {
   if (TrapOf(operation, arguments)) return Lane::Poison(operation.width);
   const APInt& a = arguments[0]->bits;
   const APInt& b = arguments[1]->bits;
-  const bool is_signed =
-      operation.opcode == Opcode::kSDiv || operation.opcode == Opcode::kSRem;
+  const bool is_signed = operation.opcode == Opcode::kSDiv || operation.opcode == Opcode::kSRem;
   const APInt remainder = is_signed ? a.srem(b) : a.urem(b);
-  if (operation.opcode == Opcode::kURem || operation.opcode == Opcode::kSRem)
-    return {remainder};
-  return {is_signed ? a.sdiv(b) : a.udiv(b),
-          operation.flags & kExact && !remainder.isZero()};
+  if (operation.opcode == Opcode::kURem || operation.opcode == Opcode::kSRem) return {remainder};
+  return {is_signed ? a.sdiv(b) : a.udiv(b), operation.flags & kExact && !remainder.isZero()};
 }
 
 bool CompareIntegers(Predicate predicate, const APInt& a, const APInt& b) {
@@ -90,8 +85,7 @@ Lane FloatToInteger(const Operation& operation, const Lane& a) {
                       /*isUnsigned=*/operation.opcode == Opcode::kFPToUI);
   bool exact = false;
   const APFloat::opStatus status =
-      a.AsFloat(operation.operand_type)
-          .convertToInteger(result, APFloat::rmTowardZero, &exact);
+      a.AsFloat(operation.operand_type).convertToInteger(result, APFloat::rmTowardZero, &exact);
   return {result, status == APFloat::opInvalidOp};
 }
 
@@ -101,24 +95,21 @@ Lane IntegerToFloat(const llvm::Type* type, const APInt& a, bool is_signed) {
   return Lane::Float(result);
 }
 
-Lane Gep(const Operation& operation, const APInt& base, const APInt& index,
-         const Memory* memory) {
+Lane Gep(const Operation& operation, const APInt& base, const APInt& index, const Memory* memory) {
   const uint64_t from = base.getZExtValue();
   int64_t offset = 0;
-  const bool overflows =
-      __builtin_mul_overflow(index.getSExtValue(), operation.scale, &offset);
+  const bool overflows = __builtin_mul_overflow(index.getSExtValue(), operation.scale, &offset);
   Lane result{APInt(kIndexBits, from + offset)};
   if (operation.flags & kNuw) {
     uint64_t exact = 0;
-    result.poison = __builtin_mul_overflow(
-                        index.getZExtValue(),
-                        static_cast<uint64_t>(operation.scale), &exact) ||
+    result.poison = __builtin_mul_overflow(index.getZExtValue(),
+                                           static_cast<uint64_t>(operation.scale), &exact) ||
                     __builtin_add_overflow(from, exact, &exact);
   }
   if (operation.flags & kInBounds && memory && (offset != 0 || overflows)) {
     const Memory::Object* object = memory->ObjectNear(from);
-    result.poison |= overflows || !object || !object->Holds(from, 0) ||
-                     !object->Holds(from + offset, 0);
+    result.poison |=
+        overflows || !object || !object->Holds(from, 0) || !object->Holds(from + offset, 0);
   }
   return result;
 }
@@ -133,8 +124,7 @@ Lane Blend(Arguments arguments) {
 }
 
 // No argument is poison.
-Lane ApplyToDefined(const Operation& operation, Arguments arguments,
-                    const Memory* memory) {
+Lane ApplyToDefined(const Operation& operation, Arguments arguments, const Memory* memory) {
   const APInt& a = arguments.front()->bits;
   const APInt& b = arguments.back()->bits;
   const Flags flags = operation.flags;
@@ -185,9 +175,8 @@ Lane ApplyToDefined(const Operation& operation, Arguments arguments,
     case Opcode::kFCmp:
       return Lane::Bool(CompareFloats(operation.predicate, x(), y()));
     case Opcode::kTrunc:
-      return {a.trunc(operation.width),
-              (flags & kNuw && !a.isIntN(operation.width)) ||
-                  (flags & kNsw && !a.isSignedIntN(operation.width))};
+      return {a.trunc(operation.width), (flags & kNuw && !a.isIntN(operation.width)) ||
+                                            (flags & kNsw && !a.isSignedIntN(operation.width))};
     case Opcode::kZExt:
       return {a.zext(operation.width), flags & kNonNeg && a.isNegative()};
     case Opcode::kSExt:
@@ -203,8 +192,7 @@ Lane ApplyToDefined(const Operation& operation, Arguments arguments,
     case Opcode::kFPToSI:
       return FloatToInteger(operation, *arguments[0]);
     case Opcode::kUIToFP:
-      return {IntegerToFloat(operation.type, a, false).bits,
-              flags & kNonNeg && a.isNegative()};
+      return {IntegerToFloat(operation.type, a, false).bits, flags & kNonNeg && a.isNegative()};
     case Opcode::kSIToFP:
       return IntegerToFloat(operation.type, a, true);
     case Opcode::kPtrToInt:
@@ -216,21 +204,17 @@ Lane ApplyToDefined(const Operation& operation, Arguments arguments,
     case Opcode::kIntrinsic:
       return ApplyIntrinsic(operation, arguments);
     case Opcode::kCall:
-      if (operation.intrinsic)
-        return ApplyIntrinsic(operation, arguments.drop_front());
+      if (operation.intrinsic) return ApplyIntrinsic(operation, arguments.drop_front());
       return UnknownResult(operation, DigestOfCall(operation, arguments));
     default:
-      llvm::reportFatalInternalError(
-          "vplan: the interpreter lacks an element-wise opcode");
+      llvm::reportFatalInternalError("vplan: the interpreter lacks an element-wise opcode");
   }
 }
 
-bool BreaksFastMath(const Operation& operation, Arguments arguments,
-                    const Lane& result) {
+bool BreaksFastMath(const Operation& operation, Arguments arguments, const Lane& result) {
   if (!(operation.flags & (kNoNaNs | kNoInfs))) return false;
   if (IsExcluded(operation.flags, result, operation.type)) return true;
-  if (operation.opcode == Opcode::kSelect || operation.opcode == Opcode::kBlend)
-    return false;
+  if (operation.opcode == Opcode::kSelect || operation.opcode == Opcode::kBlend) return false;
   // The later arguments of these may be integers of the same width.
   if (operation.intrinsic == llvm::Intrinsic::powi ||
       operation.intrinsic == llvm::Intrinsic::ldexp) {
@@ -241,13 +225,11 @@ bool BreaksFastMath(const Operation& operation, Arguments arguments,
   });
 }
 
-Lane ApplyButFastMath(const Operation& operation, Arguments arguments,
-                      const Memory* memory) {
+Lane ApplyButFastMath(const Operation& operation, Arguments arguments, const Memory* memory) {
   const Lane& first = *arguments[0];
   switch (operation.opcode) {
     case Opcode::kSelect:
-      return first.poison ? Lane::Poison(operation.width)
-                          : *arguments[first.IsTrue() ? 1 : 2];
+      return first.poison ? Lane::Poison(operation.width) : *arguments[first.IsTrue() ? 1 : 2];
     case Opcode::kLogicalAnd:
       return first.poison || !first.IsTrue() ? first : *arguments[1];
     case Opcode::kLogicalOr:
@@ -266,8 +248,7 @@ Lane ApplyButFastMath(const Operation& operation, Arguments arguments,
   return ApplyToDefined(operation, arguments, memory);
 }
 
-Operation Typed(Opcode opcode, Flags flags, llvm::Type* operand_type,
-                llvm::Type* type) {
+Operation Typed(Opcode opcode, Flags flags, llvm::Type* operand_type, llvm::Type* type) {
   return {.opcode = opcode,
           .flags = flags,
           .operand_type = operand_type,
@@ -277,8 +258,7 @@ Operation Typed(Opcode opcode, Flags flags, llvm::Type* operand_type,
 }
 
 void SetCallee(const VPRecipe& call, Operation& operation) {
-  if (call.inputs().size() > 1)
-    operation.operand_type = call.operand(1)->scalar_type();
+  if (call.inputs().size() > 1) operation.operand_type = call.operand(1)->scalar_type();
   const auto* live_in = dyn_cast<VPExternalDef>(call.operand(0));
   if (!live_in) return;
   const LiveIn* callee = &live_in->description();
@@ -295,10 +275,10 @@ void SetCallee(const VPRecipe& call, Operation& operation) {
 }  // namespace
 
 Operation Operation::Of(const VPRecipe& recipe) {
-  Operation operation = Typed(
-      recipe.opcode(), recipe.flags(),
-      recipe.num_operands() > 0 ? recipe.operand(0)->scalar_type() : nullptr,
-      recipe.num_results() > 0 ? recipe.result()->scalar_type() : nullptr);
+  Operation operation =
+      Typed(recipe.opcode(), recipe.flags(),
+            recipe.num_operands() > 0 ? recipe.operand(0)->scalar_type() : nullptr,
+            recipe.num_results() > 0 ? recipe.result()->scalar_type() : nullptr);
   operation.predicate = recipe.Get<Predicate>(Attr::kPredicate);
   operation.scale = recipe.Get(Attr::kScale);
   operation.intrinsic = recipe.Get(Attr::kIntrinsic);
@@ -315,8 +295,7 @@ Operation Operation::Of(Combiner combiner, llvm::Type* type, Flags flags) {
 const char* TrapOf(const Operation& operation, Arguments arguments) {
   const Opcode opcode = operation.opcode;
   const bool is_signed = opcode == Opcode::kSDiv || opcode == Opcode::kSRem;
-  if (!is_signed && opcode != Opcode::kUDiv && opcode != Opcode::kURem)
-    return nullptr;
+  if (!is_signed && opcode != Opcode::kUDiv && opcode != Opcode::kURem) return nullptr;
   const Lane& dividend = *arguments[0];
   const Lane& divisor = *arguments[1];
   if (divisor.poison) return "division by poison";
@@ -333,39 +312,31 @@ bool IsExcluded(Flags flags, const Lane& lane, const llvm::Type* type) {
       lane.bits.getBitWidth() != BitsOf(type))
     return false;
   const APFloat number = lane.AsFloat(type);
-  return (flags & kNoNaNs && number.isNaN()) ||
-         (flags & kNoInfs && number.isInfinity());
+  return (flags & kNoNaNs && number.isNaN()) || (flags & kNoInfs && number.isInfinity());
 }
 
-Lane Apply(const Operation& operation, Arguments arguments,
-           const Memory* memory) {
+Lane Apply(const Operation& operation, Arguments arguments, const Memory* memory) {
   Lane result = ApplyButFastMath(operation, arguments, memory);
-  if (!result.poison)
-    result.poison = BreaksFastMath(operation, arguments, result);
+  if (!result.poison) result.poison = BreaksFastMath(operation, arguments, result);
   return result;
 }
 
-Lane InductionAt(const Operation& operation, const Lane& start,
-                 const Lane& step, uint64_t index) {
+Lane InductionAt(const Operation& operation, const Lane& start, const Lane& step, uint64_t index) {
   if (start.poison || step.poison) return Lane::Poison(operation.width);
   const APInt count(kIndexBits, index);
   if (operation.is_float) {
-    const APFloat times =
-        IntegerToFloat(operation.type, count, false).AsFloat(operation.type);
-    return Computed(start.AsFloat(operation.type) +
-                    times * step.AsFloat(operation.type));
+    const APFloat times = IntegerToFloat(operation.type, count, false).AsFloat(operation.type);
+    return Computed(start.AsFloat(operation.type) + times * step.AsFloat(operation.type));
   }
   Lane result{start.bits + count.zextOrTrunc(operation.width) * step.bits};
   const unsigned wide = operation.width + kIndexBits + 2;
   if (operation.flags & kNsw) {
     result.poison |=
-        start.bits.sext(wide) + count.zext(wide) * step.bits.sext(wide) !=
-        result.bits.sext(wide);
+        start.bits.sext(wide) + count.zext(wide) * step.bits.sext(wide) != result.bits.sext(wide);
   }
   if (operation.flags & kNuw) {
     result.poison |=
-        start.bits.zext(wide) + count.zext(wide) * step.bits.zext(wide) !=
-        result.bits.zext(wide);
+        start.bits.zext(wide) + count.zext(wide) * step.bits.zext(wide) != result.bits.zext(wide);
   }
   return result;
 }

@@ -36,15 +36,13 @@ const char* TrapOf(const Operation& operation, Arguments arguments);
 
 // The result, or poison where `TrapOf` objects. `inbounds` counts only if
 // `memory` is given.
-Lane Apply(const Operation& operation, Arguments arguments,
-           const Memory* memory = nullptr);
+Lane Apply(const Operation& operation, Arguments arguments, const Memory* memory = nullptr);
 
 // Whether `nnan` or `ninf` makes poison of `lane`.
 bool IsExcluded(Flags flags, const Lane& lane, const llvm::Type* type);
 
 // The induction of `operation` at a 64-bit index.
-Lane InductionAt(const Operation& operation, const Lane& start,
-                 const Lane& step, uint64_t index);
+Lane InductionAt(const Operation& operation, const Lane& start, const Lane& step, uint64_t index);
 
 // Stands for the function and the arguments of a `call`.
 uint64_t DigestOfCall(const Operation& call, Arguments arguments);

@@ -8,8 +8,7 @@ Program::Program(const VPlan& plan, unsigned vscale)
     : vscale_(vscale), root_(Translate(plan.root())) {}
 
 Lanes& Program::NewRegister(const VPType& type) {
-  return registers_.emplace_back(Count(type.lanes),
-                                 Lane::Poison(BitsOf(type.scalar)));
+  return registers_.emplace_back(Count(type.lanes), Lane::Poison(BitsOf(type.scalar)));
 }
 
 Lanes& Program::RegisterOf(const VPValue* value) {
@@ -31,14 +30,11 @@ Lanes& Program::ResumeOf(const VPValue* value) {
 }
 
 Step Program::Translate(const VPRecipe& recipe) {
-  Step step{&recipe, Operation::Of(recipe), InfoOf(recipe.opcode()).traits,
-            recipe.form()};
+  Step step{&recipe, Operation::Of(recipe), InfoOf(recipe.opcode()).traits, recipe.form()};
   for (const VPValue* operand : recipe.operands()) {
-    step.operands.push_back(recipe.Is(Opcode::kResume) ? &ResumeOf(operand)
-                                                       : &RegisterOf(operand));
+    step.operands.push_back(recipe.Is(Opcode::kResume) ? &ResumeOf(operand) : &RegisterOf(operand));
   }
-  for (const VPValue* result : recipe.results())
-    step.results.push_back(&RegisterOf(result));
+  for (const VPValue* result : recipe.results()) step.results.push_back(&RegisterOf(result));
   if (recipe.mask()) step.mask = step.operands.back();
   return step;
 }
@@ -46,8 +42,7 @@ Step Program::Translate(const VPRecipe& recipe) {
 Node Program::Translate(const VPBlock& block) {
   Node node{&block};
   if (const auto* basic = dyn_cast<VPBasicBlock>(&block)) {
-    for (const VPRecipe& recipe : *basic)
-      node.steps.push_back(Translate(recipe));
+    for (const VPRecipe& recipe : *basic) node.steps.push_back(Translate(recipe));
     return node;
   }
   const auto& region = cast<VPRegionBlock>(block);
@@ -58,23 +53,20 @@ Node Program::Translate(const VPBlock& block) {
   }
   for (Node& child : node.children) {
     for (const VPBlock* to : child.block->successors()) {
-      const size_t incoming = llvm::find(to->predecessors(), child.block) -
-                              to->predecessors().begin();
+      const size_t incoming =
+          llvm::find(to->predecessors(), child.block) - to->predecessors().begin();
       child.successors.push_back({positions[to], incoming});
     }
-    for (const Step& step : child.steps)
-      node.may_abandon |= step.recipe->Is(Opcode::kExitIf);
+    for (const Step& step : child.steps) node.may_abandon |= step.recipe->Is(Opcode::kExitIf);
   }
   if (!region.IsLoop()) return node;
   for (const VPLoopPhiRecipe* phi : region.LoopPhis()) {
-    node.carried.push_back({&RegisterOf(phi->result()),
-                            &RegisterOf(phi->start()), &RegisterOf(phi->next()),
-                            &ResumeOf(phi->result())});
+    node.carried.push_back({&RegisterOf(phi->result()), &RegisterOf(phi->start()),
+                            &RegisterOf(phi->next()), &ResumeOf(phi->result())});
   }
   RegisterOf(region.vf())[0].bits = Count(region.loop().vf);
   RegisterOf(region.vf_times_uf())[0].bits = Count(region.loop().lanes());
-  RegisterOf(region.vf())[0].poison =
-      RegisterOf(region.vf_times_uf())[0].poison = false;
+  RegisterOf(region.vf())[0].poison = RegisterOf(region.vf_times_uf())[0].poison = false;
   return node;
 }
 

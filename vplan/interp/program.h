@@ -47,8 +47,7 @@ class Program {
   // What `resume` yields for a loop phi or a canonical induction variable.
   Lanes& ResumeOf(const VPValue* value);
   uint64_t Count(llvm::ElementCount count) const {
-    return uint64_t{count.getKnownMinValue()} *
-           (count.isScalable() ? vscale_ : 1);
+    return uint64_t{count.getKnownMinValue()} * (count.isScalable() ? vscale_ : 1);
   }
 
  private:

@@ -31,11 +31,7 @@ struct Found {
 class Generator {
  public:
   Generator(const VPlan& plan, unsigned lanes, unsigned vscale, uint64_t seed)
-      : survey_(plan),
-        interpreter_(plan),
-        lanes_(lanes),
-        vscale_(vscale),
-        random_(seed) {}
+      : survey_(plan), interpreter_(plan), lanes_(lanes), vscale_(vscale), random_(seed) {}
 
   SampleSet Generate() && {
     const uint64_t n = lanes_;
@@ -44,28 +40,25 @@ class Generator {
     constexpr Temper kWild = Temper::kWild;
     // The most telling come first.
     const std::pair<uint64_t, Temper> wishes[] = {
-        {n + 1, kTame}, {2 * n + n / 2 + 1, kVaried},
-        {1, kVaried},   {n, kWild},
-        {n - 1, kTame}, {2 * n - 1, kWild},
-        {n, kVaried},   {2 * n, kWild},
-        {2, kWild},     {n / 2 + 1, kVaried},
-        {n + 2, kWild}, {3 * n + 2, kTame}};
+        {n + 1, kTame}, {2 * n + n / 2 + 1, kVaried}, {1, kVaried},   {n, kWild},
+        {n - 1, kTame}, {2 * n - 1, kWild},           {n, kVaried},   {2 * n, kWild},
+        {2, kWild},     {n / 2 + 1, kVaried},         {n + 2, kWild}, {3 * n + 2, kTame}};
     for (auto [trips, temper] : wishes) {
       if (steps_ > kStepBudget && set_.samples.size() >= 2) break;
-      if (std::optional<Found> found = Find(trips, temper))
-        Keep(std::move(found->sample));
+      if (std::optional<Found> found = Find(trips, temper)) Keep(std::move(found->sample));
       if (set_.samples.empty() && failures_ > 60) break;
     }
     // Few lanes make short runs, which leave room for more kinds of data.
-    for (int i = 0; i < 16 && steps_ < kStepBudget / 4 && !set_.samples.empty();
-         ++i) {
+    for (int i = 0; i < 16 && steps_ < kStepBudget / 4 && !set_.samples.empty(); ++i) {
       const uint64_t trips = n + random_.Below(2 * n + 2);
-      if (std::optional<Found> found =
-              Find(trips, random_.Pick({kVaried, kWild}))) {
+      if (std::optional<Found> found = Find(trips, random_.Pick({kVaried, kWild}))) {
         Keep(std::move(found->sample));
       }
     }
-    if (!set_.samples.empty()) AddOverlaps();
+    if (!set_.samples.empty()) {
+      AddOverlaps();
+      AddPoison();
+    }
     return std::move(set_);
   }
 
@@ -82,17 +75,14 @@ class Generator {
                                          : Temper::kTame;
       std::optional<Found> found = Attempt(trips, std::min(temper, limit));
       if (!found) continue;
-      const uint64_t miss =
-          llvm::AbsoluteDifference(found->sample.trips, trips);
+      const uint64_t miss = llvm::AbsoluteDifference(found->sample.trips, trips);
       const bool inexact = !found->sample.exact && temper != Temper::kWild;
       const bool is_long = found->sample.outcome.steps > kStepBudget / 2;
       if (2 * miss + inexact < best_miss) {
         best_miss = 2 * miss + inexact;
         best = std::move(found);
       }
-      if (best_miss == 0 || is_long ||
-          (!survey_.searches && !inexact && attempt >= 2))
-        break;
+      if (best_miss == 0 || is_long || (!survey_.searches && !inexact && attempt >= 2)) break;
     }
     return best;
   }
@@ -105,17 +95,14 @@ class Generator {
 
   std::optional<Found> Try(const Scenario& scenario) {
     Exploration exploration = Explore(survey_, interpreter_, scenario);
-    if (exploration.sample)
-      return Found{scenario, std::move(*exploration.sample)};
+    if (exploration.sample) return Found{scenario, std::move(*exploration.sample)};
     set_.last_failure = exploration.failure;
     ++failures_;
     return std::nullopt;
   }
 
   int64_t AlignOf(const VPValue* pointer) const {
-    return survey_.streams.contains(pointer)
-               ? survey_.streams.find(pointer)->second.align
-               : 1;
+    return survey_.streams.contains(pointer) ? survey_.streams.find(pointer)->second.align : 1;
   }
 
   Scenario DrawScenario(uint64_t trips, Temper temper) {
@@ -126,10 +113,8 @@ class Generator {
     for (const VPExternalDef* input : survey_.inputs) {
       Lane& value = scenario.inputs.live_ins[input->description().name];
       if (input->scalar_type()->isPointerTy()) {
-        const int64_t align =
-            std::max<int64_t>(AlignOf(input), temper == Temper::kTame ? 16 : 1);
-        value = {llvm::APInt(kIndexBits, PointerInto(++arena) +
-                                             align * random_.Between(-40, 40))};
+        const int64_t align = std::max<int64_t>(AlignOf(input), temper == Temper::kTame ? 16 : 1);
+        value = {llvm::APInt(kIndexBits, PointerInto(++arena) + align * random_.Between(-40, 40))};
       } else {
         const Style style = ChooseStyle(survey_, input, temper, random_);
         value = Draw(style, input->scalar_type(), context, random_);
@@ -137,8 +122,7 @@ class Generator {
     }
     for (const VPRecipe* recipe : RecipesIn(survey_.plan.root())) {
       if (!recipe->MayRead()) continue;
-      scenario.styles[recipe] =
-          ChooseStyle(survey_, recipe->result(), temper, random_);
+      scenario.styles[recipe] = ChooseStyle(survey_, recipe->result(), temper, random_);
     }
     return scenario;
   }
@@ -146,13 +130,13 @@ class Generator {
   std::optional<Found> Attempt(uint64_t trips, Temper temper) {
     Scenario scenario = DrawScenario(trips, temper);
     // Half of the searches end before their count does.
-    const uint64_t spare =
-        survey_.searches && random_.OneIn(2) ? 1 + random_.Below(lanes_) : 0;
+    const uint64_t spare = survey_.searches && random_.OneIn(2) ? 1 + random_.Below(lanes_) : 0;
     SolveForTrips(survey_, trips + spare, scenario.inputs, random_);
-    const std::optional<uint64_t> counted =
-        CountedTrips(survey_, scenario.inputs);
+    const std::optional<uint64_t> counted = CountedTrips(survey_, scenario.inputs);
     if (counted && !survey_.searches) {
-      if (*counted > kMostTrips) {
+      // A long run is the last resort, for a count that no live-in shortens.
+      const bool has_choice = !set_.samples.empty() && set_.samples.front().trips < *counted / 8;
+      if (*counted > (has_choice ? 8 * trips + 64 : kMostTrips)) {
         set_.last_failure = "a loop that runs for too long";
         return std::nullopt;
       }
@@ -173,8 +157,7 @@ class Generator {
     std::vector<uint64_t> staying;
     std::vector<uint64_t> leaving;
     std::optional<Found> best;
-    for (int probe = 0; probe < kProbes && staying.size() < kEnoughSeeds;
-         ++probe) {
+    for (int probe = 0; probe < kProbes && staying.size() < kEnoughSeeds; ++probe) {
       scenario.seed = random_.Next();
       std::optional<Found> found = Try(scenario);
       if (!found) return best;
@@ -187,8 +170,7 @@ class Generator {
     }
     for (int round = 0; round < kProbes && !staying.empty(); ++round) {
       std::vector<uint64_t>& seeds = scenario.iteration_seeds;
-      while (seeds.size() + 1 < scenario.trips)
-        seeds.push_back(random_.Pick(staying));
+      while (seeds.size() + 1 < scenario.trips) seeds.push_back(random_.Pick(staying));
       seeds.push_back(random_.Pick(random_.OneIn(4) ? staying : leaving));
       std::optional<Found> found = Try(scenario);
       if (!found) break;
@@ -208,8 +190,7 @@ class Generator {
 
   // Moves all pointers into the object of `pointer`, by no more than keeps it
   // aligned.
-  void MoveObject(Scenario& scenario, const VPValue* pointer,
-                  uint64_t distance) const {
+  void MoveObject(Scenario& scenario, const VPValue* pointer, uint64_t distance) const {
     const uint64_t arena = Memory::ArenaOf(AddressOf(scenario, pointer));
     for (const VPExternalDef* input : survey_.inputs) {
       if (input->scalar_type()->isPointerTy() &&
@@ -220,11 +201,9 @@ class Generator {
     }
   }
 
-  const Memory::Object* ObjectOf(const Found& found,
-                                 const VPValue* pointer) const {
+  const Memory::Object* ObjectOf(const Found& found, const VPValue* pointer) const {
     if (!llvm::is_contained(survey_.inputs, pointer)) return nullptr;
-    return found.sample.inputs.memory.ObjectNear(
-        AddressOf(found.scenario, pointer));
+    return found.sample.inputs.memory.ObjectNear(AddressOf(found.scenario, pointer));
   }
 
   // Reading ahead goes wrong only where an object ends with its page.
@@ -237,19 +216,16 @@ class Generator {
       MoveObject(moved, pointer, -edge % kPageBytes);
     }
     std::optional<Found> result = Try(moved);
-    return result && result->sample.trips == found.sample.trips ? result
-                                                                : found;
+    return result && result->sample.trips == found.sample.trips ? result : found;
   }
 
   // Lays one object over another, at the distances where guards change their
   // answer.
   void AddOverlaps() {
     std::vector<std::pair<const VPValue*, const VPValue*>> pairs;
-    for (const auto* a = survey_.streams.begin(); a != survey_.streams.end();
-         ++a) {
+    for (const auto* a = survey_.streams.begin(); a != survey_.streams.end(); ++a) {
       for (const auto* b = std::next(a); b != survey_.streams.end(); ++b) {
-        if (!survey_.AreDisjoint(a->second, b->second))
-          pairs.emplace_back(a->first, b->first);
+        if (!survey_.AreDisjoint(a->second, b->second)) pairs.emplace_back(a->first, b->first);
       }
     }
     constexpr size_t kPlacements = 12;
@@ -257,42 +233,56 @@ class Generator {
     const uint64_t budget = steps_ + kStepBudget;
     std::optional<Found> apart;
     for (size_t i = 0; i < wanted && steps_ < budget; ++i) {
-      if (i % 4 == 0)
-        apart = Find(lanes_ + random_.Pick({0, 1, 1, 2}), Temper::kTame);
+      if (i % 4 == 0) apart = Find(lanes_ + random_.Pick({0, 1, 1, 2}), Temper::kTame);
       if (!apart) continue;
       // All placements of a few pairs, or some of many.
-      const auto [a, b] =
-          pairs.size() <= 3 ? pairs[i / kPlacements] : random_.Pick(pairs);
+      const auto [a, b] = pairs.size() <= 3 ? pairs[i / kPlacements] : random_.Pick(pairs);
       AddOverlap(*apart, a, b, i % kPlacements);
     }
   }
 
-  void AddOverlap(const Found& apart, const VPValue* a, const VPValue* b,
-                  size_t placement) {
+  void AddOverlap(const Found& apart, const VPValue* a, const VPValue* b, size_t placement) {
     const Memory::Object* fixed = ObjectOf(apart, a);
     const Memory::Object* moving = ObjectOf(apart, b);
     if (!fixed || !moving || fixed == moving) return;
     const uint64_t element = survey_.streams.find(a)->second.element_bytes;
     const uint64_t starts = fixed->begin - moving->begin;
     const uint64_t within = 1 + random_.Below(lanes_);
-    const uint64_t distances[] = {
-        starts + element,
-        starts - element,
-        starts + (lanes_ - 1) * element,
-        starts - (lanes_ - 1) * element,
-        starts + lanes_ * element,
-        starts - lanes_ * element,
-        starts,
-        starts + within * AlignOf(b),
-        starts - within * AlignOf(b),
-        fixed->end - moving->begin - AlignOf(b),
-        fixed->begin - moving->end + AlignOf(b),
-        AddressOf(apart.scenario, a) - AddressOf(apart.scenario, b)};
+    const uint64_t distances[] = {starts + element,
+                                  starts - element,
+                                  starts + (lanes_ - 1) * element,
+                                  starts - (lanes_ - 1) * element,
+                                  starts + lanes_ * element,
+                                  starts - lanes_ * element,
+                                  starts,
+                                  starts + within * AlignOf(b),
+                                  starts - within * AlignOf(b),
+                                  fixed->end - moving->begin - AlignOf(b),
+                                  fixed->begin - moving->end + AlignOf(b),
+                                  AddressOf(apart.scenario, a) - AddressOf(apart.scenario, b)};
     Scenario scenario = apart.scenario;
     MoveObject(scenario, b, distances[placement]);
     if (std::optional<Found> found = Try(scenario)) {
       found->sample.overlaps = true;
       Keep(std::move(found->sample));
+    }
+  }
+
+  // A live-in may be poison while a condition keeps the source from using it.
+  void AddPoison() {
+    constexpr size_t kMostTries = 8;
+    std::vector<const VPExternalDef*> suspects;
+    for (const VPExternalDef* input : survey_.inputs) {
+      if (survey_.PurposesOf(input) & ~interp::kForCount) suspects.push_back(input);
+    }
+    const uint64_t budget = steps_ + kStepBudget / 8;
+    for (size_t i = 0; i < std::min(kMostTries, 2 * suspects.size()) && steps_ < budget; ++i) {
+      Scenario scenario = DrawScenario(lanes_ + 1, Temper::kTame);
+      const Style style = i % 2 == 0 ? Style::kRare : Style::kPositive;
+      for (auto& entry : scenario.styles) entry.second = style;
+      SolveForTrips(survey_, scenario.trips, scenario.inputs, random_);
+      scenario.inputs.live_ins[random_.Pick(suspects)->description().name].poison = true;
+      if (auto sample = Explore(survey_, interpreter_, scenario).sample) Keep(std::move(*sample));
     }
   }
 
@@ -312,23 +302,19 @@ std::string DescribeObject(const Memory& memory, const Memory::Object& object) {
   std::string text = llvm::formatv("{0} bytes at {1:x}:", size, object.begin);
   for (uint64_t i = 0; i < std::min(size, kShownBytes); ++i) {
     const Memory::Byte byte = memory.Get(object.begin + i);
-    text += " " + (byte.marks & Memory::kSet ? llvm::toHex({byte.value}, true)
-                                             : "..");
+    text += " " + (byte.marks & Memory::kSet ? llvm::toHex({byte.value}, true) : "..");
   }
   return text + (size > kShownBytes ? " and more\n" : "\n");
 }
 
 }  // namespace
 
-SampleSet GenerateSamples(const VPlan& plan, unsigned lanes, unsigned vscale,
-                          uint64_t seed) {
+SampleSet GenerateSamples(const VPlan& plan, unsigned lanes, unsigned vscale, uint64_t seed) {
   return Generator(plan, std::max(lanes, 1U), vscale, seed).Generate();
 }
 
-std::optional<Sample> GenerateSimpleSample(const VPlan& plan, uint64_t trips,
-                                           unsigned vscale) {
-  std::optional<Found> found =
-      Generator(plan, 4, vscale, 0).Find(trips, Temper::kTame);
+std::optional<Sample> GenerateSimpleSample(const VPlan& plan, uint64_t trips, unsigned vscale) {
+  std::optional<Found> found = Generator(plan, 4, vscale, 0).Find(trips, Temper::kTame);
   return found ? std::optional(std::move(found->sample)) : std::nullopt;
 }
 
@@ -337,11 +323,9 @@ std::string DescribeInputs(const VPlan& plan, const Inputs& inputs) {
   for (const LiveIn* live_in : plan.Inputs()) {
     auto value = inputs.live_ins.find(live_in->name);
     if (value == inputs.live_ins.end()) continue;
-    text +=
-        live_in->name + " = " + FormatLane(value->second, live_in->type) + "\n";
+    text += live_in->name + " = " + FormatLane(value->second, live_in->type) + "\n";
   }
-  if (inputs.vscale != 1)
-    text += llvm::formatv("vscale = {0}\n", inputs.vscale);
+  if (inputs.vscale != 1) text += llvm::formatv("vscale = {0}\n", inputs.vscale);
   for (const auto& [arena, object] : inputs.memory.objects()) {
     text += DescribeObject(inputs.memory, object);
   }

@@ -26,20 +26,18 @@ struct Sample {
 
 struct SampleSet {
   std::vector<Sample> samples;
-  std::string
-      last_failure;  // Why the last input that was dropped did not count.
+  std::string last_failure;  // Why the last input that was dropped did not count.
 };
 
 // Samples that try a vector loop of `lanes` lanes: trip counts around that
 // number, disjoint and overlapping pointers, tame values and edge values. They
 // depend on the plan's text and the arguments alone.
-SampleSet GenerateSamples(const VPlan& plan, unsigned lanes,
-                          unsigned vscale = 1, uint64_t seed = 0);
+SampleSet GenerateSamples(const VPlan& plan, unsigned lanes, unsigned vscale = 1,
+                          uint64_t seed = 0);
 
 // One sample for people to read: small numbers, disjoint objects, and about
 // `trips` iterations.
-std::optional<Sample> GenerateSimpleSample(const VPlan& plan, uint64_t trips,
-                                           unsigned vscale = 1);
+std::optional<Sample> GenerateSimpleSample(const VPlan& plan, uint64_t trips, unsigned vscale = 1);
 
 // The live-ins and the objects with their first bytes, a line for each.
 std::string DescribeInputs(const VPlan& plan, const Inputs& inputs);

@@ -18,12 +18,11 @@ using ::testing::IsSupersetOf;
 class SamplesTest : public testing::Test {
  protected:
   // Also checks that each sample replays within its objects.
-  void Generate(const std::string& declarations, const std::string& entry,
-                const std::string& body, const std::string& facts = "") {
-    auto plan = ParsePlan("plan p {\nlive-in %a, %b : ptr\nlive-in %n : i64\n" +
-                              declarations + "\nentry:\n" + entry +
-                              "\n<x1> loop: " + facts + " {\nbody:\n" + body +
-                              "\n}\nexit:\nleave\n}\n",
+  void Generate(const std::string& declarations, const std::string& entry, const std::string& body,
+                const std::string& facts = "") {
+    auto plan = ParsePlan("plan p {\nlive-in %a, %b : ptr\nlive-in %n : i64\n" + declarations +
+                              "\nentry:\n" + entry + "\n<x1> loop: " + facts + " {\nbody:\n" +
+                              body + "\n}\nexit:\nleave\n}\n",
                           context_);
     ASSERT_TRUE(plan.ok()) << plan.status();
     plan_ = std::move(*plan);
@@ -36,10 +35,8 @@ class SamplesTest : public testing::Test {
   }
 
   // A loop of `%n + 1` iterations, in which `%pa` and `%pb` walk the arrays.
-  void GenerateCounted(const std::string& work,
-                       const std::string& declarations = "",
-                       const std::string& facts = "",
-                       const std::string& phis = "") {
+  void GenerateCounted(const std::string& work, const std::string& declarations = "",
+                       const std::string& facts = "", const std::string& phis = "") {
     Generate(declarations, "",
              phis + "\n%pa = gep inbounds %a, iv<loop> {scale=4}\n" +
                  "%pb = gep inbounds %b, iv<loop> {scale=4}\n" + work +
@@ -62,8 +59,7 @@ class SamplesTest : public testing::Test {
   std::set<int64_t> Distances() const {
     std::set<int64_t> distances;
     for (const Sample& sample : set_.samples) {
-      if (sample.overlaps)
-        distances.insert(Value(sample, "%a") - Value(sample, "%b"));
+      if (sample.overlaps) distances.insert(Value(sample, "%a") - Value(sample, "%b"));
     }
     return distances;
   }
@@ -73,8 +69,7 @@ class SamplesTest : public testing::Test {
   SampleSet set_;
 };
 
-constexpr char kCopy[] =
-    "%x = load %pb {alias-class=1} : i32\nstore %x, %pa {alias-class=0}";
+constexpr char kCopy[] = "%x = load %pb {alias-class=1} : i32\nstore %x, %pa {alias-class=0}";
 
 TEST_F(SamplesTest, CoversTripCountsAndDistancesAroundTheLanes) {
   GenerateCounted(kCopy);
@@ -85,8 +80,7 @@ TEST_F(SamplesTest, CoversTripCountsAndDistancesAroundTheLanes) {
 TEST_F(SamplesTest, ObjectsEndWhereTheLoopDoes) {
   GenerateCounted(kCopy);
   const Sample& sample = set_.samples.front();
-  const Memory::Object* object =
-      sample.inputs.memory.ObjectNear(Value(sample, "%a"));
+  const Memory::Object* object = sample.inputs.memory.ObjectNear(Value(sample, "%a"));
   EXPECT_EQ(object->begin, Value(sample, "%a"));
   EXPECT_EQ(object->end, object->begin + 4 * sample.trips);
 }
@@ -109,13 +103,12 @@ TEST_F(SamplesTest, DropsInputsOnWhichACountIsWrong) {
 }
 
 TEST_F(SamplesTest, SolvesForARangeOfPointers) {
-  Generate(
-      "",
-      "%x = ptrtoint %a : i64\n%y = ptrtoint %b : i64\n%bytes = sub %y, %x\n"
-      "%less = sub %bytes, 12\n%count = udiv %less, 12",
-      "%p = loop-phi %a, %next\nstore i32 1, %p\n%next = gep inbounds %p, 12\n"
-      "%done = icmp eq %next, %b\n%exit = counted %done, %count, "
-      "true\nloop-until %exit");
+  Generate("",
+           "%x = ptrtoint %a : i64\n%y = ptrtoint %b : i64\n%bytes = sub %y, %x\n"
+           "%less = sub %bytes, 12\n%count = udiv %less, 12",
+           "%p = loop-phi %a, %next\nstore i32 1, %p\n%next = gep inbounds %p, 12\n"
+           "%done = icmp eq %next, %b\n%exit = counted %done, %count, "
+           "true\nloop-until %exit");
   EXPECT_THAT(Trips(), IsSupersetOf({15, 16, 17}));
 }
 
@@ -135,9 +128,7 @@ TEST_F(SamplesTest, KeepsASearchGoingUpToAPageEnd) {
            "%y\nloop-until %differ");
   EXPECT_THAT(Trips(), IsSupersetOf({15, 16, 17, 32}));
   EXPECT_TRUE(llvm::any_of(set_.samples, [](const Sample& sample) {
-    return sample.inputs.memory.ObjectNear(Value(sample, "%a"))->end %
-               kPageBytes ==
-           0;
+    return sample.inputs.memory.ObjectNear(Value(sample, "%a"))->end % kPageBytes == 0;
   }));
 }
 
@@ -172,18 +163,14 @@ TEST_F(SamplesTest, ASafeLoadHasItsBytesInEveryIteration) {
   ASSERT_FALSE(set_.samples.empty());
   for (const Sample& sample : set_.samples) {
     const uint64_t a = Value(sample, "%a");
-    EXPECT_EQ(sample.inputs.memory.ObjectNear(a)->end,
-              a + 40 * (sample.trips - 1) + 4);
+    EXPECT_EQ(sample.inputs.memory.ObjectNear(a)->end, a + 40 * (sample.trips - 1) + 4);
   }
 }
 
 TEST_F(SamplesTest, TellsExactSumsFromOthers) {
-  auto exact_and_long = [](const Sample& sample) {
-    return sample.exact && sample.trips >= 16;
-  };
+  auto exact_and_long = [](const Sample& sample) { return sample.exact && sample.trips >= 16; };
   const std::string phi = "%sum = loop-phi float 0.0, %next";
-  GenerateCounted("%x = load %pa : float\n%next = fadd reassoc %sum, %x", "",
-                  "", phi);
+  GenerateCounted("%x = load %pa : float\n%next = fadd reassoc %sum, %x", "", "", phi);
   EXPECT_TRUE(llvm::any_of(set_.samples, exact_and_long));
   EXPECT_FALSE(llvm::all_of(set_.samples, std::mem_fn(&Sample::exact)));
   GenerateCounted("%next = fadd reassoc %sum, 0.1", "", "", phi);
@@ -202,9 +189,8 @@ TEST_F(SamplesTest, DescribesASimpleSample) {
   GenerateCounted(kCopy);
   const std::optional<Sample> sample = GenerateSimpleSample(*plan_, 2);
   ASSERT_TRUE(sample);
-  EXPECT_THAT(
-      DescribeInputs(*plan_, sample->inputs),
-      testing::AllOf(HasSubstr("%n = 1\n"), HasSubstr("8 bytes at 0x")));
+  EXPECT_THAT(DescribeInputs(*plan_, sample->inputs),
+              testing::AllOf(HasSubstr("%n = 1\n"), HasSubstr("8 bytes at 0x")));
 }
 
 }  // namespace

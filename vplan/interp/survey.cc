@@ -12,8 +12,7 @@ using Slice = llvm::SetVector<const VPValue*>;
 
 // `start` and all that it is computed from, up to loads, through the values
 // that `follow` accepts.
-Slice SliceOf(const VPValue* start,
-              llvm::function_ref<bool(const VPValue*)> follow) {
+Slice SliceOf(const VPValue* start, llvm::function_ref<bool(const VPValue*)> follow) {
   Slice slice;
   slice.insert(start);
   for (size_t i = 0; i < slice.size(); ++i) {
@@ -34,8 +33,7 @@ void Mark(Survey& survey, const VPValue* value, Purpose purpose) {
   for (const VPValue* part : SliceOf(value)) survey.purposes[part] |= purpose;
 }
 
-void NoteExit(Survey& survey, const VPValue* condition,
-              const VPRegionBlock& loop) {
+void NoteExit(Survey& survey, const VPValue* condition, const VPRegionBlock& loop) {
   if (DefinedBy(condition, Opcode::kCounted)) return;
   const bool outermost = !loop.EnclosingLoop();
   const Purpose purpose = outermost ? kForExit : kForInnerBound;
@@ -52,14 +50,12 @@ void NoteExit(Survey& survey, const VPValue* condition,
 
 void NoteAccess(Survey& survey, const VPMemoryRecipe& access) {
   Mark(survey, access.address(), kForAddress);
-  if (access.MayRead() && access.HasFlags(kSafe))
-    survey.safe_loads.push_back(&access);
+  if (access.MayRead() && access.HasFlags(kSafe)) survey.safe_loads.push_back(&access);
   for (const VPValue* root : RootsOf(access.address())) {
     Stream& stream = survey.streams[root];
     stream.accesses.push_back(&access);
     stream.align = std::max(stream.align, access.Get(Attr::kAlign));
-    stream.element_bytes =
-        std::max(stream.element_bytes, access.element_bytes());
+    stream.element_bytes = std::max(stream.element_bytes, access.element_bytes());
     stream.written |= access.MayWrite();
   }
 }
@@ -74,8 +70,7 @@ void NoteFloat(Survey& survey, const VPRecipe& recipe) {
   if (!recipe.HasFlags(kReassoc) && !survey.plan.info().hints.reorder) return;
   const int64_t intrinsic = recipe.Get(Attr::kIntrinsic);
   if (recipe.Is(Opcode::kFAdd) || recipe.Is(Opcode::kFSub) ||
-      intrinsic == llvm::Intrinsic::fmuladd ||
-      intrinsic == llvm::Intrinsic::fma ||
+      intrinsic == llvm::Intrinsic::fmuladd || intrinsic == llvm::Intrinsic::fma ||
       (recipe.Is(Opcode::kFMul) && IsOnCycle(recipe))) {
     survey.reorderable.insert(&recipe);
   }
@@ -84,15 +79,13 @@ void NoteFloat(Survey& survey, const VPRecipe& recipe) {
 void NoteRecipe(Survey& survey, const VPRecipe& recipe) {
   const VPRegionBlock* loop = recipe.parent()->EnclosingLoop();
   NoteFloat(survey, recipe);
-  if (const auto* access = dyn_cast<VPMemoryRecipe>(&recipe))
-    NoteAccess(survey, *access);
+  if (const auto* access = dyn_cast<VPMemoryRecipe>(&recipe)) NoteAccess(survey, *access);
   switch (recipe.opcode()) {
     case Opcode::kCounted:
       if (!loop) break;
-      Mark(survey, recipe.operand(1),
-           loop->EnclosingLoop() ? kForInnerBound : kForCount);
-      if (!loop->EnclosingLoop())
-        survey.bounds.push_back({recipe.operand(1), 1});
+      llvm::append_range(survey.never_poison, recipe.operands().drop_front());
+      Mark(survey, recipe.operand(1), loop->EnclosingLoop() ? kForInnerBound : kForCount);
+      if (!loop->EnclosingLoop()) survey.bounds.push_back({recipe.operand(1), 1});
       break;
     case Opcode::kExitIf:
     case Opcode::kLoopUntil:
@@ -116,7 +109,7 @@ void NoteRecipe(Survey& survey, const VPRecipe& recipe) {
 void NoteVectorLimit(Survey& survey) {
   for (const VPRegionBlock* loop : survey.plan.VectorLoops()) {
     const VPRecipe* end = loop->exiting()->terminator();
-    const VPValue* limit = loop->iterate() ? loop->iterate()->limit()
+    const VPValue* limit = loop->iterate()                   ? loop->iterate()->limit()
                            : end->Is(Opcode::kBranchOnCount) ? end->operand(1)
                                                              : nullptr;
     if (!limit || !survey.bounds.empty()) continue;
@@ -131,8 +124,7 @@ Survey::Survey(const VPlan& plan) : plan(plan), open_zeros(HasOpenZeros(plan)) {
   llvm::DenseSet<const VPValue*> seen;
   for (const VPRecipe* recipe : RecipesIn(plan.root())) {
     NoteRecipe(*this, *recipe);
-    for (const VPValue* operand :
-         recipe->operands().drop_front(recipe->Is(Opcode::kCall))) {
+    for (const VPValue* operand : recipe->operands().drop_front(recipe->Is(Opcode::kCall))) {
       const auto* live_in = dyn_cast<VPExternalDef>(operand);
       if (!live_in || !seen.insert(live_in).second) continue;
       if (const auto* constant = dyn_cast<VPConstant>(live_in)) {
@@ -144,16 +136,14 @@ Survey::Survey(const VPlan& plan) : plan(plan), open_zeros(HasOpenZeros(plan)) {
   }
   NoteVectorLimit(*this);
   for (const VPRegionBlock* loop : LoopsIn(plan.root())) {
-    if (!loop->EnclosingLoop())
-      max_trips = std::max(max_trips, loop->loop().max_trips);
+    if (!loop->EnclosingLoop()) max_trips = std::max(max_trips, loop->loop().max_trips);
   }
 }
 
 bool Survey::AreDisjoint(const Stream& a, const Stream& b) const {
   for (const VPRecipe* x : a.accesses) {
     for (const VPRecipe* y : b.accesses) {
-      if ((x->MayWrite() || y->MayWrite()) &&
-          plan.SeparationOf(*x, *y) != Separation::kDisjoint) {
+      if ((x->MayWrite() || y->MayWrite()) && plan.SeparationOf(*x, *y) != Separation::kDisjoint) {
         return false;
       }
     }
@@ -162,9 +152,8 @@ bool Survey::AreDisjoint(const Stream& a, const Stream& b) const {
 }
 
 llvm::SmallVector<const VPValue*> RootsOf(const VPValue* address) {
-  const Slice pointers = SliceOf(address, [](const VPValue* value) {
-    return value->scalar_type()->isPointerTy();
-  });
+  const Slice pointers =
+      SliceOf(address, [](const VPValue* value) { return value->scalar_type()->isPointerTy(); });
   return llvm::filter_to_vector<6>(pointers, [](const VPValue* value) {
     return isa<VPExternalDef>(value) && !isa<VPConstant>(value);
   });

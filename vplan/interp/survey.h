@@ -34,19 +34,17 @@ struct Stream {
 struct Survey {
   explicit Survey(const VPlan& plan);
 
-  unsigned PurposesOf(const VPValue* value) const {
-    return purposes.lookup(value);
-  }
+  unsigned PurposesOf(const VPValue* value) const { return purposes.lookup(value); }
   // Whether a fact of the plan forbids the two to overlap.
   bool AreDisjoint(const Stream& a, const Stream& b) const;
 
   const VPlan& plan;
-  std::vector<const VPExternalDef*>
-      inputs;  // All but constants, tables and callees.
+  std::vector<const VPExternalDef*> inputs;  // All but constants, tables and callees.
   llvm::MapVector<const VPValue*, Stream> streams;
   llvm::DenseMap<const VPValue*, unsigned> purposes;
   std::vector<const VPConstant*> constants;
   std::vector<const VPMemoryRecipe*> safe_loads;
+  std::vector<const VPValue*> never_poison;
 
   // An outermost loop runs `value + more` iterations at most.
   struct Bound {
@@ -57,9 +55,8 @@ struct Survey {
   uint64_t max_trips = 0;  // 0 if unknown.
   bool searches = false;   // An outermost loop has an exit with no count.
 
-  llvm::DenseSet<const VPRecipe*>
-      reorderable;          // Floating-point sums and products.
-  bool open_zeros = false;  // The sign of a floating-point zero may be open.
+  llvm::DenseSet<const VPRecipe*> reorderable;  // Floating-point sums and products.
+  bool open_zeros = false;                      // The sign of a floating-point zero may be open.
 };
 
 // The pointer live-ins from which `address` may be derived.

@@ -10,13 +10,9 @@ namespace {
 class Solver {
  public:
   Solver(const Survey& survey, uint64_t trips, Inputs& inputs, Random& random)
-      : survey_(survey),
-        trips_(static_cast<int64_t>(trips)),
-        inputs_(inputs),
-        random_(random) {
+      : survey_(survey), trips_(static_cast<int64_t>(trips)), inputs_(inputs), random_(random) {
     for (const VPExternalDef* input : survey.inputs) {
-      if (survey.PurposesOf(input) & kForCount &&
-          !input->scalar_type()->isFloatingPointTy()) {
+      if (survey.PurposesOf(input) & kForCount && !input->scalar_type()->isFloatingPointTy()) {
         unknowns_.push_back(input);
       }
     }
@@ -25,8 +21,7 @@ class Solver {
   void Run() {
     constexpr int kRounds = 40;
     double miss = std::abs(Miss());
-    for (int round = 0; round < kRounds && miss != 0 && !unknowns_.empty();
-         ++round) {
+    for (int round = 0; round < kRounds && miss != 0 && !unknowns_.empty(); ++round) {
       const VPExternalDef* unknown = random_.Pick(unknowns_);
       const llvm::APInt before = ValueOf(unknown);
       if (random_.OneIn(2)) Jump(unknown);
@@ -43,8 +38,7 @@ class Solver {
   }
 
   double Miss() const {
-    return static_cast<double>(
-               CountedTrips(survey_, inputs_).value_or(UINT64_MAX)) -
+    return static_cast<double>(CountedTrips(survey_, inputs_).value_or(UINT64_MAX)) -
            static_cast<double>(trips_);
   }
 
@@ -69,9 +63,7 @@ class Solver {
       value += probe;
       const double slope = (Miss() - miss) / probe;
       value -= probe;
-      if (slope == 0 || std::abs(slope) > kFarthest ||
-          std::abs(miss / slope) > kFarthest)
-        continue;
+      if (slope == 0 || std::abs(slope) > kFarthest || std::abs(miss / slope) > kFarthest) continue;
       value += std::llround(-miss / slope);
       return;
     }
@@ -86,8 +78,7 @@ class Solver {
 
 }  // namespace
 
-void SolveForTrips(const Survey& survey, uint64_t trips, Inputs& inputs,
-                   Random& random) {
+void SolveForTrips(const Survey& survey, uint64_t trips, Inputs& inputs, Random& random) {
   Solver(survey, trips, inputs, random).Run();
 }
 
