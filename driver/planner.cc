@@ -199,10 +199,13 @@ class Search {
 
   void ChooseUf(Candidate& main) {
     const bool is_nest = loop_.num_blocks() > 1;
+    const bool compresses = llvm::any_of(RecipesIn(loop_), [](const VPRecipe* recipe) {
+      return recipe->MayWrite() && recipe->Get<Access>(Attr::kAccess) == Access::kCompressed;
+    });
     const size_t recipes = RecipesIn(loop_).size();
     const unsigned most = forced_uf_             ? forced_uf_
                           : hints_.optimize_size ? 1
-                          : is_nest              ? kMaxNestUf
+                          : is_nest || compresses ? kMaxNestUf
                                                  : kMaxUf;
     const uint64_t vf = main.vf.getKnownMinValue();
     if (forced_uf_) {

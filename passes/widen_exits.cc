@@ -87,7 +87,7 @@ class ExitWidener {
   std::optional<Refusal> Run(const Target& target, bool wants_head, VPBasicBlock* last_done) {
     FuseExits();
     for (VPRecipe* recipe : ExitTests(loop_)) {
-      if (recipe->Has(kPinned) && !recipe->Is(Opcode::kExitIf)) continue;
+      if (!recipe->Is(Opcode::kExitIf) && (recipe->Has(kPinned) || !recipe->HasUsedResult())) continue;
       tests_.push_back(recipe);
       if (!recipe->Is(Opcode::kLoadAhead)) continue;
       loads_.push_back(recipe);
@@ -99,7 +99,12 @@ class ExitWidener {
     if (wants_head && CanHaveHead()) AddHead(*last_done);
     if (!loads_.empty()) AddProbe();
     if (is_search_) SkipAhead();
-    if (loop_.loop().folded) StopAtLimit();
+    if (!stage_.HasLimit()) {
+      loop_.exiting()->terminator()->Erase();
+      At(loop_.exiting()).Create(Opcode::kLoopUntil, plan_.GetBool(false));
+    } else if (loop_.loop().folded) {
+      StopAtLimit();
+    }
     return std::nullopt;
   }
 
@@ -183,7 +188,8 @@ class ExitWidener {
   // Each round tests the lanes up to the nearest page boundary, and then admits the first load that
   // ends there to its next page. Gives the phi of the lanes that are known not to leave.
   VPValue* FillProbe(VPBuilder before, VPBuilder round) const {
-    VPValue* index = loop_.canonical_iv();
+    VPValue* index = before.Value(Opcode::kFreeze, loop_.canonical_iv(), loop_.canonical_iv()->type(),
+                                  {{Attr::kLikelihood, kRarely}});
     VPValue* all = plan_.GetIndex(lanes_);
     VPLoopPhiRecipe* passed = round.LoopPhi(plan_.GetIndex(0));
     llvm::SmallVector<VPLoopPhiRecipe*> readable;
@@ -209,7 +215,7 @@ class ExitWidener {
           round.Create(Opcode::kExitIf, leaves);
           continue;
         }
-        if (loop_.loop().folded) {
+        if (loop_.loop().folded && stage_.HasLimit()) {
           VPValue* left = round.Sub(stage_.limit(), index);
           leaves = round.Binary(Opcode::kOr, leaves, round.Compare(Predicate::kUle, left, known));
           first = round.Combine(Combiner::kUMin, first, left);
@@ -253,7 +259,6 @@ class ExitWidener {
 
   // A search has no mask for its tail. What it finds past the limit does not count.
   void StopAtLimit() const {
-    if (!stage_.HasLimit()) return;
     VPRecipe* handed_on = stage_.HandedOn(loop_.canonical_iv());
     if (!handed_on) return;
     handed_on->SetOperand(

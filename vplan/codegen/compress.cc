@@ -40,14 +40,19 @@ class PackedAccess {
                     ? builder_.CreateBitOrPointerCast(emitter.Get(recipe.data()), type_)
                     : nullptr),
         unit_bytes_(bytes_ >= 4 && emitter.isa().Has("avx2") ? 4 : 1),
-        piece_lanes_(std::min({kMaxPieceLanes, lanes_, (unit_bytes_ == 4 ? 32 : 16) / bytes_})) {}
+        piece_lanes_(std::min({kMaxPieceLanes, lanes_, (unit_bytes_ == 4 ? 32 : 16) / bytes_})),
+        register_lanes_(std::min<unsigned>(lanes_ / PartsOfMask(recipe).size(), 64)),
+        registers_(MaskRegisters()) {}
 
   // The loaded vector, or null.
   Value* Emit() {
     const Isa& isa = emitter_.isa();
     const bool is_native = isa.Has("avx512vl") && (bytes_ >= 4 || isa.Has("avx512vbmi2"));
     const bool has_tables = (isa.Has("ssse3") || isa.Has("neon")) && recipe_.history();
-    Value* loaded = is_native ? Natively() : has_tables ? WithHistory() : LaneByLane();
+    Value* loaded = is_native     ? Natively()
+                    : !has_tables ? LaneByLane()
+                    : stored_     ? StorePieces()
+                                  : LoadPieces();
     return loaded ? builder_.CreateBitOrPointerCast(loaded, Emitter::TypeOf(recipe_.data()))
                   : nullptr;
   }
@@ -60,13 +65,7 @@ class PackedAccess {
   void Write(Value* value, Value* to, Value* mask = nullptr) {
     emitter_.Annotate(Store(builder_, value, to, AlignOf(recipe_), mask), recipe_);
   }
-  Value* Bits(unsigned first, unsigned count) {
-    return builder_.CreateBitCast(Slice(builder_, mask_, first, count), builder_.getIntNTy(count));
-  }
-  Value* Population(Value* bits) {
-    return builder_.CreateZExtOrTrunc(builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits),
-                                      builder_.getInt64Ty());
-  }
+  Value* Population(Value* bits) { return builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits); }
 
   // The instruction that compresses straight to memory is microcoded on some processors.
   Value* Natively() {
@@ -75,11 +74,12 @@ class PackedAccess {
           builder_.CreateMaskedExpandLoad(type_, address_, AlignOf(recipe_), mask_), recipe_);
     }
     const unsigned each = std::min(lanes_, 64 / bytes_);
+    const Values rows = Rows(each);
     Value* to = address_;
     for (unsigned first = 0; first < lanes_; first += each) {
       Value* part = Slice(builder_, stored_, first, each);
       Value* mask = Slice(builder_, mask_, first, each);
-      Value* count = Population(builder_.CreateZExt(Bits(first, each), builder_.getInt64Ty()));
+      Value* count = Population(rows[first / each]);
       Value* ones = builder_.getInt64(~uint64_t{0});
       Value* low = builder_.CreateNot(builder_.CreateShl(ones, count));
       if (each == 64) {
@@ -95,63 +95,142 @@ class PackedAccess {
     return nullptr;
   }
 
-  Value* WithHistory() {
-    llvm::BasicBlock* pieces = emitter_.NewBlock("packed.pieces");
+  Value* HasHistory() {
+    return builder_.CreateICmpUGE(emitter_.Get(recipe_.history()), builder_.getInt64(piece_lanes_));
+  }
+
+  void BranchUsually(Value* condition, llvm::BasicBlock* usual, llvm::BasicBlock* rare) {
+    builder_.CreateCondBr(condition, usual, rare,
+                          llvm::MDBuilder(builder_.getContext()).createBranchWeights(15, 1));
+  }
+
+  // Until there is enough history, the pieces go to the stack and are copied from there.
+  Value* StorePieces() {
+    Value* buffer = At(StackBuffer(builder_, (piece_lanes_ + lanes_) * bytes_),
+                       builder_.getInt64(piece_lanes_));
+    Value* has_history = HasHistory();
+    Value* history = At(builder_.CreateSelect(has_history, address_, buffer),
+                        builder_.getInt64(-int64_t{piece_lanes_}));
+    Value* count = Population(registers_.front());
+    for (Value* bits : llvm::drop_begin(registers_)) {
+      count = builder_.CreateAdd(count, Population(bits));
+    }
+    Value* saved = Read(PieceType(), history);
+    Value* place = At(history, count);
+    const Values rows = Rows(piece_lanes_);
+    for (size_t piece = rows.size(); piece-- > 0;) {
+      Write(Shuffle(Slice(builder_, stored_, piece * piece_lanes_, piece_lanes_), rows[piece]), place);
+      place = At(place, builder_.CreateNeg(Population(rows[piece])));
+    }
+    Write(saved, history);
+
     llvm::BasicBlock* start = emitter_.NewBlock("packed.start");
     llvm::BasicBlock* done = emitter_.NewBlock("packed.done");
-    // Masks are cheaper to hand to another block as integers.
-    const Values rows = RowNumbers();
-    const Values words = Words();
-    builder_.CreateCondBr(
-        builder_.CreateICmpUGE(emitter_.Get(recipe_.history()), builder_.getInt64(piece_lanes_)),
-        pieces, start, llvm::MDBuilder(builder_.getContext()).createBranchWeights(15, 1));
-    emitter_.Enter(pieces);
-    Value* by_pieces = ByPieces(rows);
-    pieces = builder_.CreateBr(done)->getParent();
+    BranchUsually(has_history, done, start);
     emitter_.Enter(start);
-    Value* by_lanes = LaneByLane(words);
+    if (lanes_ > piece_lanes_) Copy(PieceType(), piece_lanes_, buffer, count, done);
+    Copy(element_, 1, buffer, count, done);
+    builder_.CreateBr(done);
+    emitter_.Enter(done);
+    return nullptr;
+  }
+
+  // If there are at least `step` elements, copies all `count` of them in units of that many, the
+  // last overlapping, and goes to `done`.
+  void Copy(llvm::Type* unit, unsigned step, Value* from, Value* count, llvm::BasicBlock* done) {
+    llvm::BasicBlock* before = builder_.GetInsertBlock();
+    llvm::BasicBlock* loop = emitter_.NewBlock("packed.copy");
+    llvm::BasicBlock* fewer = emitter_.NewBlock("packed.fewer");
+    Value* size = builder_.getInt64(step);
+    builder_.CreateCondBr(builder_.CreateICmpUGE(count, size), loop, fewer);
+    emitter_.Enter(loop);
+    llvm::PHINode* left = builder_.CreatePHI(count->getType(), 2);
+    Value* index = builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, left, size);
+    // Opaque, or LLVM would call memcpy.
+    index = Opaque(builder_, index);
+    Write(Read(unit, At(from, index)), At(address_, index));
+    left->addIncoming(count, before);
+    left->addIncoming(index, loop);
+    MarkVectorized(*builder_.CreateCondBr(builder_.CreateIsNotNull(index), loop, done), nullptr,
+                   Product::kVectorLoop);
+    emitter_.Enter(fewer);
+  }
+
+  Value* LoadPieces() {
+    llvm::BasicBlock* usual = emitter_.NewBlock("packed.pieces");
+    llvm::BasicBlock* start = emitter_.NewBlock("packed.start");
+    llvm::BasicBlock* done = emitter_.NewBlock("packed.done");
+    BranchUsually(HasHistory(), usual, start);
+    emitter_.Enter(usual);
+    Value* usually = ReadPieces(/*masked=*/false);
+    usual = builder_.CreateBr(done)->getParent();
+    emitter_.Enter(start);
+    Value* at_start = unit_bytes_ == 4 ? ReadPieces(/*masked=*/true) : LaneByLane();
     start = builder_.CreateBr(done)->getParent();
     emitter_.Enter(done);
-    if (stored_) return nullptr;
     llvm::PHINode* loaded = builder_.CreatePHI(type_, 2);
-    loaded->addIncoming(by_pieces, pieces);
-    loaded->addIncoming(by_lanes, start);
+    loaded->addIncoming(usually, usual);
+    loaded->addIncoming(at_start, start);
     return loaded;
   }
 
-  // The lanes whose bits one instruction takes out of the mask.
-  unsigned RegisterLanes() const {
-    return std::min(lanes_, (emitter_.isa().Has("avx2") ? 32 : 16) / bytes_);
-  }
-
-  Values Registers() {
-    for (unsigned first = registers_.size() * RegisterLanes(); first < lanes_;
-         first += RegisterLanes()) {
-      registers_.push_back(builder_.CreateZExt(Bits(first, RegisterLanes()), builder_.getInt64Ty()));
+  // Each piece ends where its elements end. If `masked`, it reads no others.
+  Value* ReadPieces(bool masked) {
+    const llvm::ElementCount lanes = PieceType()->getElementCount();
+    Value* place = At(address_, builder_.getInt64(-int64_t{piece_lanes_}));
+    Values pieces;
+    for (Value* row : Rows(piece_lanes_)) {
+      Value* count = Population(row);
+      place = At(place, count);
+      Value* wanted =
+          masked ? builder_.CreateICmpSGT(
+                       builder_.CreateVectorSplat(lanes, builder_.CreateTrunc(count, element_)),
+                       builder_.CreateVectorReverse(Steps(builder_, element_, lanes)))
+                 : nullptr;
+      pieces.push_back(Shuffle(builder_.CreateFreeze(Read(PieceType(), place, wanted)), row));
     }
-    return registers_;
+    return Concat(builder_, pieces);
   }
 
-  // The bits of the mask for each piece.
-  Values RowNumbers() {
+  llvm::FixedVectorType* PieceType() const {
+    return llvm::FixedVectorType::get(element_, piece_lanes_);
+  }
+
+  // The parts of an unrolled mask each come out of their registers by themselves.
+  static llvm::ArrayRef<VPValue*> PartsOfMask(const VPRecipe& recipe) {
+    const VPRecipe* concat = DefinedBy(recipe.mask(), Opcode::kConcat);
+    return concat ? concat->operands() : recipe.operands().take_back();
+  }
+
+  Values MaskRegisters() {
+    Values registers;
+    if (PartsOfMask(recipe_).size() * register_lanes_ == lanes_) {
+      for (const VPValue* part : PartsOfMask(recipe_)) {
+        registers.push_back(MaskBits(emitter_, part, recipe_));
+      }
+      return registers;
+    }
+    for (Value* part : Split(builder_, mask_, register_lanes_)) {
+      registers.push_back(Opaque(builder_, builder_.CreateBitCast(part, builder_.getInt64Ty())));
+    }
+    return registers;
+  }
+
+  // The bits of the mask, `count` at a time.
+  Values Rows(unsigned count) {
     Values rows;
-    for (Value* bits : Registers()) {
-      for (unsigned first = 0; first < RegisterLanes(); first += piece_lanes_) {
-        rows.push_back(
-            builder_.CreateAnd(builder_.CreateLShr(bits, first), (1U << piece_lanes_) - 1));
+    for (unsigned first = 0; first < lanes_; first += std::min(count, register_lanes_)) {
+      Value* bits = registers_[first / register_lanes_];
+      if (count < register_lanes_) {
+        rows.push_back(builder_.CreateAnd(builder_.CreateLShr(bits, first % register_lanes_),
+                                          llvm::maxUIntN(count)));
+      } else if (first % count == 0) {
+        rows.push_back(bits);
+      } else {
+        rows.back() = builder_.CreateOr(rows.back(), builder_.CreateShl(bits, first % count));
       }
     }
     return rows;
-  }
-
-  // The bits of the mask, 64 at a time.
-  Values Words() {
-    Values words(llvm::divideCeil(lanes_, 64), builder_.getInt64(0));
-    for (const auto [number, bits] : llvm::enumerate(Registers())) {
-      const unsigned first = number * RegisterLanes();
-      words[first / 64] = builder_.CreateOr(builder_.CreateShl(bits, first % 64), words[first / 64]);
-    }
-    return words;
   }
 
   llvm::GlobalVariable* Table() {
@@ -188,33 +267,9 @@ class PackedAccess {
     return builder_.CreateBitCast(Permute(emitter_, units, order), piece->getType());
   }
 
-  Value* ByPieces(const Values& rows) {
-    auto* type = llvm::FixedVectorType::get(element_, piece_lanes_);
-    Value* history = At(address_, builder_.getInt64(-int64_t{piece_lanes_}));
-    Values places;
-    for (Value* row : rows) {
-      places.push_back(At(places.empty() ? history : places.back(), Population(row)));
-    }
-    if (!stored_) {
-      Values pieces;
-      for (const auto [place, row] : llvm::zip(places, rows)) {
-        pieces.push_back(Shuffle(Read(type, place), row));
-      }
-      return Concat(builder_, pieces);
-    }
-    Value* saved = Read(type, history);
-    for (size_t piece = rows.size(); piece-- > 0;) {
-      Write(Shuffle(Slice(builder_, stored_, piece * piece_lanes_, piece_lanes_), rows[piece]),
-            places[piece]);
-    }
-    Write(saved, history);
-    return nullptr;
-  }
-
-  Value* LaneByLane() { return LaneByLane(Words()); }
-
   // A loop over the set bits, with the vector on the stack.
-  Value* LaneByLane(const Values& words) {
+  Value* LaneByLane() {
+    const Values words = Rows(64);
     Value* buffer = StackBuffer(builder_, lanes_ * bytes_);
     const llvm::Align align(bytes_);
     if (stored_) builder_.CreateAlignedStore(stored_, buffer, align);
@@ -259,7 +314,8 @@ class PackedAccess {
   Value* const stored_;  // Null for a load.
   const unsigned unit_bytes_;  // Of what a shuffle moves.
   const unsigned piece_lanes_;
-  Values registers_;
+  const unsigned register_lanes_;
+  const Values registers_;  // The bits of the mask.
 };
 
 }  // namespace

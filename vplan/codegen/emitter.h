@@ -56,6 +56,9 @@ class Emitter {
   // Whether some store of the plan may touch what `load` reads.
   bool MayBeOverwritten(const VPRecipe& load) const;
 
+  // Where `MaskBits` keeps what it made of a mask in a block.
+  llvm::Value*& KnownBits(const VPValue* mask, const VPBlock* block) { return bits_[{mask, block}]; }
+
   // A block is in no function until it is entered.
   llvm::BasicBlock* NewBlock(const llvm::Twine& name);
   void Enter(llvm::BasicBlock* block);
@@ -84,6 +87,7 @@ class Emitter {
   llvm::IRBuilder<> builder_;
   llvm::BasicBlock* last_block_;
   llvm::DenseMap<const VPValue*, llvm::SmallVector<llvm::Value*, 1>> values_;
+  llvm::DenseMap<std::pair<const VPValue*, const VPBlock*>, llvm::Value*> bits_;
   std::map<int64_t, Scopes> scopes_;           // By alias class.
   std::map<int64_t, const VPRecipe*> stores_;  // One per alias class, and -1 for none.
 };

@@ -47,6 +47,9 @@ llvm::Value* Permute(Emitter& emitter, llvm::Value* table, llvm::Value* indices)
 
 // masks.cc
 llvm::Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe);
+// A fixed mask of up to 64 lanes as an i64, which the recipes of one block share. LLVM would turn
+// shifts of it back into moves of single lanes, so it is opaque.
+llvm::Value* MaskBits(Emitter& emitter, const VPValue* mask, const VPRecipe& user);
 llvm::Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe);
 
 // reductions.cc

@@ -86,11 +86,26 @@ Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe) {
   return builder.CreateICmpSGT(spread, Steps(builder, narrow, count));
 }
 
+Value* MaskBits(Emitter& emitter, const VPValue* mask, const VPRecipe& user) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  Value*& bits = emitter.KnownBits(mask, user.parent());
+  if (!bits) {
+    Value* lanes = emitter.Get(mask);
+    bits = Opaque(builder, builder.CreateZExt(
+                               builder.CreateBitCast(lanes, builder.getIntNTy(LanesOf(lanes))),
+                               builder.getInt64Ty()));
+  }
+  return bits;
+}
+
 Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe) {
   llvm::IRBuilderBase& builder = emitter.builder();
   Value* mask = emitter.Get(recipe.operand(0));
   if (recipe.Is(Opcode::kAny)) {
     return mask->getType()->isVectorTy() ? builder.CreateOrReduce(mask) : mask;
+  }
+  if (recipe.Is(Opcode::kCountActive) && emitter.isa().Has("popcnt") && LanesOf(mask) <= 64) {
+    return builder.CreateUnaryIntrinsic(Intrinsic::ctpop, MaskBits(emitter, recipe.operand(0), recipe));
   }
   return CountOf(mask).isScalable() ? QueryScalable(builder, recipe.opcode(), mask)
                                     : QueryFixed(builder, recipe.opcode(), mask);

@@ -1,6 +1,7 @@
 #include "vplan/codegen/vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/InlineAsm.h"
 
 namespace vplan {
 
@@ -60,6 +61,16 @@ Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCou
   if (count.isScalable()) return builder.CreateStepVector(type);
   return builder.CreateZExtOrTrunc(
       builder.CreateStepVector(llvm::VectorType::get(builder.getInt64Ty(), count)), type);
+}
+
+Value* Opaque(llvm::IRBuilderBase& builder, Value* scalar) {
+  llvm::Type* type = scalar->getType();
+  llvm::CallInst* call = builder.CreateCall(
+      llvm::InlineAsm::get(llvm::FunctionType::get(type, type, false), "", "=r,0", false), scalar);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  return call;
 }
 
 Value* StackBuffer(llvm::IRBuilderBase& builder, unsigned bytes) {

@@ -26,6 +26,9 @@ llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsig
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
+// An i64 or a pointer as it is, but LLVM no longer knows where it came from.
+llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* scalar);
+
 // Room for a fixed vector in the function's frame.
 llvm::Value* StackBuffer(llvm::IRBuilderBase& builder, unsigned bytes);
 

@@ -341,11 +341,14 @@ class LlvmTarget final : public Target {
     const double lanes = LanesOf(recipe);
     // A loop over the lanes that are on, whose end is hard to predict.
     if (!recipe.history() || !(Has("ssse3") || triple_.isAArch64())) return Scalar(4 * lanes + 30);
-    // A row of a table and a shuffle for each piece. A store also waits to save its history.
+    // A row of a table and a shuffle for each piece.
     const double piece_bits = data->bits() >= 32 && Has("avx2") ? 256 : 128;
     const double pieces = std::ceil(std::max(lanes / 8, BitsIn(data) / piece_bits));
-    return (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple_.isX86() ? 4 : 9)) * pieces +
-           Scalar(recipe.MayWrite() ? 14 : 2);
+    Price price = (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple_.isX86() ? 4 : 9)) * pieces +
+                  Scalar(3);
+    // To save its history, a store waits until the previous one has reached the cache.
+    if (recipe.MayWrite()) price.divider = 18;
+    return price;
   }
 
   Price MemoryPrice(const VPMemoryRecipe& recipe) const {
