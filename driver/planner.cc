@@ -5,6 +5,7 @@
 
 #include "llvm/Support/FormatVariadic.h"
 #include "passes/exits.h"
+#include "passes/serial_accesses.h"
 
 namespace vplan {
 namespace {
@@ -63,6 +64,7 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
     if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
     if (recipe->Get<Access>(Attr::kAccess) == Access::kDivided && recipe->MayWrite())
       idioms.insert("bit packing");
+    if (IsSerialAccess(*recipe)) idioms.insert("indirect update");
     switch (recipe->Get<Role>(Attr::kRole)) {
       case Role::kSelected:
         idioms.insert("selection");

@@ -5,6 +5,7 @@
 #include "passes/counters.h"
 #include "passes/overlap_tests.h"
 #include "passes/remove_dead_recipes.h"
+#include "passes/serial_accesses.h"
 
 namespace vplan {
 namespace {
@@ -32,6 +33,7 @@ class GuardCollector {
       if (!a.writes) continue;
       for (const Stream& b : graph_.streams()) {
         if ((b.writes && &b < &a) || (&a == &b && NeedsNoTest(a))) continue;
+        if (IsSerial(a) && IsSerial(b)) continue;
         const std::optional<Dependence> conflict = graph_.FindConflict(a, b);
         if (!conflict) continue;
         const std::vector subjects = {Subject::Of(*conflict->source), Subject::Of(*conflict->sink)};
@@ -51,6 +53,11 @@ class GuardCollector {
  private:
   std::optional<unsigned> ObjectOf(const Stream& stream) {
     return graph_.affine().PointerAtom(stream.address);
+  }
+
+  static bool IsSerial(const Stream& stream) {
+    return llvm::all_of(stream.accesses,
+                        [](const MemoryAccess& access) { return IsSerialAccess(*access.recipe); });
   }
 
   // Distances within it are known, or it packs bits, or it is one store, whose lanes keep their

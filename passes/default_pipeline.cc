@@ -33,6 +33,7 @@
 #include "passes/remove_redundant_induction_casts.h"
 #include "passes/reuse_previous_loads.h"
 #include "passes/schedule.h"
+#include "passes/serialize_updates.h"
 #include "passes/set_width.h"
 #include "passes/simplify.h"
 #include "passes/sink_scalar_operands.h"
@@ -88,6 +89,8 @@ Pipeline DefaultPipeline() {
        "Finds bitmaps, and other arrays with an element for several iterations"},
       {"keep-bins-in-registers", kPrepare, KeepBinsInRegisters,
        "Turns a histogram of few bins into a reduction for each"},
+      {"serialize-updates", kPrepare, SerializeUpdates,
+       "Runs updates whose indices may repeat one lane after the other"},
       {"collect-guards", kPrepare, CollectGuards,
        "Adds run-time tests for accesses that may overlap", kRequired},
       {"merge-accesses", kPrepare, MergeAccesses, "Leaves one load and one store for each address"},

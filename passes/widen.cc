@@ -44,6 +44,7 @@ std::optional<Refusal> Widener::Run() {
   }
   WidenGroups(*this);
   if (std::optional<Refusal> refusal = WidenDivided(*this)) return refusal;
+  if (std::optional<Refusal> refusal = WidenSerialAccesses(*this)) return refusal;
   for (VPRecipe* recipe : recipes) {
     if (auto action = actions_.find(recipe); action != actions_.end()) {
       action->second();

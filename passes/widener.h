@@ -96,10 +96,11 @@ class Widener {
   std::vector<std::function<void()>> final_actions_;
 };
 
-// The families. The first three run before the walk, and tell the widener what to do during it.
+// The families. The first four run before the walk, and tell the widener what to do during it.
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenGroups(Widener& widener);
 std::optional<Refusal> WidenDivided(Widener& widener);
+std::optional<Refusal> WidenSerialAccesses(Widener& widener);
 void WidenAccess(VPMemoryRecipe& memory, Widener& widener);
 // Runs when all loops are widened.
 std::optional<Refusal> WidenExits(VPlan& plan, const Target& target);

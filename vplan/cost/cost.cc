@@ -9,6 +9,8 @@ namespace {
 
 // What it takes to start a loop and to leave it.
 constexpr double kLoopOverhead = 2;
+// After an early exit the scalar loop waits to learn where to resume, and repeats an iteration.
+constexpr double kExitOverhead = 6;
 constexpr unsigned kMaxBreakEven = 64;
 
 struct TripCount {
@@ -99,6 +101,8 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
       const auto& loop = *cast<VPRegionBlock>(block);
       const PlanCost iteration = PriceIteration(loop, target);
       if (&loop == &main) cost = iteration;
+      if (llvm::any_of(RecipesIn(loop), [](VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); }))
+        pending += kExitOverhead;
       const double preheader = PriceBlock(*loop.preheader(), target);
       const double exit = PriceBlock(*loop.exit_block(), target);
       stages.push_back({.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),

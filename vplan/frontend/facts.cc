@@ -1,6 +1,7 @@
 #include "vplan/frontend/facts.h"
 
 #include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -59,6 +60,25 @@ bool WritesLocalVariable(const llvm::Loop& loop) {
   return false;
 }
 
+// A loop without a count that walks a small array is taken to stop halfway. 0 if it does not.
+uint64_t TripsWithinSmallArray(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  constexpr uint64_t kMaxElements = 64;
+  for (llvm::Instruction& instruction : *loop.getHeader()) {
+    auto* load = dyn_cast<llvm::LoadInst>(&instruction);
+    const llvm::SCEV* address = load ? evolution.getSCEV(load->getPointerOperand()) : nullptr;
+    if (!address || evolution.isLoopInvariant(address, &loop)) continue;
+    const auto* base = dyn_cast<llvm::SCEVUnknown>(evolution.getPointerBase(address));
+    uint64_t bytes = 0;
+    if (!base || !isa<llvm::SCEVAddRecExpr>(address) ||
+        !llvm::getObjectSize(base->getValue(), bytes, load->getDataLayout(), nullptr)) {
+      continue;
+    }
+    const uint64_t elements = bytes / BytesOf(load->getType());
+    if (elements <= kMaxElements) return (elements + 1) / 2;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Facts::Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values)
@@ -88,6 +108,9 @@ LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
   attributes.expected_trips = evolution.getSmallConstantTripCount(&loop);
   if (attributes.expected_trips == 0) {
     attributes.expected_trips = llvm::getLoopEstimatedTripCount(&loop).value_or(0);
+  }
+  if (attributes.expected_trips == 0 && attributes.max_trips == 0) {
+    attributes.expected_trips = TripsWithinSmallArray(loop, evolution);
   }
   attributes.origin = {OriginOf(*loop.getLoopLatch()->getTerminator()).handle};
   if (const llvm::DebugLoc start = loop.getStartLoc()) {
