@@ -14,6 +14,9 @@ using llvm::ElementCount;
 
 // The model is not exact, so a plan must promise this much to replace the scalar loop.
 constexpr double kMinGain = 1.1;
+// It does not see that an indirect update waits for an earlier one to the same place.
+constexpr double kMinIndirectGain = 1.3;
+constexpr const char* kIndirectUpdate = "indirect update";
 // More code must promise this much to replace less.
 constexpr double kMinImprovement = 1.02;
 // The model knows what peeling costs short loops, but not what it gains long ones.
@@ -64,7 +67,7 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
     if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
     if (recipe->Get<Access>(Attr::kAccess) == Access::kDivided && recipe->MayWrite())
       idioms.insert("bit packing");
-    if (IsSerialAccess(*recipe)) idioms.insert("indirect update");
+    if (IsSerialAccess(*recipe)) idioms.insert(kIndirectUpdate);
     switch (recipe->Get<Role>(Attr::kRole)) {
       case Role::kSelected:
         idioms.insert("selection");
@@ -329,7 +332,8 @@ std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
           Cure::kForce};
     }
   }
-  if (decision.gain() >= kMinGain) return std::nullopt;
+  const bool is_indirect = llvm::is_contained(decision.idioms, kIndirectUpdate);
+  if (decision.gain() >= (is_indirect ? kMinIndirectGain : kMinGain)) return std::nullopt;
   return Refusal{
       llvm::formatv("vector code would run at about {0:f2} times the speed of the scalar loop",
                     decision.gain()),

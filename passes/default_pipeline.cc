@@ -31,6 +31,7 @@
 #include "passes/remove_dead_recipes.h"
 #include "passes/remove_redundant_canonical_ivs.h"
 #include "passes/remove_redundant_induction_casts.h"
+#include "passes/reshape_search.h"
 #include "passes/reuse_previous_loads.h"
 #include "passes/schedule.h"
 #include "passes/serialize_updates.h"
@@ -83,6 +84,8 @@ Pipeline DefaultPipeline() {
       {"assume-unit-strides", kPrepare, AssumeUnitStrides,
        "Guards that a run-time stride is one element"},
       cse(kPrepare),
+      {"reshape-search", kPrepare, ReshapeSearch,
+       "Leaves a search with one test per iteration, and nothing to carry"},
       {"find-counters", kPrepare, FindCounters,
        "Finds the accesses that a conditional counter addresses"},
       {"find-divided-accesses", kPrepare, FindDividedAccesses,

@@ -8,6 +8,16 @@ llvm::SmallVector<VPRecipe*, 0> ExitTests(const VPRegionBlock& loop) {
   return recipes;
 }
 
+const VPInductionRecipe* WalkOf(const VPRecipe& recipe, const VPRegionBlock& loop) {
+  const auto* walk =
+      recipe.Is(Opcode::kLoad) ? DefinedBy<VPInductionRecipe>(recipe.operand(0)) : nullptr;
+  const llvm::APInt* step = walk ? AsInteger(walk->step()) : nullptr;
+  return step && !step->isZero() && step->isSignedIntN(32) && walk->index() == loop.canonical_iv() &&
+                 !loop.Defines(walk->start())
+             ? walk
+             : nullptr;
+}
+
 bool IsSearch(const VPRegionBlock& loop) {
   auto is_handed_on = [](const VPRecipe* phi) {
     return llvm::any_of(phi->result()->users(),

@@ -1,4 +1,4 @@
-// What the passes ask about a vector loop's early exits, once it is scheduled.
+// What the passes ask about a vector loop's early exits.
 
 #ifndef PASSES_EXITS_H_
 #define PASSES_EXITS_H_
@@ -10,6 +10,9 @@ namespace vplan {
 // The recipes that run before it is known that no lane leaves, the last `exit-if` included. Empty
 // if the loop has no early exit.
 llvm::SmallVector<VPRecipe*, 0> ExitTests(const VPRegionBlock& loop);
+
+// For a load that moves by a constant stride from an invariant start: its address. Else null.
+const VPInductionRecipe* WalkOf(const VPRecipe& recipe, const VPRegionBlock& loop);
 
 // Whether all that the loop does is to find an iteration that leaves. It may then hand on any index
 // up to that one, and test an iteration twice.

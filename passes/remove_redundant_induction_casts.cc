@@ -104,7 +104,10 @@ VPValue* AsInduction(VPRecipe& recipe, const Cast& cast, AffineAnalysis& affine,
 PassResult RemoveRedundantInductionCasts(VPlan& plan, const PassContext& context) {
   constexpr int kMaxGuards = 16;
   const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
-  if (!skeleton || !skeleton->HasLimit()) return PassResult::Unchanged();
+  if (!skeleton) return PassResult::Unchanged();
+  // A loop without a count gets one that an index of 32 bits can reach. The scalar loop goes on.
+  const bool is_unlimited = !skeleton->HasLimit();
+  if (is_unlimited) skeleton->loop->iterate()->SetOperand(1, plan.GetIndex(int64_t{1} << 30));
   std::optional<AffineAnalysis> affine(std::in_place, *skeleton->loop);
   int removed = 0;
   for (VPRecipe* recipe : AddressRecipes(*skeleton->loop)) {
@@ -115,6 +118,7 @@ PassResult RemoveRedundantInductionCasts(VPlan& plan, const PassContext& context
     affine.emplace(*skeleton->loop);
     if (++removed == kMaxGuards) break;
   }
+  if (is_unlimited && removed == 0) skeleton->loop->iterate()->SetOperand(1, plan.GetIndex(kNoLimit));
   const bool cleaned = RemoveDeadRecipes(plan, context).changed();
   return PassResult::Changed(removed > 0 || cleaned);
 }

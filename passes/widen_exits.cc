@@ -20,35 +20,34 @@ using Copies = llvm::DenseMap<const VPValue*, VPValue*>;
 
 constexpr int64_t kRarely = 30;  // In thousandths.
 
-// A `load-ahead`, seen as a walk through memory.
+// A `load-ahead`, seen as a walk through memory. Until `ReadFields` it has a lane per iteration,
+// whatever its stride.
 class AheadStream {
  public:
-  explicit AheadStream(const VPRecipe& load)
-      : bytes_(cast<VPMemoryRecipe>(load).element_bytes()) {
+  explicit AheadStream(const VPRecipe& load) : bytes_(cast<VPMemoryRecipe>(load).element_bytes()) {
     const VPRecipe* address = load.operand(0)->def();
     walk_ = cast<VPInductionRecipe>(address->Is(Opcode::kGep) ? address->operand(0)->def() : address);
   }
 
-  int64_t bytes() const { return bytes_; }
+  int64_t stride() const { return AsInteger(walk_->step())->abs().getSExtValue(); }
   bool backward() const { return AsInteger(walk_->step())->isNegative(); }
 
   // The lowest address of the block that starts with iteration `index`.
   VPValue* Block(VPBuilder& builder, VPValue* index, int64_t lanes) const {
     return builder.Gep(builder.Induction(walk_->start(), walk_->step(), index),
-                       builder.Index(backward() ? 1 - lanes : 0), bytes_);
+                       builder.Index(backward() ? 1 - lanes : 0), stride());
   }
 
   VPValue* CrossesPage(VPBuilder& builder, VPValue* index, int64_t lanes) const {
     return builder.Compare(Predicate::kUgt, OffsetIn(kPageBytes, Block(builder, index, lanes), builder),
-                           builder.Index(kPageBytes - lanes * bytes_));
+                           builder.Index(kPageBytes - (lanes - 1) * stride() - bytes_));
   }
 
   // How many iterations from `index` on read the same aligned `span` of bytes. At least one does.
   VPValue* LanesWithin(int64_t span, VPBuilder& builder, VPValue* index) const {
-    VPValue* below = builder.Binary(Opcode::kLShr, OffsetIn(span, Block(builder, index, 1), builder),
-                                    builder.Index(llvm::Log2_64(bytes_)));
-    return backward() ? builder.Add(below, builder.Index(1))
-                      : builder.Sub(builder.Index(span / bytes_), below);
+    VPValue* room = OffsetIn(span, Block(builder, index, 1), builder);
+    if (!backward()) room = builder.Sub(builder.Index(span - 1), room);
+    return builder.Add(builder.Binary(Opcode::kUDiv, room, builder.Index(stride())), builder.Index(1));
   }
 
  private:
@@ -75,6 +74,28 @@ VPRecipe* CopyInto(VPBuilder& builder, const VPRecipe& recipe, Copies& copies,
   return copy;
 }
 
+// Picks one field of each record from two blocks. The second ends with the last field, so nothing
+// past that is read.
+void ReadFields(VPRecipe& load) {
+  const int factor = load.Get(Attr::kFactor);
+  const int lanes = load.result()->type().lanes.getFixedValue();
+  const int half = lanes / 2 * factor;
+  const VPType type = VPType::Vector(load.result()->scalar_type(), llvm::ElementCount::getFixed(half));
+  load.Remove(Attr::kFactor);
+  VPBuilder builder = VPBuilder::Before(&load);
+  VPValue* upper = builder.Gep(load.operand(0), builder.Index(half - (factor - 1)),
+                               cast<VPMemoryRecipe>(load).element_bytes());
+  llvm::SmallVector<VPValue*, 2> blocks;
+  for (VPValue* address : {load.operand(0), upper}) {
+    blocks.push_back(builder.Insert(load.CloneWith(address, type))->result());
+  }
+  llvm::SmallVector<int> fields;
+  for (int lane = 0; lane < lanes; ++lane) {
+    fields.push_back(lane * factor + (lane < lanes / 2 ? 0 : factor - 1));
+  }
+  load.ReplaceWith(builder.Shuffle(blocks, fields));
+}
+
 class ExitWidener {
  public:
   ExitWidener(const Skeleton& stage, bool is_search)
@@ -92,7 +113,8 @@ class ExitWidener {
       if (!recipe->Is(Opcode::kLoadAhead)) continue;
       loads_.push_back(recipe);
       if (!target.Supports(Feature::kReadAhead, recipe->result()->type()) ||
-          2 * lanes_ * AheadStream(*recipe).bytes() > kPageBytes) {
+          2 * lanes_ * AheadStream(*recipe).stride() > kPageBytes ||
+          (recipe->HasAttr(Attr::kFactor) && lanes_ % 2 != 0)) {
         return Refusal{"{0} cannot read ahead in vectors of this length", {Subject::Of(*recipe)}};
       }
     }
@@ -275,7 +297,7 @@ class ExitWidener {
                                 recipe->opcode());
     };
     return !loads_.empty() && masks_.size() == 1 && loop_.LoopPhis().empty() &&
-           llvm::isPowerOf2_32(loop_.loop().vf.getFixedValue()) &&
+           loop_.loop().vf.isVector() && llvm::isPowerOf2_32(loop_.loop().vf.getFixedValue()) &&
            llvm::all_of(tests_, suits_any_length);
   }
 
@@ -328,7 +350,7 @@ class ExitWidener {
                             builder.Compare(Predicate::kUle, stage_.limit(), builder.Index(lanes)));
     }
     const AheadStream first(*loads_.front());
-    VPValue* aligned = first.LanesWithin(lanes * first.bytes(), builder, zero);
+    VPValue* aligned = first.LanesWithin(llvm::bit_floor<uint64_t>(lanes * first.stride()), builder, zero);
     Branch(head, ends, tail, head_done, builder, 500);
     start->SetOperand(0, At(head_done).Phi({zero, aligned}));
 
@@ -366,6 +388,9 @@ std::optional<Refusal> WidenExits(VPlan& plan, const Target& target) {
     if (auto refusal = ExitWidener(*stage, is_search).Run(target, wants_head, last->done)) {
       return refusal;
     }
+  }
+  for (VPRecipe* recipe : RecipesIn(plan.root())) {
+    if (recipe->Is(Opcode::kLoadAhead) && recipe->HasAttr(Attr::kFactor)) ReadFields(*recipe);
   }
   return std::nullopt;
 }

@@ -39,13 +39,27 @@ void WidenConsecutive(VPMemoryRecipe& memory, bool reversed, Widener& widener) {
   VPValue* address = widener.FirstLane(memory.address(), builder);
   if (reversed) address = LastLaneAddress(address, memory.element_bytes(), widener, builder);
   mask = in_order(mask);
-  const Opcode load =
-      memory.Get<Access>(Attr::kAccess) == Access::kAhead ? Opcode::kLoadAhead : Opcode::kLoad;
   VPRecipe* wide =
       data ? CreateLike(memory, Opcode::kStore, {in_order(data), address}, {}, mask, builder)
-           : CreateLike(memory, load, address, widener.VectorType(memory.data()), mask, builder);
+           : CreateLike(memory, Opcode::kLoad, address, widener.VectorType(memory.data()), mask,
+                        builder);
   LimitAlignment(*wide, memory.element_bytes());
   if (!data) widener.Define(memory.result(), in_order(wide->result()));
+}
+
+// `WidenExits` makes it safe, and deals with the {factor} of one that reads a field of records.
+void WidenAhead(VPMemoryRecipe& load, Widener& widener) {
+  const int64_t step = AsInteger(DefinedBy<VPInductionRecipe>(load.address())->step())->getSExtValue();
+  VPBuilder builder = VPBuilder::Before(&load);
+  VPValue* address =
+      step < 0 ? LastLaneAddress(load.address(), -step, widener, builder) : load.address();
+  VPRecipe* wide = CreateLike(load, Opcode::kLoadAhead, address, widener.VectorType(load.data()),
+                              nullptr, builder);
+  LimitAlignment(*wide, load.element_bytes());
+  if (const int64_t factor = std::abs(step) / load.element_bytes(); factor > 1) {
+    wide->Set(Attr::kFactor, factor);
+  }
+  widener.Define(load.result(), step < 0 ? builder.Reverse(wide->result()) : wide->result());
 }
 
 void WidenGather(VPMemoryRecipe& memory, Widener& widener) {
@@ -161,10 +175,8 @@ void WidenAccess(VPMemoryRecipe& memory, Widener& widener) {
     case Access::kConsecutive:
     case Access::kReverse:
       return WidenConsecutive(memory, access == Access::kReverse, widener);
-    case Access::kAhead: {
-      const VPValue* step = DefinedBy<VPInductionRecipe>(memory.address())->step();
-      return WidenConsecutive(memory, AsInteger(step)->isNegative(), widener);
-    }
+    case Access::kAhead:
+      return WidenAhead(memory, widener);
     case Access::kTable:
       return WidenLookup(memory, widener);
     case Access::kGather:
