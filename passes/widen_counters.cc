@@ -76,7 +76,7 @@ bool WidenCounter(VPLoopPhiRecipe& phi, Widener& widener) {
 
   VPLoopPhiRecipe* count = PhiLike(phi, phi.start());
   auto is_exact = [counted](const VPMemoryRecipe* access) {
-    return access->MayRead() || IsSameMask(access->mask(), counted);
+    return access->mask() && (access->MayRead() || IsSameMask(access->mask(), counted));
   };
   // Only an access shows that the mask is not poison.
   const bool freezes = !llvm::all_of(accesses, is_exact);
