@@ -73,6 +73,7 @@ class LlvmTarget final : public Target {
       case Feature::kPermute:
         return is_fixed && TablePieces(type) <= 4;
       case Feature::kReadAhead:
+        if (machine_.vector_bits == 0) return false;
         return is_fixed && (triple_.isX86() || triple_.isAArch64() || triple_.isRISCV());
       case Feature::kCompress:
         return tti_.isLegalMaskedCompressStore(vector, align);
