@@ -87,11 +87,17 @@ void HandOnIndex(const Skeleton& stage, VPValue* index) {
 
 // Makes the stage run the last vector before the limit. Recurrences skip what is already done.
 std::optional<Refusal> StepBack(const StageCopy& stage) {
+  if (!stage.HandedOn(stage.loop->canonical_iv())) {
+    return Refusal{"the vector loop may hand its iterations back to the scalar loop"};
+  }
   VPBuilder check = stage.InCheck();
   VPIterateRecipe* iterate = stage.loop->iterate();
   VPValue* reached = iterate->start();
+  // More than a vector is left if a guard skipped an earlier stage.
+  VPValue* beyond_first = check.Sub(check.Sub(stage.limit(), reached), check.Index(1));
   RunOnlyIf(stage,
-            check.And(check.Compare(Predicate::kNe, reached, stage.limit()), stage.repeatable));
+            check.And(check.Compare(Predicate::kUlt, beyond_first, stage.loop->vf_times_uf()),
+                      stage.repeatable));
   iterate->SetOperand(0, check.Sub(stage.limit(), stage.loop->vf_times_uf()));
   HandOnIndex(stage, stage.limit());
   VPBuilder header = VPBuilder::AtStart(stage.loop->entry());
