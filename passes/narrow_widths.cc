@@ -81,7 +81,16 @@ class Narrower {
     return !shapes_.IsUniform(value) || varying_.contains(value);
   }
 
+  // A field that is extended to the size of its record never leaves its place, so narrowing it
+  // would add shuffles.
+  static bool FillsRecord(const VPValue* value) {
+    const VPRecipe* extension = DefinedBy(value, Opcode::kZExt);
+    const VPRecipe* load = extension ? DefinedBy(extension->operand(0), Opcode::kLoad) : nullptr;
+    return load && load->Get(Attr::kFactor) * load->result()->bits() == value->bits();
+  }
+
   bool IsFreeToTruncate(const VPValue* value, unsigned width) const {
+    if (FillsRecord(value)) return false;
     return !Varies(value) || DefinedBy<VPInductionRecipe>(value) ||
            (IsExtension(value) && value->def()->operand(0)->bits() <= width);
   }

@@ -85,7 +85,22 @@ void HandOnIndex(const Skeleton& stage, VPValue* index) {
   stage.HandedOn(stage.loop->canonical_iv())->SetOperand(1, index);
 }
 
-// Makes the stage run the last vector before the limit. Recurrences skip what is already done.
+// Makes the recurrences of a stage that overlaps another skip the iterations that the other runs:
+// those before `boundary`, or else those from it on.
+std::optional<Refusal> SkipOverlap(const Skeleton& stage, VPValue* boundary, bool skips_earlier) {
+  VPBuilder header = VPBuilder::AtStart(stage.loop->entry());
+  VPValue* is_earlier = header.Compare(Predicate::kUlt, stage.loop->canonical_iv(), boundary);
+  VPValue* counts = skips_earlier ? header.Not(is_earlier) : is_earlier;
+  for (VPLoopPhiRecipe* phi : stage.loop->LoopPhis()) {
+    if (phi->role() == Role::kReduction && InfoOf(phi->combiner()).idempotent) continue;
+    if (!RestrictRecurrence(*phi, counts)) {
+      return Refusal{"{0} cannot repeat an iteration", {Subject::Of(*phi)}};
+    }
+  }
+  return std::nullopt;
+}
+
+// Makes the stage run the last vector before the limit.
 std::optional<Refusal> StepBack(const StageCopy& stage) {
   if (!stage.HandedOn(stage.loop->canonical_iv())) {
     return Refusal{"the vector loop may hand its iterations back to the scalar loop"};
@@ -100,16 +115,7 @@ std::optional<Refusal> StepBack(const StageCopy& stage) {
                       stage.repeatable));
   iterate->SetOperand(0, check.Sub(stage.limit(), stage.loop->vf_times_uf()));
   HandOnIndex(stage, stage.limit());
-  VPBuilder header = VPBuilder::AtStart(stage.loop->entry());
-  VPValue* is_new =
-      header.Not(header.Compare(Predicate::kUlt, stage.loop->canonical_iv(), reached));
-  for (VPLoopPhiRecipe* phi : stage.loop->LoopPhis()) {
-    if (phi->role() == Role::kReduction && InfoOf(phi->combiner()).idempotent) continue;
-    if (!RestrictRecurrence(*phi, is_new)) {
-      return Refusal{"{0} cannot repeat an iteration", {Subject::Of(*phi)}};
-    }
-  }
-  return std::nullopt;
+  return SkipOverlap(stage, reached, /*skips_earlier=*/true);
 }
 
 // The access that gains most from alignment: the widest consecutive store, or else load.
@@ -131,8 +137,8 @@ const VPMemoryRecipe* AccessToAlign(const VPRegionBlock& loop) {
 }
 
 // Makes the stage cover the iterations before `access` reaches a multiple of a vector's size.
-void Peel(const StageCopy& stage, const VPMemoryRecipe& access, ElementCount vf,
-          unsigned vector_bits) {
+std::optional<Refusal> Peel(const StageCopy& stage, const VPMemoryRecipe& access, ElementCount vf,
+                            unsigned vector_bits) {
   VPBuilder check = stage.InCheck();
   const int64_t bytes = access.element_bytes();
   const int64_t boundary = std::min<int64_t>(vf.getFixedValue() * bytes, vector_bits / 8);
@@ -146,12 +152,16 @@ void Peel(const StageCopy& stage, const VPMemoryRecipe& access, ElementCount vf,
                                    check.Index(kVectorsToPeel * vf.getFixedValue()));
   RunOnlyIf(stage, check.And(is_long, check.Compare(Predicate::kNe, count, check.Index(0))));
 
-  const bool repeats = stage.repeatable && stage.loop->LoopPhis().empty();
+  const bool repeats =
+      stage.repeatable && llvm::all_of(stage.loop->LoopPhis(), [](const VPLoopPhiRecipe* phi) {
+        return phi->role() == Role::kReduction;
+      });
   stage.loop->iterate()->SetOperand(1, repeats ? stage.loop->vf_times_uf() : count);
   Configure(stage, vf, 1, !repeats);
-  if (!repeats) return;
+  if (!repeats) return std::nullopt;
   RunOnlyIf(stage, stage.repeatable);
   HandOnIndex(stage, count);
+  return SkipOverlap(stage, count, /*skips_earlier=*/false);
 }
 
 }  // namespace
@@ -191,7 +201,10 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   const StageCopy main = aligned ? AppendStage(first, "aligned") : first;
   const StageCopy epilogue = has_epilogue ? AppendStage(main, "epilogue") : main;
   const StageCopy last = steps_back ? AppendStage(epilogue, "last") : epilogue;
-  if (aligned) Peel(first, *aligned, candidate.vf, context.target.machine().vector_bits);
+  if (aligned) {
+    const unsigned vector_bits = context.target.machine().vector_bits;
+    if (auto refusal = Peel(first, *aligned, candidate.vf, vector_bits)) return *refusal;
+  }
   Configure(main, candidate.vf, candidate.uf, candidate.tail == Tail::kFold);
   if (has_stages) RequireIterations(main);
   if (has_epilogue) {

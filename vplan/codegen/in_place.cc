@@ -54,10 +54,12 @@ class SourceHost final : public Host {
   }
 
   // This comes last, since the new loops start from the source's metadata.
-  void MarkRemainder() {
+  void MarkRemainder(const VPlan& plan) {
+    const bool has_guards = llvm::any_of(
+        RecipesIn(plan.root()), [](const VPRecipe* recipe) { return recipe->Is(Opcode::kGuard); });
     for (llvm::Instruction* latch : remainder_latches_) {
       MarkVectorized(*latch, latch->getMetadata(llvm::LLVMContext::MD_loop),
-                     Product::kRemainderLoop);
+                     has_guards ? Product::kFallbackLoop : Product::kRemainderLoop);
     }
   }
 
@@ -122,7 +124,7 @@ void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions&
   source.preheader->getTerminator()->replaceSuccessorWith(source.header, start);
   Emitter emitter(plan, host, start, options.portable);
   EmitBlocks(emitter);
-  host.MarkRemainder();
+  host.MarkRemainder(plan);
   if (!host.source_is_used()) DeleteSource(source);
 }
 

@@ -50,7 +50,7 @@ void MarkVectorized(llvm::Instruction& latch, MDNode* source_id, Product product
   llvm::Constant* one = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), 1);
   properties.push_back(MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.isvectorized"),
                                              llvm::ConstantAsMetadata::get(one)}));
-  if (!unrolling_decided) {
+  if (!unrolling_decided && product != Product::kFallbackLoop) {
     properties.push_back(
         MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.runtime.disable")));
   }

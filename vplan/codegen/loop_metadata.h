@@ -10,11 +10,15 @@ class MDNode;
 
 namespace vplan {
 
-enum class Product : uint8_t { kVectorLoop, kRemainderLoop };
+enum class Product : uint8_t {
+  kVectorLoop,
+  kRemainderLoop,
+  kFallbackLoop,  // A remainder that runs all iterations when a guard fails.
+};
 
 // Gives the loop that `latch` ends what `source_id`, which may be null, says of a loop after
-// vectorization. No vectorizer then takes it again or warns of it, and it is not unrolled at run
-// time unless a pragma asks for that.
+// vectorization. No vectorizer then takes it again or warns of it, and only a fallback is unrolled
+// at run time, unless a pragma asks for that.
 void MarkVectorized(llvm::Instruction& latch, llvm::MDNode* source_id, Product product);
 
 }  // namespace vplan

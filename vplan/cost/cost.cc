@@ -12,6 +12,10 @@ constexpr double kLoopOverhead = 2;
 // After an early exit the scalar loop waits to learn where to resume, and repeats an iteration.
 constexpr double kExitOverhead = 6;
 constexpr unsigned kMaxBreakEven = 64;
+// So many iterations of a scalar loop gain nothing from being unrolled.
+constexpr uint64_t kRolledTrips = 12;
+// A peeled stage runs before a main loop of about so many vectors.
+constexpr uint64_t kVectorsToPeel = 24;
 
 struct TripCount {
   uint64_t trips;
@@ -39,7 +43,7 @@ struct StageCost {
   uint64_t lanes;
   bool folded;
   bool steps_back;  // It runs one vector, if any iteration is left.
-  bool peels;       // It runs only before long loops, which hardly notice it.
+  bool peels;       // It runs only before long loops.
   double check;     // Paid even if the stage is skipped.
   double around;    // The preheader and the exit block.
   double iteration;
@@ -51,7 +55,8 @@ bool StepsBack(const VPRegionBlock& loop) {
 }
 
 double ScalarCycles(uint64_t trips, const PlanCost& scalar) {
-  return trips ? kLoopOverhead + static_cast<double>(trips) * scalar.iteration() : 0;
+  const double rolled = static_cast<double>(std::min(trips, kRolledTrips)) * scalar.unrolling_gain;
+  return trips ? kLoopOverhead + rolled + static_cast<double>(trips) * scalar.iteration() : 0;
 }
 
 double VectorCycles(uint64_t trips, llvm::ArrayRef<StageCost> stages, const PlanCost& scalar) {
@@ -61,6 +66,7 @@ double VectorCycles(uint64_t trips, llvm::ArrayRef<StageCost> stages, const Plan
     cycles += stage.check;
     const bool rounds_up = stage.folded || stage.steps_back;
     const uint64_t count = rounds_up ? llvm::divideCeil(trips, stage.lanes) : trips / stage.lanes;
+    if (stage.peels && count >= kVectorsToPeel) cycles += stage.around + stage.iteration;
     if (count == 0 || stage.peels) continue;
     cycles += stage.around + static_cast<double>(count) * stage.iteration;
     trips -= std::min(trips, count * stage.lanes);
@@ -101,7 +107,8 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
       const auto& loop = *cast<VPRegionBlock>(block);
       const PlanCost iteration = PriceIteration(loop, target);
       if (&loop == &main) cost = iteration;
-      if (llvm::any_of(RecipesIn(loop), [](VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); }))
+      if (llvm::any_of(RecipesIn(loop),
+                       [](VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); }))
         pending += kExitOverhead;
       const double preheader = PriceBlock(*loop.preheader(), target);
       const double exit = PriceBlock(*loop.exit_block(), target);

@@ -14,6 +14,7 @@ struct PlanCost {
   double throughput = 0;      // If no operation had to wait for another.
   double latency = 0;         // Of the longest chain from one iteration to the next.
   double penalties = 0;       // Spills, mispredicted branches and failed store forwarding.
+  double unrolling_gain = 0;  // What LLVM takes off an iteration by unrolling a small scalar loop.
   bool memory_bound = false;  // Loads and stores limit the throughput.
   // Guards, loops and tails together, per source iteration, over the trip counts to be expected.
   // Plans are compared by this.

@@ -65,7 +65,11 @@ class LoopPricer {
         work_.Throughput() + kContention *
                                  (work_.issue + work_.memory + work_.vector - work_.Throughput()) *
                                  (work_.divider < work_.Throughput());
-    if (!is_unrolled) cost_.throughput += kBackEdge;
+    if (is_unrolled) {
+      cost_.unrolling_gain = 2 * kBackEdge;
+    } else {
+      cost_.throughput += kBackEdge;
+    }
     cost_.memory_bound = work_.memory >= 0.7 * work_.Throughput();
     cost_.latency = CarriedLatency();
     cost_.penalties += Spills();

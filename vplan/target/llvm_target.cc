@@ -109,6 +109,15 @@ class LlvmTarget final : public Target {
     return reach == 0 ? kImpossible : std::ceil(bits * table.lanes.getKnownMinValue() / reach);
   }
 
+  // Whether x86 gets `value`, an extended field, by a shift and a mask of whole records.
+  bool IsFieldInPlace(const VPValue* value) const {
+    const VPRecipe* extension = DefinedBy(value, Opcode::kZExt);
+    const VPRecipe* group =
+        extension ? DefinedBy(extension->operand(0), Opcode::kLoadGroup) : nullptr;
+    return triple_.isX86() && group && Registers(value) == 1 &&
+           group->Get(Attr::kFactor) * group->result()->bits() == value->bits();
+  }
+
   double LanesOf(const VPRecipe& recipe) const {
     double lanes = 1;
     auto cover = [&](const VPValue* value) {
@@ -283,6 +292,7 @@ class LlvmTarget final : public Target {
       const double packs = registers + (BitsIn(result) < machine_.vector_bits ? 1 : 0);
       return Shuffles(packs, result) + Vector(registers, result);
     }
+    if (resizes && IsFieldInPlace(result)) return Vector(1.5, result);
     if (resizes) return Shuffles(std::max(cost, Registers(result)), result);
     // Only some of the vector ports multiply, shift and add floats.
     const bool is_simple = latency == 1 && !recipe.Is(Opcode::kShl) && !recipe.Is(Opcode::kLShr) &&
@@ -321,6 +331,13 @@ class LlvmTarget final : public Target {
     const bool masked = recipe.mask() || (recipe.MayWrite() && fields < factor);
     const double bits = BitsIn(data) * factor;
     const double registers = std::ceil(bits / RegisterBits(data));
+    const bool stays_in_place =
+        recipe.MayRead() && llvm::all_of(recipe.results(), [&](const VPValue* field) {
+          return field->HasUses() && llvm::all_of(field->users(), [&](const VPRecipe* user) {
+                   return user->num_results() == 1 && IsFieldInPlace(user->result());
+                 });
+        });
+    if (stays_in_place) return WideAccesses(recipe, bits, masked);
     // LLVM's tables for x86 price most shapes as a scalar access per element.
     const double bound =
         triple_.isX86() && Has("ssse3")
@@ -345,8 +362,9 @@ class LlvmTarget final : public Target {
     // A row of a table and a shuffle for each piece.
     const double piece_bits = data->bits() >= 32 && Has("avx2") ? 256 : 128;
     const double pieces = std::ceil(std::max(lanes / 8, BitsIn(data) / piece_bits));
-    Price price = (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple_.isX86() ? 4 : 9)) * pieces +
-                  Scalar(3);
+    Price price =
+        (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple_.isX86() ? 4 : 9)) * pieces +
+        Scalar(3);
     // To save its history, a store waits until the previous one has reached the cache.
     if (recipe.MayWrite()) price.divider = 18;
     return price;
