@@ -9,6 +9,8 @@ namespace vplan {
 // expects for that role. A reduction's conditions move off the cycle, onto what it adds:
 //
 //   %next = select %c, (add %sum, %x), %sum    =>    %next = add %sum, (select %c, %x, 0)
+//
+// selections.h, scans.h, saturating_sums.h, modular_cycles.h and serial_cycles.h give the others.
 PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context);
 
 }  // namespace vplan

@@ -54,6 +54,23 @@ bool StepsBack(const VPRegionBlock& loop) {
   return loop.iterate() && DefinedBy(loop.iterate()->start(), Opcode::kSub);
 }
 
+// The lanes that a backward loop masks off lie before its array, and a large array starts a page.
+// Fixed vectors take hundreds of cycles to ignore a page that is not mapped.
+double AssistCycles(const VPRegionBlock& loop) {
+  constexpr double kExpectedCycles = 100;
+  auto walks_back = [](const VPRecipe* recipe) {
+    const auto* memory = dyn_cast<VPMemoryRecipe>(recipe);
+    if (!memory || !memory->mask() || !memory->data()->type().IsVector()) return false;
+    const VPValue* address = memory->address();
+    while (const VPRecipe* gep = DefinedBy(address, Opcode::kGep)) address = gep->operand(0);
+    const auto* walk = DefinedBy<VPInductionRecipe>(address);
+    return walk && AsInteger(walk->step()) && AsInteger(walk->step())->isNegative();
+  };
+  const bool may_assist =
+      loop.loop().folded && loop.loop().vf.isFixed() && llvm::any_of(RecipesIn(loop), walks_back);
+  return may_assist ? kExpectedCycles : 0;
+}
+
 double ScalarCycles(uint64_t trips, const PlanCost& scalar) {
   const double rolled = static_cast<double>(std::min(trips, kRolledTrips)) * scalar.unrolling_gain;
   return trips ? kLoopOverhead + rolled + static_cast<double>(trips) * scalar.iteration() : 0;
@@ -112,13 +129,14 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
         pending += kExitOverhead;
       const double preheader = PriceBlock(*loop.preheader(), target);
       const double exit = PriceBlock(*loop.exit_block(), target);
-      stages.push_back({.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
-                        .folded = loop.loop().folded,
-                        .steps_back = StepsBack(loop),
-                        .peels = stages.empty() && &loop != &main,
-                        .check = pending - preheader,
-                        .around = preheader + exit + (StepsBack(loop) ? 0 : kLoopOverhead),
-                        .iteration = iteration.iteration()});
+      stages.push_back(
+          {.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
+           .folded = loop.loop().folded,
+           .steps_back = StepsBack(loop),
+           .peels = stages.empty() && &loop != &main,
+           .check = pending - preheader,
+           .around = preheader + exit + AssistCycles(loop) + (StepsBack(loop) ? 0 : kLoopOverhead),
+           .iteration = iteration.iteration()});
       pending = -exit;
     } else if (const auto* basic = dyn_cast<VPBasicBlock>(block);
                basic && stages.size() < loops.size()) {
