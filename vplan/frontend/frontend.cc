@@ -55,7 +55,6 @@ PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) 
 SourceLoop SourceOf(const llvm::Loop& loop, llvm::ArrayRef<llvm::BasicBlock*> exits) {
   SourceLoop source{.preheader = loop.getLoopPreheader(),
                     .header = loop.getHeader(),
-                    .latch = loop.getLoopLatch(),
                     .blocks = loop.getBlocks()};
   for (llvm::BasicBlock* block : exits) {
     SourceLoop::Exit& exit = source.exits.emplace_back(SourceLoop::Exit{block});

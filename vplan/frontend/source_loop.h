@@ -26,7 +26,6 @@ struct SourceLoop {
 
   llvm::BasicBlock* preheader = nullptr;
   llvm::BasicBlock* header = nullptr;
-  llvm::BasicBlock* latch = nullptr;
   std::vector<llvm::BasicBlock*> blocks;
   std::vector<Exit> exits;  // By the number that `leave` gives.
   // The blocks that enter an enclosing loop from outside it.
