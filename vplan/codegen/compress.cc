@@ -74,11 +74,13 @@ class PackedAccess {
           builder_.CreateMaskedExpandLoad(type_, address_, AlignOf(recipe_), mask_), recipe_);
     }
     const unsigned each = std::min(lanes_, 64 / bytes_);
+    emitter_.RequireRegisters(8 * bytes_ * each);
     const Values rows = Rows(each);
     Value* to = address_;
     for (unsigned first = 0; first < lanes_; first += each) {
-      Value* part = Slice(builder_, stored_, first, each);
-      Value* mask = Slice(builder_, mask_, first, each);
+      // LLVM crashes on some vectors that are shorter than a register.
+      Value* part = Pad(builder_, Slice(builder_, stored_, first, each), 16 / bytes_);
+      Value* mask = Pad(builder_, Slice(builder_, mask_, first, each), 16 / bytes_);
       Value* count = Population(rows[first / each]);
       Value* ones = builder_.getInt64(~uint64_t{0});
       Value* low = builder_.CreateNot(builder_.CreateShl(ones, count));
@@ -88,7 +90,7 @@ class PackedAccess {
       Write(builder_.CreateIntrinsic(part->getType(), Intrinsic::experimental_vector_compress,
                                      {part, mask, llvm::PoisonValue::get(part->getType())}),
             to,
-            builder_.CreateBitCast(builder_.CreateTrunc(low, builder_.getIntNTy(each)),
+            builder_.CreateBitCast(builder_.CreateTrunc(low, builder_.getIntNTy(LanesOf(mask))),
                                    mask->getType()));
       to = At(to, count);
     }
