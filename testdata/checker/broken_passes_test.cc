@@ -1,5 +1,5 @@
-// Shows that the step checker can fail. Each test slips a broken pass into the
-// real pipeline, which must be caught and blamed.
+// Shows that the step checker can fail. Each test slips a broken pass into the real pipeline, which
+// must be caught and blamed.
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -74,9 +74,9 @@ class BrokenPassesTest : public testing::Test, PassObserver {
 
   // What the checker says of a pipeline with `broken` after the pass `after`.
   std::string Blame(const std::string& text, const std::string& after, const Break& broken,
-                    Tail tail = Tail::kScalar) {
+                    const Candidate& candidate = {}) {
     Pipeline pipeline = DefaultPipeline();
-    EXPECT_FALSE(Run(text, pipeline, tail)) << mismatch_->Describe();
+    EXPECT_FALSE(Run(text, pipeline, candidate)) << mismatch_->Describe();
     EXPECT_EQ(checker_->WhyUnchecked(), std::nullopt);
 
     auto position = llvm::find_if(pipeline, [&](const Pass& pass) { return pass.name == after; });
@@ -85,20 +85,19 @@ class BrokenPassesTest : public testing::Test, PassObserver {
                        broken(plan);
                        return PassResult::Changed();
                      }});
-    if (!Run(text, pipeline, tail)) return "not caught";
+    if (!Run(text, pipeline, candidate)) return "not caught";
     EXPECT_EQ(mismatch_->pass, "broken");
     ExpectReproducible();
     return mismatch_->difference;
   }
 
   // Whether the checker found a mismatch.
-  bool Run(const std::string& text, const Pipeline& pipeline, Tail tail) {
+  bool Run(const std::string& text, const Pipeline& pipeline, const Candidate& candidate) {
     const std::unique_ptr<VPlan> plan = ParsePlan(text, context_).value();
     checker_.emplace(*plan);
     mismatch_.reset();
     const FakeTarget target;
-    const std::optional<Refusal> refusal =
-        RunPasses(pipeline, *plan, {target, {.tail = tail}}, this);
+    const std::optional<Refusal> refusal = RunPasses(pipeline, *plan, {target, candidate}, this);
     EXPECT_TRUE(!refusal || mismatch_) << refusal->text;
     return mismatch_.has_value();
   }
@@ -152,9 +151,8 @@ TEST_F(BrokenPassesTest, ADivisionLosesItsMask) {
 }
 
 TEST_F(BrokenPassesTest, ALoadLosesTheMaskOfTheTail) {
-  EXPECT_THAT(Blame(
-                  Sum(), "widen", [](VPlan& plan) { Find(plan, Opcode::kLoad).SetMask(nullptr); },
-                  Tail::kFold),
+  EXPECT_THAT(Blame(Sum(), "widen", [](VPlan& plan) { Find(plan, Opcode::kLoad).SetMask(nullptr); },
+                    {.tail = Tail::kFold}),
               HasSubstr("outside any object"));
 }
 
@@ -276,13 +274,23 @@ TEST_F(BrokenPassesTest, TheLoopMissesItsCount) {
             "it does not end");
 }
 
+TEST_F(BrokenPassesTest, AStageThatOnlyLongLoopsReachLosesItsWork) {
+  EXPECT_THAT(Blame(Sum(), "set-width",
+                    [](VPlan& plan) {
+                      VPRecipe& load = Find(plan, Opcode::kLoad);
+                      load.ReplaceWith(plan.GetInt(load.result()->scalar_type(), 0));
+                    },
+                    {.peel = true}),
+              HasSubstr("live-out 0 is"));
+}
+
 TEST_F(BrokenPassesTest, ALoopWhoseVectorBodyNeverRunsIsNotChecked) {
   Pipeline pipeline = DefaultPipeline();
   pipeline.push_back({"shy", Stage::kFinish, [](VPlan& plan, const PassContext&) {
                         plan.entry()->terminator()->SetOperand(0, plan.GetBool(false));
                         return PassResult::Changed();
                       }});
-  EXPECT_FALSE(Run(Sum(), pipeline, Tail::kScalar));
+  EXPECT_FALSE(Run(Sum(), pipeline, {}));
   EXPECT_EQ(checker_->WhyUnchecked(), "no input ran its vector body");
 }
 

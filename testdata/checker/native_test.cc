@@ -1,6 +1,6 @@
-// The step checker sees plans alone. This test closes the chain at both ends:
-// for each loop of the kernels, the interpreter must agree with native runs of
-// the source's IR, of the imported plan and of a vectorized plan.
+// The step checker sees plans alone. This test closes the chain at both ends: for each loop of the
+// kernels, the interpreter must agree with native runs of the source's IR, of the imported plan and
+// of a vectorized plan.
 
 #include <algorithm>
 #include <cstdlib>
@@ -31,8 +31,8 @@
 namespace vplan {
 namespace {
 
-// Memory cannot be moved if it holds pointers, and the interpreter only
-// pretends to know other functions.
+// Memory cannot be moved if it holds pointers, and the interpreter only pretends to know other
+// functions.
 bool CanRunNatively(const VPlan& plan) {
   namespace id = llvm::Intrinsic;
   return llvm::none_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
@@ -43,8 +43,7 @@ bool CanRunNatively(const VPlan& plan) {
   });
 }
 
-// Copies the source's own instructions to a function like that of
-// `EmitFunction`.
+// Copies the source's own instructions to a function like that of `EmitFunction`.
 llvm::Function* CopySource(const ImportedLoop& loop, llvm::FunctionType* type,
                            llvm::Module& module) {
   llvm::LLVMContext& context = module.getContext();
@@ -95,8 +94,8 @@ llvm::Function* CopySource(const ImportedLoop& loop, llvm::FunctionType* type,
   return function;
 }
 
-// Adds `i32 call.NAME(ptr arguments, ptr live_outs)`, with an argument in each
-// slot of kLiveOutBytes.
+// Adds `i32 call.NAME(ptr arguments, ptr live_outs)`, with an argument in each slot of
+// kLiveOutBytes.
 void AddCaller(llvm::Function& callee) {
   llvm::IRBuilder<> builder(callee.getContext());
   auto* caller = cast<llvm::Function>(
@@ -119,8 +118,8 @@ void AddCaller(llvm::Function& callee) {
 using Caller = int(const void* arguments, void* live_outs);
 using Slot = std::array<uint64_t, kLiveOutBytes / 8>;
 
-// A sample whose objects were moved into one block of this process, each to the
-// same place in a page.
+// A sample whose objects were moved into one block of this process, each to the same place in a
+// page.
 class HostSample {
  public:
   static bool Fits(const Sample& sample) {

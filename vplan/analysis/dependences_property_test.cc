@@ -1,5 +1,4 @@
-// Holds the dependence graph of random loops against the addresses that they
-// really touch.
+// Holds the dependence graph of random loops against the addresses that they really touch.
 
 #include <map>
 #include <random>
@@ -24,8 +23,7 @@ class LoopMaker {
   std::string Make(bool plain) {
     stride_ = Between(-12, 12);
     std::string body;
-    for (int i = 0, count = Between(2, 4); i < count; ++i)
-      body += Access(i, plain);
+    for (int i = 0, count = Between(2, 4); i < count; ++i) body += Access(i, plain);
     return llvm::formatv(R"(plan p {{
         phase predicated
         live-in %a, %b : ptr
@@ -44,9 +42,7 @@ class LoopMaker {
                          Pick({0, 0, 0, 3, 6}), body);
   }
 
-  int Between(int low, int high) {
-    return low + static_cast<int>(random_() % (high - low + 1));
-  }
+  int Between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
 
  private:
   template <typename T>
@@ -61,8 +57,7 @@ class LoopMaker {
       case 1:
         return llvm::formatv("%i{0} = mul iv<loop>, %s\n", id);
       case 2:
-        return llvm::formatv("%i{0} = and iv<loop>, {1}\n", id,
-                             Pick({1, 3, 6}));
+        return llvm::formatv("%i{0} = and iv<loop>, {1}\n", id, Pick({1, 3, 6}));
       case 3:
       case 4:
         // It may wrap, unless the flags say otherwise.
@@ -70,37 +65,30 @@ class LoopMaker {
             "%c{0} = induction {1} {2}, i8 {3}, iv<loop> : i8\n"
             "%d{0} = {4} {5} %c{0}, {6}\n%i{0} = {7} %d{0} : i64\n",
             id, flags, Pick({"%k", "i8 120", "i8 -6"}), Pick({1, 1, -1, 64}),
-            Pick({"add", "add", "sub", "mul", "shl"}), Pick({"", flags}),
-            Between(1, 3), Pick({"sext", "zext", "zext nneg"}));
+            Pick({"add", "add", "sub", "mul", "shl"}), Pick({"", flags}), Between(1, 3),
+            Pick({"sext", "zext", "zext nneg"}));
       default:
-        return llvm::formatv("%i{0} = induction 0, {1}, iv<loop> : i64\n", id,
-                             stride_);
+        return llvm::formatv("%i{0} = induction 0, {1}, iv<loop> : i64\n", id, stride_);
     }
   }
 
   std::string Access(int id, bool plain) {
     const char* type = Pick({"i8", "i16", "i32", "i64"});
     std::string text = Index(id, plain);
-    text += llvm::formatv("%p{0} = gep {1}, %i{0}\n%q{0} = gep %p{0}, {2}\n",
-                          id, plain || Between(0, 3) > 0 ? "%a" : "%b",
-                          Between(-20, 20));
+    text += llvm::formatv("%p{0} = gep {1}, %i{0}\n%q{0} = gep %p{0}, {2}\n", id,
+                          plain || Between(0, 3) > 0 ? "%a" : "%b", Between(-20, 20));
     if (Between(0, 1) == 0) {
-      return text +
-             llvm::formatv("store {1} 1, %q{0} {{align=1}\n", id, type).str();
+      return text + llvm::formatv("store {1} 1, %q{0} {{align=1}\n", id, type).str();
     }
-    return text +
-           llvm::formatv("%x{0} = load %q{0} {{align=1} : {1}\n", id, type)
-               .str();
+    return text + llvm::formatv("%x{0} = load %q{0} {{align=1} : {1}\n", id, type).str();
   }
 
   std::mt19937_64 random_{static_cast<uint64_t>(
-      GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed()
-                              : 1)};
+      GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1)};
   int stride_ = 0;
 };
 
-// For each ordered pair of different accesses that meet in a byte, the fewest
-// iterations between.
+// For each ordered pair of different accesses that meet in a byte, the fewest iterations between.
 class Enumerator : public RunObserver {
  public:
   bool BeforeIteration(const VPRegionBlock& loop, uint64_t iteration) override {
@@ -109,15 +97,12 @@ class Enumerator : public RunObserver {
     return true;
   }
 
-  void BeforeAccess(const VPRecipe& recipe, uint64_t address,
-                    Memory& memory) override {
+  void BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) override {
     for (int64_t i = 0; i < cast<VPMemoryRecipe>(recipe).element_bytes(); ++i) {
       auto& latest = touches_[address + i];
       for (auto [earlier, iteration] : latest) {
-        if (earlier == &recipe || !(earlier->MayWrite() || recipe.MayWrite()))
-          continue;
-        uint64_t& distance =
-            distances.try_emplace({earlier, &recipe}, UINT64_MAX).first->second;
+        if (earlier == &recipe || !(earlier->MayWrite() || recipe.MayWrite())) continue;
+        uint64_t& distance = distances.try_emplace({earlier, &recipe}, UINT64_MAX).first->second;
         distance = std::min(distance, iteration_ - iteration);
       }
       latest[&recipe] = iteration_;
@@ -163,13 +148,11 @@ TEST_F(DependencesPropertyTest, NoDependenceIsMissedOrTakenForFarther) {
                                [&](const Dependence& edge) {
                                  if (pair == Pair(edge.source, edge.sink))
                                    return edge.distance.value_or(0) <= distance;
-                                 return pair == Pair(edge.sink, edge.source) &&
-                                        !edge.distance;
+                                 return pair == Pair(edge.sink, edge.source) && !edge.distance;
                                }))
           << "a dependence at distance " << distance;
       EXPECT_TRUE(distance > 0 ||
-                  graph.MayOverlap(graph.AccessOf(pair.first),
-                                   graph.AccessOf(pair.second)));
+                  graph.MayOverlap(graph.AccessOf(pair.first), graph.AccessOf(pair.second)));
     }
   }
   EXPECT_GT(met, 100);
@@ -184,10 +167,8 @@ TEST_F(DependencesPropertyTest, ConstantStridesGiveExactlyTheRealDistances) {
     Enumerator real;
     Interpreter(*plan).Run(GenerateSimpleSample(*plan, 50)->inputs, &real);
     std::map<Pair, uint64_t> claimed;
-    const std::vector<Dependence> edges =
-        *DependenceGraph(*plan->VectorLoops().front()).Edges();
-    for (const Dependence& edge : edges)
-      claimed[{edge.source, edge.sink}] = edge.distance.value();
+    const std::vector<Dependence> edges = *DependenceGraph(*plan->VectorLoops().front()).Edges();
+    for (const Dependence& edge : edges) claimed[{edge.source, edge.sink}] = edge.distance.value();
     EXPECT_EQ(claimed, real.distances);
   }
 }

@@ -17,8 +17,7 @@ Memory::Object PagesOf(const Memory::Object& object) {
   return {llvm::alignDown(object.begin, kPageBytes), llvm::alignTo(object.end, kPageBytes)};
 }
 
-// Every access is a loop over lanes and fields, which differ in where an
-// element lies.
+// Every access is a loop over lanes and fields, which differ in where an element lies.
 class Transfer {
  public:
   Transfer(const Step& step, const MemoryPort& port)
@@ -95,8 +94,7 @@ class Transfer {
     if (!object || !(ahead ? PagesOf(*object) : *object).Holds(address, bytes_)) {
       return Describe(address, ahead ? "outside the pages of any object" : "outside any object");
     }
-    // A wide access promises the alignment of its first element; the others may
-    // have less.
+    // A wide access promises the alignment of its first element; the others may have less.
     if (base % align_ != 0) return Describe(base, "with less alignment than it claims");
     if (port_.observer) port_.observer->BeforeAccess(recipe_, address, memory);
     if (!stores_) {

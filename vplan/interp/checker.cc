@@ -1,6 +1,7 @@
 #include "vplan/interp/checker.h"
 
 #include <map>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -21,6 +22,8 @@ constexpr unsigned kFewestLanes = 4;
 // More sets of samples are made while few samples reach the vector body.
 constexpr unsigned kMostSets = 4;
 constexpr unsigned kEnoughVectorRuns = 3;
+// A stage that no sample reaches may be meant for long loops, as one that aligns the others is.
+constexpr unsigned kLongVectors = 32;
 
 llvm::ElementCount WidestLoopOf(const VPlan& plan) {
   llvm::ElementCount widest = llvm::ElementCount::getFixed(1);
@@ -34,9 +37,8 @@ llvm::ElementCount WidestLoopOf(const VPlan& plan) {
 
 struct Verdict {
   std::optional<std::string> difference;
-  bool open = false;  // The results differ, but a choice that LLVM leaves open
-                      // may be the cause.
-  bool ran_vector_body = false;
+  bool open = false;  // The results differ, but a choice that LLVM leaves open may be the cause.
+  std::map<const VPRegionBlock*, uint64_t> loops_run;
 };
 
 // How the runs of one plan went.
@@ -45,6 +47,7 @@ struct Tally {
   unsigned vector_runs = 0;
   unsigned exact_vector_runs = 0;
   unsigned open = 0;
+  std::set<const VPRegionBlock*> loops_run;
   std::string last_failure;
 
   unsigned telling_runs() const { return open > 0 ? exact_vector_runs : vector_runs; }
@@ -64,26 +67,19 @@ class StepChecker::State {
     const llvm::ElementCount width = WidestLoopOf(plan);
     for (unsigned set = 0; set < kMostSets; ++set) {
       for (unsigned vscale = 1; vscale <= (width.isScalable() ? 2 : 1); ++vscale) {
-        // Later sets run longer, in case a guard asks for more than one
-        // vector's worth.
+        // Later sets run longer, in case a guard asks for more than one vector's worth.
         const unsigned lanes = std::max(kFewestLanes, width.getKnownMinValue() * vscale) << set / 2;
-        const SampleSet& samples = SamplesFor(lanes, vscale, set);
-        tally_.last_failure = samples.last_failure;
-        for (const Sample& sample : samples.samples) {
-          const Verdict verdict = Judge(plan, interpreter, sample);
-          if (verdict.difference) return Blame(sample);
-          ++tally_.samples;
-          tally_.open += verdict.open;
-          tally_.vector_runs += verdict.ran_vector_body;
-          tally_.exact_vector_runs += verdict.ran_vector_body && sample.exact;
-        }
+        if (auto mismatch = Try(plan, interpreter, SamplesFor(lanes, vscale, set))) return mismatch;
       }
       if (plan.VectorLoops().empty() ? tally_.samples > 0
                                      : tally_.telling_runs() >= kEnoughVectorRuns) {
         break;
       }
     }
-    return std::nullopt;
+    if (tally_.loops_run.empty() || tally_.loops_run.size() == plan.VectorLoops().size()) {
+      return std::nullopt;
+    }
+    return Try(plan, interpreter, LongSamplesFor(plan.VectorLoops().front()->loop().vf));
   }
 
   std::optional<std::string> WhyUnchecked() const {
@@ -112,9 +108,28 @@ class StepChecker::State {
     return found->second;
   }
 
+  const SampleSet& LongSamplesFor(llvm::ElementCount vf) {
+    auto [found, added] = long_sets_.try_emplace(vf.getKnownMinValue());
+    if (added) found->second = GenerateLongSamples(*reference_, kLongVectors * found->first);
+    return found->second;
+  }
+
+  std::optional<Mismatch> Try(const VPlan& plan, Interpreter& interpreter, const SampleSet& set) {
+    tally_.last_failure = set.last_failure;
+    for (const Sample& sample : set.samples) {
+      const Verdict verdict = Judge(plan, interpreter, sample);
+      if (verdict.difference) return Blame(sample);
+      ++tally_.samples;
+      tally_.open += verdict.open;
+      tally_.vector_runs += !verdict.loops_run.empty();
+      tally_.exact_vector_runs += !verdict.loops_run.empty() && sample.exact;
+      for (const auto& [loop, iterations] : verdict.loops_run) tally_.loops_run.insert(loop);
+    }
+    return std::nullopt;
+  }
+
   Verdict Judge(const VPlan& plan, Interpreter& interpreter, const Sample& sample) const {
-    // One live lane may keep all the others running, through many more recipes
-    // than the source has.
+    // One live lane may keep all the others running, through many more recipes than the source has.
     const uint64_t lanes = uint64_t{WidestLoopOf(plan).getKnownMinValue()} * sample.inputs.vscale;
     const uint64_t step_limit = (sample.outcome.steps + 1000) * (lanes + 8) * 4;
     OverlapWatch guarded(plan, Separation::kGuarded, Separation::kGuarded);
@@ -130,14 +145,12 @@ class StepChecker::State {
       return {llvm::formatv("two accesses that a guard is said to keep apart meet at {0:x}",
                             *guarded.overlap())};
     }
-    const bool ran_vector_body = outcome.vector_iterations > 0;
     std::optional<std::string> difference = FindDifference(sample.outcome, outcome, open_zeros_);
-    if (difference && !sample.exact) return {std::nullopt, true, ran_vector_body};
-    return {difference, false, ran_vector_body};
+    if (difference && !sample.exact) return {std::nullopt, true, outcome.vector_iterations};
+    return {difference, false, outcome.vector_iterations};
   }
 
-  // Earlier plans were tried on other samples, so one of them may be wrong on
-  // this one too.
+  // Earlier plans were tried on other samples, so one of them may be wrong on this one too.
   Mismatch Blame(const Sample& sample) const {
     for (const PassOutput& step : steps_) {
       Interpreter interpreter(*step.plan);
@@ -152,6 +165,7 @@ class StepChecker::State {
   bool open_zeros_;
   std::vector<PassOutput> steps_;
   std::map<std::tuple<unsigned, unsigned, unsigned>, SampleSet> sets_;
+  std::map<unsigned, SampleSet> long_sets_;
   Tally tally_;
 };
 

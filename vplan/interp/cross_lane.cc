@@ -45,8 +45,7 @@ void Reinterpret(const Lanes& from, Lanes& to) {
   }
 }
 
-// From the last lane to the first, so that a plan that counts on the order is
-// found out.
+// From the last lane to the first, so that a plan that counts on the order is found out.
 Lane Reduce(const Step& step) {
   const Operation combine = Operation::Of(step.recipe->Get<Combiner>(Attr::kCombiner),
                                           step.operation.type, step.operation.flags);
@@ -63,8 +62,7 @@ Lane ReduceInOrder(const Step& step) {
   return total;
 }
 
-// Poison in any lane spoils the answer, as it does once the mask has become an
-// integer.
+// Poison in any lane spoils the answer, as it does once the mask has become an integer.
 Lane QueryMask(const Operation& operation, const Lanes& mask) {
   if (HasPoison(mask)) return Lane::Poison(operation.width);
   int64_t count = 0;

@@ -8,10 +8,9 @@
 
 namespace vplan {
 
-// The first way in which `actual` is not a right result where `expected` is
-// one, or nothing. Both runs left their plans. Anything may stand for poison,
-// any NaN for another and, with `open_zeros`, either floating-point zero for
-// the other.
+// The first way in which `actual` is not a right result where `expected` is one, or nothing. Both
+// runs left their plans. Anything may stand for poison, any NaN for another and, with `open_zeros`,
+// either floating-point zero for the other.
 std::optional<std::string> FindDifference(const Outcome& expected, const Outcome& actual,
                                           bool open_zeros);
 

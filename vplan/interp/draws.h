@@ -53,8 +53,7 @@ enum class Style : uint8_t {
   kNearTrips,
   kAny,
   kEdge,         // NaN, signed zero, the integer limits.
-  kAlternating,  // Huge, and of alternating sign: a sum overflows only in
-                 // another order.
+  kAlternating,  // Huge, and of alternating sign: a sum overflows only in another order.
 };
 
 // What a draw may refer to.

@@ -152,16 +152,15 @@ class Explorer : public RunObserver {
     if (isa<VPConstant>(counted.operand(1))) {
       constant_counts_[loop] = std::min(count.AsUnsigned(), kStepLimit);
     }
-    // The remainder does not start at the iteration from which the count was
-    // taken.
+    // The remainder does not start at the iteration from which the count was taken.
     if (loop->loop().kind == LoopKind::kRemainder || exit.poison) return;
     if (exit.IsTrue() != (count.bits == iterations_.lookup(loop))) {
       Reject("a trip count that holds only behind the loop's own entry test");
     }
   }
 
-  // A `safe` load needs its bytes in every iteration, even in those that a
-  // branch or an early exit skips.
+  // A `safe` load needs its bytes in every iteration, even in those that a branch or an early exit
+  // skips.
   void MakeRoomFor(const VPMemoryRecipe& load) {
     constexpr uint64_t kMostIterations = 512;
     const uint64_t trips = CountedTrips(survey_, scenario_.inputs)
@@ -201,8 +200,7 @@ class Explorer : public RunObserver {
   llvm::DenseMap<const VPRegionBlock*, uint64_t> iterations_;
   llvm::DenseMap<const VPRegionBlock*, uint64_t> constant_counts_;
   uint64_t trips_ = 0;
-  bool echoes_ = false;  // All loads of this iteration get one value, so that
-                         // comparisons tie.
+  bool echoes_ = false;  // All loads of this iteration get one value, so that comparisons tie.
   std::optional<Lane> last_drawn_;
   std::string failure_;
 };

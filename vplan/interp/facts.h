@@ -13,13 +13,11 @@
 
 namespace vplan::interp {
 
-// Finds two accesses that meet in a byte although the plan says that they
-// cannot.
+// Finds two accesses that meet in a byte although the plan says that they cannot.
 class OverlapWatch : public RunObserver {
  public:
-  // With `kDisjoint` or less it holds the plan to what the source promises.
-  // With `kGuarded` or less it holds the vector loops to what their guards
-  // promise.
+  // With `kDisjoint` or less it holds the plan to what the source promises. With `kGuarded` or less
+  // it holds the vector loops to what their guards promise.
   OverlapWatch(const VPlan& plan, Separation weakest, Separation strongest)
       : plan_(plan), weakest_(weakest), strongest_(strongest) {}
 
@@ -47,8 +45,7 @@ class OverlapWatch : public RunObserver {
   std::optional<uint64_t> overlap_;
 };
 
-// Decides whether a floating-point result is the same for every choice that
-// LLVM leaves open.
+// Decides whether a floating-point result is the same for every choice that LLVM leaves open.
 class ExactnessWatch : public RunObserver {
  public:
   explicit ExactnessWatch(const Survey& survey) : survey_(survey) {}

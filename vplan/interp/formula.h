@@ -8,8 +8,8 @@
 
 namespace vplan::interp {
 
-// Computes scalars that follow from the live-ins and the number of an iteration
-// of the outermost loop, whatever the control flow and with no run of the plan.
+// Computes scalars that follow from the live-ins and the number of an iteration of the outermost
+// loop, whatever the control flow and with no run of the plan.
 class Formula {
  public:
   explicit Formula(const Inputs& inputs, uint64_t iteration = 0)

@@ -29,8 +29,8 @@ enum class Flow : uint8_t {
 
 Lane Index(uint64_t value) { return {llvm::APInt(kIndexBits, value)}; }
 
-// Gives a constant an object of its own, at an address that all plans agree on,
-// above those that inputs use.
+// Gives a constant an object of its own, at an address that all plans agree on, above those that
+// inputs use.
 Lane PlaceConstant(const LiveIn& constant, Memory& memory) {
   constexpr uint64_t kArenas = 1 << 18;
   const uint64_t begin =
@@ -102,8 +102,7 @@ class Interpreter::Machine {
     }
   }
 
-  // Sets the vector trip count, and returns the first value of the canonical
-  // induction variable.
+  // Sets the vector trip count, and returns the first value of the canonical induction variable.
   Lane EnterLoop(const VPRegionBlock& loop) {
     const VPIterateRecipe* iterate = loop.iterate();
     if (!iterate) return Index(0);
@@ -141,7 +140,7 @@ class Interpreter::Machine {
       if (flow == Flow::kAbandon) break;
       next_iv.bits += stride;
       for (const Carried& phi : node.carried) *phi.resume = *phi.next;
-      if (loop.loop().kind == LoopKind::kVector) ++outcome_.vector_iterations;
+      if (loop.loop().kind == LoopKind::kVector) ++outcome_.vector_iterations[&loop];
     }
     return Flow::kOn;
   }

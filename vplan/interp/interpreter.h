@@ -1,5 +1,4 @@
-// Runs a valid plan in any phase, by the rules of opcodes.def. It shares no
-// code with the backend.
+// Runs a valid plan in any phase, by the rules of opcodes.def. It shares no code with the backend.
 
 #ifndef VPLAN_INTERP_INTERPRETER_H_
 #define VPLAN_INTERP_INTERPRETER_H_
@@ -17,8 +16,8 @@
 namespace vplan {
 
 struct Inputs {
-  // By name, sigil included. A live-in that is missing points to its contents
-  // if it has any, and else is poison.
+  // By name, sigil included. A live-in that is missing points to its contents if it has any, and
+  // else is poison.
   std::map<std::string, Lane> live_ins;
   Memory memory;
   unsigned vscale = 1;
@@ -27,8 +26,7 @@ struct Inputs {
 struct Outcome {
   enum class End : uint8_t {
     kLeft,       // At a `leave`.
-    kUndefined,  // A fault, a division by zero, or poison in an address, a mask
-                 // or a branch.
+    kUndefined,  // A fault, a division by zero, or poison in an address, a mask or a branch.
     kStopped,    // At the step limit, or by the observer.
   };
 
@@ -39,7 +37,8 @@ struct Outcome {
   Memory memory;                   // What the plan stored is marked kWritten.
   std::set<uint64_t> risky_calls;  // A digest of each call that might have trapped.
   uint64_t steps = 0;              // One per recipe and lane.
-  uint64_t vector_iterations = 0;  // Those that vector loops completed.
+  // The iterations that each vector loop completed, if any.
+  std::map<const VPRegionBlock*, uint64_t> vector_iterations;
 };
 
 // Watches a run.
@@ -47,13 +46,11 @@ class RunObserver {
  public:
   virtual ~RunObserver() = default;
 
-  // `iteration` counts from 0 each time that the loop is entered. False stops
-  // the run.
+  // `iteration` counts from 0 each time that the loop is entered. False stops the run.
   virtual bool BeforeIteration(const VPRegionBlock& loop, uint64_t iteration) { return true; }
   // Before one element is loaded or stored.
   virtual void BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) {}
-  // In a replicate region it is called once per lane, and the lanes yet to run
-  // are poison.
+  // In a replicate region it is called once per lane, and the lanes yet to run are poison.
   virtual void AfterRecipe(const VPRecipe& recipe, llvm::ArrayRef<const Lanes*> operands,
                            llvm::ArrayRef<const Lanes*> results) {}
 };

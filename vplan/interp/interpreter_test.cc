@@ -47,9 +47,8 @@ class InterpreterTest : public testing::Test {
     outcome_ = Interpreter(*plan_).Run(inputs_, &recorder_, step_limit);
   }
 
-  // The last value of `%r` in straight-line code, or what went wrong. `%v` is
-  // <1, 2, 3, 4>, `%m` is <false, true, false, true> and `%q` points to the
-  // last two elements.
+  // The last value of `%r` in straight-line code, or what went wrong. `%v` is <1, 2, 3, 4>, `%m` is
+  // <false, true, false, true> and `%q` points to the last two elements.
   std::string Eval(const std::string& code) {
     Run("phase vector\nlive-in @f, @vf : ptr\nvariant @f -> @vf "
         "lanes=4\nentry:\n"
@@ -242,7 +241,7 @@ TEST_F(InterpreterTest, AnAbandonedIterationHasNoEffect) {
            leave)");
   EXPECT_EQ(Contents(), "10 0* 0* 13 14 15 16 17 ");
   EXPECT_THAT(recorder_.seen, ElementsAre("3"));
-  EXPECT_EQ(outcome_.vector_iterations, 2);
+  EXPECT_EQ(outcome_.vector_iterations.at(plan_->VectorLoops().front()), 2);
 }
 
 TEST_F(InterpreterTest, AReplicateRegionRunsLaneAfterLane) {

@@ -106,8 +106,7 @@ std::optional<Lane> ApplyToFloats(const Operation& operation, Arguments argument
       x.fusedMultiplyAdd(argument(1), argument(2), APFloat::rmNearestTiesToEven);
       return Computed(x);
     case intrinsic::sqrt: {
-      // Rounding twice is harmless: a double has over twice the digits of any
-      // narrower type.
+      // Rounding twice is harmless: a double has over twice the digits of any narrower type.
       const double root = std::sqrt(arguments[0]->AsDouble(operation.type));
       return Computed(Lane::Float(operation.type, root).AsFloat(operation.type));
     }

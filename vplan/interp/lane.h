@@ -11,8 +11,7 @@
 
 namespace vplan {
 
-// One scalar at run time: the bits of an integer, a pointer or a floating-point
-// number.
+// One scalar at run time: the bits of an integer, a pointer or a floating-point number.
 struct Lane {
   llvm::APInt bits;
   bool poison = false;

@@ -11,8 +11,8 @@
 
 namespace vplan {
 
-// A sparse little-endian address space that holds bounded objects. A byte that
-// nothing has set holds junk, which depends on its address alone.
+// A sparse little-endian address space that holds bounded objects. A byte that nothing has set
+// holds junk, which depends on its address alone.
 class Memory {
  public:
   struct Object {
@@ -37,8 +37,7 @@ class Memory {
     uint8_t marks;
   };
 
-  // Each object has an aligned arena of this size to itself, so an address
-  // names its object.
+  // Each object has an aligned arena of this size to itself, so an address names its object.
   static constexpr uint64_t kArenaBytes = uint64_t{1} << 44;
   static uint64_t ArenaOf(uint64_t address) { return address / kArenaBytes; }
 

@@ -69,8 +69,7 @@ bool CompareIntegers(Predicate predicate, const APInt& a, const APInt& b) {
   }
 }
 
-// A floating-point predicate has a bit for each of equal, greater, less and
-// unordered.
+// A floating-point predicate has a bit for each of equal, greater, less and unordered.
 bool CompareFloats(Predicate predicate, const APFloat& a, const APFloat& b) {
   const APFloat::cmpResult order = a.compare(b);
   const unsigned bit = order == APFloat::cmpEqual         ? 1

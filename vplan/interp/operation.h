@@ -34,8 +34,7 @@ struct Operation {
 // Why applying `operation` is undefined, or null.
 const char* TrapOf(const Operation& operation, Arguments arguments);
 
-// The result, or poison where `TrapOf` objects. `inbounds` counts only if
-// `memory` is given.
+// The result, or poison where `TrapOf` objects. `inbounds` counts only if `memory` is given.
 Lane Apply(const Operation& operation, Arguments arguments, const Memory* memory = nullptr);
 
 // Whether `nnan` or `ninf` makes poison of `lane`.

@@ -1,5 +1,5 @@
-// A plan in the shape in which the interpreter walks it: each value has a
-// register, and each recipe knows those of its operands.
+// A plan in the shape in which the interpreter walks it: each value has a register, and each recipe
+// knows those of its operands.
 
 #ifndef VPLAN_INTERP_PROGRAM_H_
 #define VPLAN_INTERP_PROGRAM_H_

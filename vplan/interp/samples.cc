@@ -17,8 +17,7 @@ using interp::Style;
 using interp::Survey;
 using interp::Temper;
 
-// Every sample is run again after every pass, so no more are made once they
-// take this many steps.
+// Every sample is run again after every pass, so no more are made once they take this many steps.
 constexpr uint64_t kStepBudget = 60'000;
 constexpr uint64_t kMostTrips = 1 << 17;
 
@@ -58,6 +57,14 @@ class Generator {
     if (!set_.samples.empty()) {
       AddOverlaps();
       AddPoison();
+    }
+    return std::move(set_);
+  }
+
+  SampleSet GenerateLong(uint64_t trips) && {
+    for (int i = 0; i < 4 && steps_ < kStepBudget; ++i) {
+      std::optional<Found> found = Find(trips + random_.Below(trips / 8 + 1), Temper::kVaried);
+      if (found) Keep(std::move(found->sample));
     }
     return std::move(set_);
   }
@@ -148,9 +155,8 @@ class Generator {
     return found ? MoveToPageEdges(std::move(*found)) : std::nullopt;
   }
 
-  // Learns from short runs which seeds keep the loop going and which end it,
-  // and strings them together so that it ends in the last of the iterations
-  // that are wanted.
+  // Learns from short runs which seeds keep the loop going and which end it, and strings them
+  // together so that it ends in the last of the iterations that are wanted.
   std::optional<Found> SteerSearch(Scenario scenario) {
     constexpr int kProbes = 10;
     constexpr size_t kEnoughSeeds = 8;
@@ -188,8 +194,7 @@ class Generator {
     return scenario.inputs.live_ins.at(name).AsUnsigned();
   }
 
-  // Moves all pointers into the object of `pointer`, by no more than keeps it
-  // aligned.
+  // Moves all pointers into the object of `pointer`, by no more than keeps it aligned.
   void MoveObject(Scenario& scenario, const VPValue* pointer, uint64_t distance) const {
     const uint64_t arena = Memory::ArenaOf(AddressOf(scenario, pointer));
     for (const VPExternalDef* input : survey_.inputs) {
@@ -219,8 +224,7 @@ class Generator {
     return result && result->sample.trips == found.sample.trips ? result : found;
   }
 
-  // Lays one object over another, at the distances where guards change their
-  // answer.
+  // Lays one object over another, at the distances where guards change their answer.
   void AddOverlaps() {
     std::vector<std::pair<const VPValue*, const VPValue*>> pairs;
     for (const auto* a = survey_.streams.begin(); a != survey_.streams.end(); ++a) {
@@ -311,6 +315,10 @@ std::string DescribeObject(const Memory& memory, const Memory::Object& object) {
 
 SampleSet GenerateSamples(const VPlan& plan, unsigned lanes, unsigned vscale, uint64_t seed) {
   return Generator(plan, std::max(lanes, 1U), vscale, seed).Generate();
+}
+
+SampleSet GenerateLongSamples(const VPlan& plan, unsigned trips) {
+  return Generator(plan, 4, 1, 0).GenerateLong(trips);
 }
 
 std::optional<Sample> GenerateSimpleSample(const VPlan& plan, uint64_t trips, unsigned vscale) {

@@ -10,8 +10,7 @@ namespace {
 
 using Slice = llvm::SetVector<const VPValue*>;
 
-// `start` and all that it is computed from, up to loads, through the values
-// that `follow` accepts.
+// `start` and all that it is computed from, up to loads, through the values that `follow` accepts.
 Slice SliceOf(const VPValue* start, llvm::function_ref<bool(const VPValue*)> follow) {
   Slice slice;
   slice.insert(start);

@@ -8,9 +8,8 @@
 
 namespace vplan::interp {
 
-// Moves the live-ins of the plan's trip counts until the least count is
-// `trips`, or as near as a short search gets. Counts are piecewise linear, so a
-// probe and a jump usually do.
+// Moves the live-ins of the plan's trip counts until the least count is `trips`, or as near as a
+// short search gets. Counts are piecewise linear, so a probe and a jump usually do.
 void SolveForTrips(const Survey& survey, uint64_t trips, Inputs& inputs, Random& random);
 
 }  // namespace vplan::interp
