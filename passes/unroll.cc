@@ -1,6 +1,7 @@
 #include "passes/unroll.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/Intrinsics.h"
 #include "vplan/ir/builder.h"
 
