@@ -12,8 +12,8 @@ const VPInductionRecipe* WalkOf(const VPRecipe& recipe, const VPRegionBlock& loo
   const auto* walk =
       recipe.Is(Opcode::kLoad) ? DefinedBy<VPInductionRecipe>(recipe.operand(0)) : nullptr;
   const llvm::APInt* step = walk ? AsInteger(walk->step()) : nullptr;
-  return step && !step->isZero() && step->isSignedIntN(32) && walk->index() == loop.canonical_iv() &&
-                 !loop.Defines(walk->start())
+  return step && !step->isZero() && step->isSignedIntN(32) &&
+                 walk->index() == loop.canonical_iv() && !loop.Defines(walk->start())
              ? walk
              : nullptr;
 }

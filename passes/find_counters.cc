@@ -94,8 +94,8 @@ class CounterFinder {
     if (cursors.empty()) return false;
 
     VPValue* start = VPBuilder::AtEnd(skeleton_.check).Phi(plan_.GetIndex(0));
-    VPLoopPhiRecipe* counter = AddCounter(loop_, start, mask, phi,
-                                          cursors.front().access->MayWrite() ? "compress" : "expand");
+    VPLoopPhiRecipe* counter = AddCounter(
+        loop_, start, mask, phi, cursors.front().access->MayWrite() ? "compress" : "expand");
     PolynomialExpander expander(affine, skeleton_);
     VPValue* initial = skeleton_.InitialValue(phi);
     for (const Cursor& cursor : cursors) {
@@ -203,8 +203,8 @@ class CounterFinder {
     const bool is_signed = extension == Extension::kSigned;
     const Cycle cycle(phi);
     auto is_exact = [&](const VPRecipe* recipe) {
-      return isa<VPSelectRecipe>(recipe) || (is_signed ? recipe->HasFlags(kNsw)
-                                                       : recipe->HasFlags(kNuw) && step > 0);
+      return isa<VPSelectRecipe>(recipe) ||
+             (is_signed ? recipe->HasFlags(kNsw) : recipe->HasFlags(kNuw) && step > 0);
     };
     if (bits == kIndexBits || llvm::all_of(cycle.recipes(), is_exact)) return true;
     if (!skeleton_.HasLimit()) return false;

@@ -5,8 +5,8 @@
 
 namespace vplan {
 
-// Finds an index or a pointer that steps under a condition, and the accesses that it addresses. They
-// touch consecutive elements, one for each lane that steps.
+// Finds an index or a pointer that steps under a condition, and the accesses that it addresses.
+// They touch consecutive elements, one for each lane that steps.
 //
 //   if (keep) out[k++] = x;          compress
 //   out[k] = x; k += keep;           compress, without a branch

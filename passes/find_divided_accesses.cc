@@ -85,8 +85,8 @@ class DivisionFinder {
     return *ranges_;
   }
 
-  // If `value` is the low bits of the dividend, or of its negation, plus a constant: those bits as a
-  // function of the iteration.
+  // If `value` is the low bits of the dividend, or of its negation, plus a constant: those bits as
+  // a function of the iteration.
   std::optional<AffineForm> AsResidue(const VPValue* value, const Division& division) {
     const VPRecipe* cut = DefinedBy(value, Opcode::kAnd);
     const llvm::APInt* kept = cut ? AsInteger(cut->operand(1)) : nullptr;
@@ -143,7 +143,8 @@ class DivisionFinder {
 
   bool MarkUpdate(const Stream& stream, const Division& division) {
     const std::optional<MemoryUpdate> update =
-        stream.accesses.size() == 2 ? MemoryUpdate::Of(*stream.accesses.back().recipe) : std::nullopt;
+        stream.accesses.size() == 2 ? MemoryUpdate::Of(*stream.accesses.back().recipe)
+                                    : std::nullopt;
     if (!update || update->term->bits() != division.factor() ||
         !llvm::is_contained({Combiner::kOr, Combiner::kXor, Combiner::kAdd}, update->combiner)) {
       return false;
@@ -160,14 +161,15 @@ class DivisionFinder {
                       "the bits at " + PositionOf(*update->store) + " start with a whole word");
     VPBuilder builder = VPBuilder::Before(update->step);
     llvm::Type* word = update->term->scalar_type();
-    VPValue* position = builder.Binary(Opcode::kAnd, builder.Resize(loop_.canonical_iv(), word, false),
-                                       plan_.GetInt(word, last));
-    VPValue* bit = flag ? builder.Cast(Opcode::kZExt,
-                                       builder.Resize(flag, plan_.mask_type(), false), word)
-                        : plan_.GetInt(word, 1);
+    VPValue* position = builder.Binary(
+        Opcode::kAnd, builder.Resize(loop_.canonical_iv(), word, false), plan_.GetInt(word, last));
+    VPValue* bit =
+        flag ? builder.Cast(Opcode::kZExt, builder.Resize(flag, plan_.mask_type(), false), word)
+             : plan_.GetInt(word, 1);
     update->step->ReplaceUsesOf(
-        update->term, builder.Binary(Opcode::kShl, bit,
-                                     builder.Binary(Opcode::kXor, position, plan_.GetInt(word, order))));
+        update->term,
+        builder.Binary(Opcode::kShl, bit,
+                       builder.Binary(Opcode::kXor, position, plan_.GetInt(word, order))));
     Mark(stream.accesses.front(), division);
     update->store->SetAddress(update->load->address());
     for (VPRecipe* access : {update->load, update->store}) {
@@ -187,9 +189,9 @@ class DivisionFinder {
     VPBuilder guards = skeleton_.InGuards();
     VPBuilder builder = VPBuilder::Before(access.recipe);
     VPValue* shift = builder.Index(division.shift);
-    VPValue* base = guards.Gep(expander_.Pointer(division.base + Polynomial(access.offset), guards),
-                               guards.Binary(Opcode::kLShr, expander_.Invariant(division.first), shift),
-                               access.bytes);
+    VPValue* base = guards.Gep(
+        expander_.Pointer(division.base + Polynomial(access.offset), guards),
+        guards.Binary(Opcode::kLShr, expander_.Invariant(division.first), shift), access.bytes);
     access.recipe->SetAddress(builder.Gep(
         base, builder.Binary(Opcode::kLShr, loop_.canonical_iv(), shift), access.bytes));
     access.recipe->Set(Attr::kAccess, Access::kDivided);

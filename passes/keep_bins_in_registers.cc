@@ -59,7 +59,8 @@ class BinKeeper {
       return std::nullopt;
     }
     const llvm::ConstantRange range = Ranges(loop_.plan()).Of(index);
-    if (range.isFullSet() ? index->bits() > 1 : range.isSizeLargerThan(kMaxBins)) return std::nullopt;
+    if (range.isFullSet() ? index->bits() > 1 : range.isSizeLargerThan(kMaxBins))
+      return std::nullopt;
     Histogram histogram{*update, base, *scale, index};
     llvm::APInt bin = range.getLower();
     do {
@@ -74,9 +75,10 @@ class BinKeeper {
     return llvm::all_of(graph_.streams(), [&](const Stream& other) {
       const std::optional<Dependence> conflict =
           &other == &bins ? std::nullopt : graph_.FindConflict(bins, other, Separation::kGuarded);
-      return !conflict || tests_.Extents(bins, other,
-                                         "the accesses at " + PositionOf(*conflict->source) + " and " +
-                                             PositionOf(*conflict->sink) + " do not overlap");
+      return !conflict ||
+             tests_.Extents(bins, other,
+                            "the accesses at " + PositionOf(*conflict->source) + " and " +
+                                PositionOf(*conflict->sink) + " do not overlap");
     });
   }
 
@@ -86,7 +88,8 @@ class BinKeeper {
     VPValue* identity = IdentityOf(combiner, term->scalar_type(), 0, loop_.plan());
     VPLoopPhiRecipe* total = builder.LoopPhi(identity);
     total->set_note(kIdiom);
-    total->SetNext(builder.Combine(combiner, total->result(), builder.Select(mask, term, identity)));
+    total->SetNext(
+        builder.Combine(combiner, total->result(), builder.Select(mask, term, identity)));
     return ResumeOf(total->result(), after);
   }
 
@@ -96,9 +99,9 @@ class BinKeeper {
     VPlan& plan = loop_.plan();
     VPBuilder builder = VPBuilder::Before(store);
     VPBuilder after = VPBuilder::AtEnd(loop_.exit_block()).From(*store);
-    VPValue* hit = builder.And(
-        store->mask(), builder.Compare(Predicate::kEq, histogram.index,
-                                       plan.GetInt(bin.trunc(histogram.index->bits()))));
+    VPValue* hit = builder.And(store->mask(),
+                               builder.Compare(Predicate::kEq, histogram.index,
+                                               plan.GetInt(bin.trunc(histogram.index->bits()))));
     VPValue* total = term;
     VPValue* was_hit = nullptr;
     if (!loop_.Defines(term) && combiner == Combiner::kAdd) {
@@ -115,7 +118,9 @@ class BinKeeper {
     const VPRecipe::Attribute align = {Attr::kAlign, store->Get(Attr::kAlign)};
     VPRecipe* old = after.Create(Opcode::kLoad, address, term->type(), {align});
     old->SetMask(was_hit);
-    after.Create(Opcode::kStore, {after.Combine(combiner, old->result(), total), address}, {}, {align})
+    after
+        .Create(Opcode::kStore, {after.Combine(combiner, old->result(), total), address}, {},
+                {align})
         ->SetMask(was_hit);
   }
 

@@ -10,27 +10,32 @@ namespace {
 // Records with more fields leave too few lanes in a vector.
 constexpr uint64_t kMaxFactor = 4;
 
-std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton, const PassContext& context) {
+std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton,
+                            const PassContext& context) {
   const std::vector subjects = {Subject::Of(recipe)};
   if (!recipe.MayRead()) {
-    return Refusal{"an exit depends on {0}, which could trap in iterations after the exit", subjects};
+    return Refusal{"an exit depends on {0}, which could trap in iterations after the exit",
+                   subjects};
   }
   const VPInductionRecipe* walk = WalkOf(recipe, *skeleton.loop);
   const int64_t bytes = cast<VPMemoryRecipe>(recipe).element_bytes();
   const uint64_t stride = walk ? AsInteger(walk->step())->abs().getZExtValue() : 0;
   if (!walk || recipe.result()->bits() != 8 * bytes || !llvm::isPowerOf2_64(bytes) ||
       stride % bytes != 0 || stride > kMaxFactor * bytes) {
-    return Refusal{"an exit depends on {0}, which does not walk an array in small steps and could "
-                   "fault in iterations after the exit",
-                   subjects};
+    return Refusal{
+        "an exit depends on {0}, which does not walk an array in small steps and could "
+        "fault in iterations after the exit",
+        subjects};
   }
   if (recipe.mask()) {
-    return Refusal{"an exit depends on {0}, which runs only under a condition and could fault in "
-                   "iterations after the exit",
-                   subjects};
+    return Refusal{
+        "an exit depends on {0}, which runs only under a condition and could fault in "
+        "iterations after the exit",
+        subjects};
   }
   if (recipe.plan().info().hints.exact_accesses) {
-    return Refusal{"{0} would read past the exit, which a sanitizer or memory tags forbid", subjects};
+    return Refusal{"{0} would read past the exit, which a sanitizer or memory tags forbid",
+                   subjects};
   }
   if (!context.read_ahead) {
     return Refusal{"{0} would read past the exit, and reading ahead is turned off", subjects};

@@ -118,7 +118,8 @@ PassResult RemoveRedundantInductionCasts(VPlan& plan, const PassContext& context
     affine.emplace(*skeleton->loop);
     if (++removed == kMaxGuards) break;
   }
-  if (is_unlimited && removed == 0) skeleton->loop->iterate()->SetOperand(1, plan.GetIndex(kNoLimit));
+  if (is_unlimited && removed == 0)
+    skeleton->loop->iterate()->SetOperand(1, plan.GetIndex(kNoLimit));
   const bool cleaned = RemoveDeadRecipes(plan, context).changed();
   return PassResult::Changed(removed > 0 || cleaned);
 }

@@ -101,7 +101,8 @@ bool PeelFirstIteration(const Skeleton& skeleton) {
     auto* induction = dyn_cast<VPInductionRecipe>(recipe);
     if (induction && !induction->result()->scalar_type()->isFloatingPointTy() &&
         !loop.Defines(induction->start()) && !loop.Defines(induction->step())) {
-      induction->SetOperand(0, guards.Induction(induction->start(), induction->step(), guards.Index(1)));
+      induction->SetOperand(
+          0, guards.Induction(induction->start(), induction->step(), guards.Index(1)));
     } else {
       recipe->ReplaceUsesOf(index, VPBuilder::Before(recipe).Add(index, guards.Index(1)));
     }
@@ -110,7 +111,8 @@ bool PeelFirstIteration(const Skeleton& skeleton) {
     VPBuilder entry = InEntry(skeleton);
     VPValue* limit = entry.Intrinsic(llvm::Intrinsic::usub_sat, {skeleton.limit(), entry.Index(1)});
     loop.iterate()->SetOperand(1, limit);
-    entry.block()->terminator()->SetOperand(0, entry.Compare(Predicate::kNe, limit, entry.Index(0)));
+    entry.block()->terminator()->SetOperand(0,
+                                            entry.Compare(Predicate::kNe, limit, entry.Index(0)));
   }
   return true;
 }
@@ -194,7 +196,8 @@ class Reroller {
     if (!skeleton_.HasLimit()) return;
     VPBuilder entry = InEntry(skeleton_);
     loop_.iterate()->SetOperand(
-        1, entry.Mul(entry.Combine(Combiner::kUMin, skeleton_.limit(), entry.Index(kMaxLimit)), copies));
+        1, entry.Mul(entry.Combine(Combiner::kUMin, skeleton_.limit(), entry.Index(kMaxLimit)),
+                     copies));
   }
 
   const Skeleton& skeleton_;

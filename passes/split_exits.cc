@@ -78,9 +78,10 @@ class ExitSplitter {
   }
 
   void TestInPlace(const ExitTerm& term, const VPRecipe& exit) {
-    VPBuilder builder = term.value->def() && loop_.Defines(term.value) && !term.value->def()->Has(kPhi)
-                            ? VPBuilder::After(term.value->def())
-                            : VPBuilder::After(loop_.iterate());
+    VPBuilder builder =
+        term.value->def() && loop_.Defines(term.value) && !term.value->def()->Has(kPhi)
+            ? VPBuilder::After(term.value->def())
+            : VPBuilder::After(loop_.iterate());
     builder.From(term.value->def() ? *term.value->def() : exit);
     // The source may not have come to this test, but leaving too soon is always right.
     split_.insert(
@@ -150,7 +151,8 @@ PassResult SplitExits(VPlan& plan, const PassContext& context) {
   const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
   if (!skeleton || !skeleton->HasEarlyExit()) return PassResult::Unchanged();
   if (skeleton->loop->num_blocks() > 1) {
-    return Refusal{"it holds another loop, and its number of iterations is not known when it starts"};
+    return Refusal{
+        "it holds another loop, and its number of iterations is not known when it starts"};
   }
   ExitSplitter splitter(*skeleton);
   for (int tests = 0; tests < kMaxTests && splitter.Step(); ++tests) (void)Simplify(plan, context);

@@ -5,8 +5,8 @@
 
 namespace vplan {
 
-// Gives each reason to leave an `exit-if` of its own, right where it is known. What follows can then
-// count on no lane leaving, and loses its masks.
+// Gives each reason to leave an `exit-if` of its own, right where it is known. What follows can
+// then count on no lane leaving, and loses its masks.
 //
 //   %b = load %q if !%a              exit-if %a
 //   store %x, %r if !%a & !%b   =>   %b = load %q

@@ -22,9 +22,11 @@ VPValue* Survivors(VPValue* advances, VPValue* stores, Widener& widener, VPBuild
   VPValue* last = stores ? Query(Opcode::kLastActiveLane, stores, builder)
                          : builder.Sub(builder.Count(widener.lanes()), builder.Index(1));
   llvm::Type* narrow = plan.IntType(widener.lanes().isScalable() ? 32 : 16);
-  VPValue* numbers = builder.Value(Opcode::kStepVector, {}, VPType::Vector(narrow, widener.lanes()));
-  return builder.Binary(Opcode::kOr, advances,
-                        builder.Compare(Predicate::kEq, numbers, builder.Resize(last, narrow, true)));
+  VPValue* numbers =
+      builder.Value(Opcode::kStepVector, {}, VPType::Vector(narrow, widener.lanes()));
+  return builder.Binary(
+      Opcode::kOr, advances,
+      builder.Compare(Predicate::kEq, numbers, builder.Resize(last, narrow, true)));
 }
 
 void WidenPacked(VPMemoryRecipe& access, VPValue* count, VPValue* advances, bool is_exact,
@@ -42,18 +44,19 @@ void WidenPacked(VPMemoryRecipe& access, VPValue* count, VPValue* advances, bool
   if (scale > 0) {
     operands.push_back(count);
   } else {
-    count = builder.Add(
-        count, builder.Sub(Query(Opcode::kCountActive, mask, builder), builder.Index(1)));
+    count = builder.Add(count,
+                        builder.Sub(Query(Opcode::kCountActive, mask, builder), builder.Index(1)));
   }
   operands.push_back(builder.Gep(gep.operand(0), count, scale));
   mask = in_order(mask);
-  VPRecipe* wide = data ? builder.Create(Opcode::kCompressStore, operands)
-                        : builder.Create(Opcode::kExpandLoad, operands,
-                                         widener.VectorType(access.data()));
+  VPRecipe* wide =
+      data ? builder.Create(Opcode::kCompressStore, operands)
+           : builder.Create(Opcode::kExpandLoad, operands, widener.VectorType(access.data()));
   wide->SetMask(mask);
   wide->set_metadata(access.metadata());
   wide->Set(Attr::kAlign, std::min(access.Get(Attr::kAlign), access.element_bytes()));
-  if (access.HasAttr(Attr::kAliasClass)) wide->Set(Attr::kAliasClass, access.Get(Attr::kAliasClass));
+  if (access.HasAttr(Attr::kAliasClass))
+    wide->Set(Attr::kAliasClass, access.Get(Attr::kAliasClass));
   if (!data) widener.Define(access.result(), in_order(wide->result()));
 }
 

@@ -19,10 +19,11 @@ VPValue* ElementAddress(const VPMemoryRecipe& access, int64_t number, Widener& w
 
 VPRecipe* AccessLike(const VPMemoryRecipe& model, llvm::ArrayRef<VPValue*> inputs,
                      llvm::ArrayRef<VPType> results, VPValue* mask, VPBuilder& builder) {
-  VPRecipe* access = builder.Create(model.opcode(), inputs, results,
-                                    {{Attr::kAlign, std::min(model.Get(Attr::kAlign),
-                                                             model.element_bytes())}});
-  if (model.HasAttr(Attr::kAliasClass)) access->Set(Attr::kAliasClass, model.Get(Attr::kAliasClass));
+  VPRecipe* access =
+      builder.Create(model.opcode(), inputs, results,
+                     {{Attr::kAlign, std::min(model.Get(Attr::kAlign), model.element_bytes())}});
+  if (model.HasAttr(Attr::kAliasClass))
+    access->Set(Attr::kAliasClass, model.Get(Attr::kAliasClass));
   access->set_metadata(model.metadata());
   access->SetMask(mask);
   return access;
@@ -43,8 +44,9 @@ void RepeatElements(VPMemoryRecipe& load, Widener& widener) {
       VPType::Vector(load.result()->scalar_type(), llvm::ElementCount::getFixed(lanes / factor));
   llvm::SmallVector<int> order;
   for (int lane = 0; lane < lanes; ++lane) order.push_back(lane / factor);
-  widener.Define(load.result(),
-                 builder.Shuffle(AccessLike(load, address, type, nullptr, builder)->result(), order));
+  widener.Define(
+      load.result(),
+      builder.Shuffle(AccessLike(load, address, type, nullptr, builder)->result(), order));
 }
 
 // The lanes whose `term` has its bit set.
@@ -82,14 +84,14 @@ void PackBits(const MemoryUpdate& update, Widener& widener) {
 
   llvm::Type* word = store.data()->scalar_type();
   // Where a vector that is shorter than a word lies within it.
-  VPValue* place = builder.Binary(Opcode::kAnd, widener.loop().canonical_iv(),
-                                  builder.Index(factor - each));
+  VPValue* place =
+      builder.Binary(Opcode::kAnd, widener.loop().canonical_iv(), builder.Index(factor - each));
   if (is_descending) place = builder.Binary(Opcode::kXor, place, builder.Index(factor - each));
   place = builder.Resize(place, word, false);
   for (int number = 0; number < lanes / each; ++number) {
     auto part_of = [&](VPValue* all) {
-      return builder.Resize(builder.Binary(Opcode::kLShr, all, builder.Int(all, number * each)), word,
-                            false);
+      return builder.Resize(builder.Binary(Opcode::kLShr, all, builder.Int(all, number * each)),
+                            word, false);
     };
     VPValue* runs =
         touched ? builder.Compare(Predicate::kNe, part_of(touched), plan.GetInt(word, 0)) : nullptr;

@@ -26,7 +26,8 @@ class AheadStream {
  public:
   explicit AheadStream(const VPRecipe& load) : bytes_(cast<VPMemoryRecipe>(load).element_bytes()) {
     const VPRecipe* address = load.operand(0)->def();
-    walk_ = cast<VPInductionRecipe>(address->Is(Opcode::kGep) ? address->operand(0)->def() : address);
+    walk_ =
+        cast<VPInductionRecipe>(address->Is(Opcode::kGep) ? address->operand(0)->def() : address);
   }
 
   int64_t stride() const { return AsInteger(walk_->step())->abs().getSExtValue(); }
@@ -39,7 +40,8 @@ class AheadStream {
   }
 
   VPValue* CrossesPage(VPBuilder& builder, VPValue* index, int64_t lanes) const {
-    return builder.Compare(Predicate::kUgt, OffsetIn(kPageBytes, Block(builder, index, lanes), builder),
+    return builder.Compare(Predicate::kUgt,
+                           OffsetIn(kPageBytes, Block(builder, index, lanes), builder),
                            builder.Index(kPageBytes - (lanes - 1) * stride() - bytes_));
   }
 
@@ -47,7 +49,8 @@ class AheadStream {
   VPValue* LanesWithin(int64_t span, VPBuilder& builder, VPValue* index) const {
     VPValue* room = OffsetIn(span, Block(builder, index, 1), builder);
     if (!backward()) room = builder.Sub(builder.Index(span - 1), room);
-    return builder.Add(builder.Binary(Opcode::kUDiv, room, builder.Index(stride())), builder.Index(1));
+    return builder.Add(builder.Binary(Opcode::kUDiv, room, builder.Index(stride())),
+                       builder.Index(1));
   }
 
  private:
@@ -80,7 +83,8 @@ void ReadFields(VPRecipe& load) {
   const int factor = load.Get(Attr::kFactor);
   const int lanes = load.result()->type().lanes.getFixedValue();
   const int half = lanes / 2 * factor;
-  const VPType type = VPType::Vector(load.result()->scalar_type(), llvm::ElementCount::getFixed(half));
+  const VPType type =
+      VPType::Vector(load.result()->scalar_type(), llvm::ElementCount::getFixed(half));
   load.Remove(Attr::kFactor);
   VPBuilder builder = VPBuilder::Before(&load);
   VPValue* upper = builder.Gep(load.operand(0), builder.Index(half - (factor - 1)),
@@ -108,7 +112,8 @@ class ExitWidener {
   std::optional<Refusal> Run(const Target& target, bool wants_head, VPBasicBlock* last_done) {
     FuseExits();
     for (VPRecipe* recipe : ExitTests(loop_)) {
-      if (!recipe->Is(Opcode::kExitIf) && (recipe->Has(kPinned) || !recipe->HasUsedResult())) continue;
+      if (!recipe->Is(Opcode::kExitIf) && (recipe->Has(kPinned) || !recipe->HasUsedResult()))
+        continue;
       tests_.push_back(recipe);
       if (!recipe->Is(Opcode::kLoadAhead)) continue;
       loads_.push_back(recipe);
@@ -164,9 +169,9 @@ class ExitWidener {
     }
   }
 
-  static void Branch(VPBasicBlock* before, VPValue* condition, VPBlock* taken, VPBlock* otherwise,
-                     VPBuilder builder, int64_t likelihood) {
-    builder.Create(Opcode::kBranch, condition, {}, {{Attr::kLikelihood, likelihood}});
+  void Branch(VPBasicBlock* before, VPValue* condition, VPBlock* taken, VPBlock* otherwise,
+              int64_t likelihood) const {
+    At(before).Create(Opcode::kBranch, condition, {}, {{Attr::kLikelihood, likelihood}});
     before->AddSuccessor(taken);
     before->AddSuccessor(otherwise);
   }
@@ -190,7 +195,7 @@ class ExitWidener {
     probe->loop().expected_trips = 1;
     VPValue* index = loop_.canonical_iv();
     VPBuilder start = At(header);
-    Branch(header, AnyCrossesPage(start, index, lanes_), before, body, start,
+    Branch(header, AnyCrossesPage(start, index, lanes_), before, body,
            std::min<int64_t>(kRarely * loads_.size(), 500));
     before->AddSuccessor(probe);
     probe->AddSuccessor(after);
@@ -210,8 +215,8 @@ class ExitWidener {
   // Each round tests the lanes up to the nearest page boundary, and then admits the first load that
   // ends there to its next page. Gives the phi of the lanes that are known not to leave.
   VPValue* FillProbe(VPBuilder before, VPBuilder round) const {
-    VPValue* index = before.Value(Opcode::kFreeze, loop_.canonical_iv(), loop_.canonical_iv()->type(),
-                                  {{Attr::kLikelihood, kRarely}});
+    VPValue* index = before.Value(Opcode::kFreeze, loop_.canonical_iv(),
+                                  loop_.canonical_iv()->type(), {{Attr::kLikelihood, kRarely}});
     VPValue* all = plan_.GetIndex(lanes_);
     VPLoopPhiRecipe* passed = round.LoopPhi(plan_.GetIndex(0));
     llvm::SmallVector<VPLoopPhiRecipe*> readable;
@@ -254,7 +259,8 @@ class ExitWidener {
       VPValue* is_nearest = readable.size() == 1
                                 ? plan_.GetBool(true)
                                 : round.Compare(Predicate::kEq, lanes->result(), known);
-      lanes->SetNext(round.Select(round.And(is_nearest, round.Not(admitted)), all, lanes->result()));
+      lanes->SetNext(
+          round.Select(round.And(is_nearest, round.Not(admitted)), all, lanes->result()));
       admitted = round.Or(admitted, is_nearest);
       done = round.And(done, round.Compare(Predicate::kEq, lanes->next(), all));
     }
@@ -275,7 +281,7 @@ class ExitWidener {
     builder.Create(Opcode::kExitIf,
                    {leaves, index, builder.Add(index, FirstActive(masks_.at(exit), builder))});
     exit->Erase();
-    Branch(tests, leaves, found, rest, At(tests), kRarely);
+    Branch(tests, leaves, found, rest, kRarely);
     found->AddSuccessor(rest);
   }
 
@@ -315,7 +321,8 @@ class ExitWidener {
     VPBasicBlock* guards = stage_.guards();
     VPBasicBlock* head_check = root.AddBasicBlock("head.check", guards);
     VPBasicBlock* head = root.AddBasicBlock("head", head_check);
-    VPBasicBlock* head_done = root.AddBasicBlock("head.done", head);
+    VPBasicBlock* crossing = root.AddBasicBlock("head.crossing", head);
+    VPBasicBlock* head_done = root.AddBasicBlock("head.done", crossing);
     VPBlock* otherwise = guards->successors().back();
     const auto order = llvm::to_vector(otherwise->predecessors());
     guards->RemoveSuccessor(check);
@@ -325,7 +332,10 @@ class ExitWidener {
     otherwise->SetPredecessorOrder(order);
     head_done->AddSuccessor(check);
     VPBuilder builder = At(head_check);
-    Branch(head_check, AnyCrossesPage(builder, zero, lanes), head_done, head, builder, kRarely);
+    VPValue* is_short = builder.Compare(Predicate::kUle, stage_.limit(), builder.Index(lanes));
+    Branch(head_check, AnyCrossesPage(builder, zero, lanes), crossing, head, kRarely);
+    // A probe would take longer than the scalar loop takes for so few.
+    Branch(crossing, is_short, tail, head_done, 500);
 
     builder = At(head);
     Copies copies = {{loop_.canonical_iv(), zero}};
@@ -333,8 +343,8 @@ class ExitWidener {
       if (VPValue* known = copies.lookup(value)) return known;
       const VPRecipe* def = value->def();
       if (!loop_.Defines(value) && value->type().IsScalar()) return value;
-      const VPType type = value->type().IsVector() ? VPType::Vector(value->scalar_type(), vf)
-                                                   : value->type();
+      const VPType type =
+          value->type().IsVector() ? VPType::Vector(value->scalar_type(), vf) : value->type();
       if (def->Is(Opcode::kLoadAhead)) {
         VPValue* address = AheadStream(*def).Block(builder, zero, lanes);
         return copies[value] = builder.Insert(def->CloneWith(address, type))->result();
@@ -346,16 +356,16 @@ class ExitWidener {
     VPValue* ends = builder.Compare(Predicate::kUlt, found, builder.Index(lanes));
     if (stage_.HasLimit()) {
       found = builder.Combine(Combiner::kUMin, found, stage_.limit());
-      ends = builder.Binary(Opcode::kOr, ends,
-                            builder.Compare(Predicate::kUle, stage_.limit(), builder.Index(lanes)));
+      ends = builder.Binary(Opcode::kOr, ends, is_short);
     }
     const AheadStream first(*loads_.front());
-    VPValue* aligned = first.LanesWithin(llvm::bit_floor<uint64_t>(lanes * first.stride()), builder, zero);
-    Branch(head, ends, tail, head_done, builder, 500);
+    VPValue* aligned =
+        first.LanesWithin(llvm::bit_floor<uint64_t>(lanes * first.stride()), builder, zero);
+    Branch(head, ends, tail, head_done, 500);
     start->SetOperand(0, At(head_done).Phi({zero, aligned}));
 
     VPValue* handed_on = last_done.phis().begin()->result();
-    VPValue* index = At(tail).Phi({zero, found});
+    VPValue* index = At(tail).Phi({zero, zero, found});
     handed_on->ReplaceAllUsesWith(index);
     index->def()->SetOperand(0, handed_on);
   }

@@ -49,7 +49,8 @@ void WidenConsecutive(VPMemoryRecipe& memory, bool reversed, Widener& widener) {
 
 // `WidenExits` makes it safe, and deals with the {factor} of one that reads a field of records.
 void WidenAhead(VPMemoryRecipe& load, Widener& widener) {
-  const int64_t step = AsInteger(DefinedBy<VPInductionRecipe>(load.address())->step())->getSExtValue();
+  const int64_t step =
+      AsInteger(DefinedBy<VPInductionRecipe>(load.address())->step())->getSExtValue();
   VPBuilder builder = VPBuilder::Before(&load);
   VPValue* address =
       step < 0 ? LastLaneAddress(load.address(), -step, widener, builder) : load.address();

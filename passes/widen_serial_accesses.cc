@@ -36,10 +36,12 @@ void RunInOrder(const llvm::SetVector<VPRecipe*>& work, Widener& widener) {
 
 std::optional<Refusal> WidenSerialAccesses(Widener& widener) {
   const auto recipes = RecipesIn(widener.loop());
-  const auto first = llvm::find_if(recipes, [](VPRecipe* recipe) { return IsSerialAccess(*recipe); });
+  const auto first =
+      llvm::find_if(recipes, [](VPRecipe* recipe) { return IsSerialAccess(*recipe); });
   if (first == recipes.end()) return std::nullopt;
   const auto work = SerialWork(widener.loop(), IsSerialAccess);
-  if (!work) return Refusal{"{0} runs lane after lane, and all lanes need it", {Subject::Of(**first)}};
+  if (!work)
+    return Refusal{"{0} runs lane after lane, and all lanes need it", {Subject::Of(**first)}};
   if (widener.lanes().isScalable() || widener.lanes().getFixedValue() > kMaxLanes) {
     return Refusal{"{0} runs lane after lane, which needs a small, fixed number of them",
                    {Subject::Of(**first)}};

@@ -85,7 +85,8 @@ class PackedAccess {
       Value* ones = builder_.getInt64(~uint64_t{0});
       Value* low = builder_.CreateNot(builder_.CreateShl(ones, count));
       if (each == 64) {
-        low = builder_.CreateSelect(builder_.CreateICmpULT(count, builder_.getInt64(64)), low, ones);
+        low =
+            builder_.CreateSelect(builder_.CreateICmpULT(count, builder_.getInt64(64)), low, ones);
       }
       Write(builder_.CreateIntrinsic(part->getType(), Intrinsic::experimental_vector_compress,
                                      {part, mask, llvm::PoisonValue::get(part->getType())}),
@@ -121,7 +122,8 @@ class PackedAccess {
     Value* place = At(history, count);
     const Values rows = Rows(piece_lanes_);
     for (size_t piece = rows.size(); piece-- > 0;) {
-      Write(Shuffle(Slice(builder_, stored_, piece * piece_lanes_, piece_lanes_), rows[piece]), place);
+      Write(Shuffle(Slice(builder_, stored_, piece * piece_lanes_, piece_lanes_), rows[piece]),
+            place);
       place = At(place, builder_.CreateNeg(Population(rows[piece])));
     }
     Write(saved, history);
@@ -313,7 +315,7 @@ class PackedAccess {
   llvm::Type* const type_;
   Value* const address_;
   Value* const mask_;
-  Value* const stored_;  // Null for a load.
+  Value* const stored_;        // Null for a load.
   const unsigned unit_bytes_;  // Of what a shuffle moves.
   const unsigned piece_lanes_;
   const unsigned register_lanes_;

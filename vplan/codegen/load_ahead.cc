@@ -83,11 +83,8 @@ Value* LoadOnRiscV(llvm::IRBuilderBase& builder, Value* address, llvm::ElementCo
 
 // A single byte fits any object, and no analysis knows where this one's pointer came from.
 Value* LoadOpaqueByte(llvm::IRBuilderBase& builder, Value* address) {
-  llvm::Type* pointer = address->getType();
-  Value* hidden = builder.CreateCall(
-      llvm::InlineAsm::get(llvm::FunctionType::get(pointer, pointer, false), "", "=r,0", false),
-      address);
-  return builder.CreateLoad(BytesType(builder, llvm::ElementCount::getFixed(1)), hidden);
+  return builder.CreateLoad(BytesType(builder, llvm::ElementCount::getFixed(1)),
+                            Opaque(builder, address));
 }
 
 unsigned WidestLoad(const Isa& isa, bool scalable) {

@@ -91,9 +91,9 @@ Value* MaskBits(Emitter& emitter, const VPValue* mask, const VPRecipe& user) {
   Value*& bits = emitter.KnownBits(mask, user.parent());
   if (!bits) {
     Value* lanes = emitter.Get(mask);
-    bits = Opaque(builder, builder.CreateZExt(
-                               builder.CreateBitCast(lanes, builder.getIntNTy(LanesOf(lanes))),
-                               builder.getInt64Ty()));
+    bits = Opaque(
+        builder, builder.CreateZExt(builder.CreateBitCast(lanes, builder.getIntNTy(LanesOf(lanes))),
+                                    builder.getInt64Ty()));
   }
   return bits;
 }
@@ -105,7 +105,8 @@ Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe) {
     return mask->getType()->isVectorTy() ? builder.CreateOrReduce(mask) : mask;
   }
   if (recipe.Is(Opcode::kCountActive) && emitter.isa().Has("popcnt") && LanesOf(mask) <= 64) {
-    return builder.CreateUnaryIntrinsic(Intrinsic::ctpop, MaskBits(emitter, recipe.operand(0), recipe));
+    return builder.CreateUnaryIntrinsic(Intrinsic::ctpop,
+                                        MaskBits(emitter, recipe.operand(0), recipe));
   }
   return CountOf(mask).isScalable() ? QueryScalable(builder, recipe.opcode(), mask)
                                     : QueryFixed(builder, recipe.opcode(), mask);
