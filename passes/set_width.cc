@@ -102,9 +102,6 @@ std::optional<Refusal> SkipOverlap(const Skeleton& stage, VPValue* boundary, boo
 
 // Makes the stage run the last vector before the limit.
 std::optional<Refusal> StepBack(const StageCopy& stage) {
-  if (!stage.HandedOn(stage.loop->canonical_iv())) {
-    return Refusal{"the vector loop may hand its iterations back to the scalar loop"};
-  }
   VPBuilder check = stage.InCheck();
   VPIterateRecipe* iterate = stage.loop->iterate();
   VPValue* reached = iterate->start();
