@@ -150,9 +150,9 @@ void BoxItem::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*
   painter->drawText(QPointF(look_.advance, look_.ascent + 3), title_);
 }
 
-ArrowItem::ArrowItem(const Look& look, Kind kind, QPainterPath path, QPointF tip, QString label,
-                     QPointF label_at)
-    : kind(kind), look_(look), path_(std::move(path)), label_(std::move(label)) {
+ArrowItem::ArrowItem(const Look& look, Kind kind, const QPainterPath& path, QPointF tip,
+                     QString label, QPointF label_at)
+    : kind(kind), look_(look), path_(path), label_(std::move(label)) {
   const QPointF base = path_.currentPosition();
   const QPointF across = QPointF((tip - base).y(), -(tip - base).x()) * 0.45;
   head_ << tip << base + across << base - across;

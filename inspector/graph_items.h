@@ -96,7 +96,7 @@ class ArrowItem final : public QGraphicsItem {
   enum { Type = UserType + 3 };
   enum class Kind : uint8_t { kControl, kData, kMask, kDependence };
 
-  ArrowItem(const Look& look, Kind kind, QPainterPath path, QPointF tip, QString label = {},
+  ArrowItem(const Look& look, Kind kind, const QPainterPath& path, QPointF tip, QString label = {},
             QPointF label_at = {});
 
   int type() const override { return Type; }

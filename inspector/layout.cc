@@ -4,6 +4,7 @@
 
 #include <QByteArray>
 #include <QtGlobal>
+#include <string>
 
 namespace vplan::inspector {
 namespace {
@@ -38,7 +39,7 @@ Layout Layouter::Run(const std::vector<QSizeF>& nodes,
 
   std::vector<Agnode_t*> dot_nodes;
   for (const QSizeF& size : nodes) {
-    Agnode_t* node = agnode(graph, QByteArray::number(qsizetype(dot_nodes.size())).data(), 1);
+    Agnode_t* node = agnode(graph, std::to_string(dot_nodes.size()).data(), 1);
     Set(node, "width", QByteArray::number(size.width() / kPointsPerInch, 'f', 3));
     Set(node, "height", QByteArray::number(size.height() / kPointsPerInch, 'f', 3));
     dot_nodes.push_back(node);

@@ -20,13 +20,11 @@ std::string Escape(llvm::StringRef text) {
 class DotPrinter {
  public:
   explicit DotPrinter(const VPlan& plan) : plan_(plan), printer_(plan) {
-    for (const VPBlock* block : BlocksIn(plan.root()))
-      numbers_.try_emplace(block, numbers_.size());
+    for (const VPBlock* block : BlocksIn(plan.root())) numbers_.try_emplace(block, numbers_.size());
   }
 
   std::string Print() {
-    out_ = "digraph VPlan {\n  label=\"" +
-           Escape(text::SpellName(plan_.info().function)) + "\";\n";
+    out_ = "digraph VPlan {\n  label=\"" + Escape(text::SpellName(plan_.info().function)) + "\";\n";
     out_ += "  graph [labelloc=t, labeljust=l, fontname=monospace];\n";
     out_ +=
         "  node [shape=box, fontname=monospace];\n  edge "
@@ -53,17 +51,15 @@ class DotPrinter {
     for (const VPBlock* block : region.blocks()) {
       const std::string heading = Escape(printer_.Heading(*block));
       if (const auto* inner = dyn_cast<VPRegionBlock>(block)) {
-        out_ += indent + "subgraph cluster_" + Id(block) + " {\n" + indent +
-                "  label=\"" + heading +
-                "\"; style=" + (inner->IsLoop() ? "rounded" : "dashed") + ";\n";
+        out_ += indent + "subgraph cluster_" + Id(block) + " {\n" + indent + "  label=\"" +
+                heading + "\"; style=" + (inner->IsLoop() ? "rounded" : "dashed") + ";\n";
         AppendRegion(*inner, indent + "  ");
         out_ += indent + "}\n";
         continue;
       }
       out_ += indent + Id(block) + " [label=\"" + heading + "\\l\"";
       for (const VPRecipe& recipe : *cast<VPBasicBlock>(block)) {
-        out_ += " +\n" + indent + "  \"  " + Escape(printer_.Recipe(recipe)) +
-                "\\l\"";
+        out_ += " +\n" + indent + "  \"  " + Escape(printer_.Recipe(recipe)) + "\\l\"";
       }
       out_ += "];\n";
     }
@@ -74,9 +70,7 @@ class DotPrinter {
     const VPRecipe* terminator = basic ? basic->terminator() : nullptr;
     for (auto [index, successor] : llvm::enumerate(block.successors())) {
       out_ += "  " + End(&block, true) + " -> " + End(successor, false);
-      if (terminator)
-        out_ += " [label=\"" + Escape(printer_.EdgeLabel(*terminator, index)) +
-                "\"]";
+      if (terminator) out_ += " [label=\"" + Escape(printer_.EdgeLabel(*terminator, index)) + "\"]";
       out_ += ";\n";
     }
     if (block.kind() == VPBlock::Kind::kLoop) {

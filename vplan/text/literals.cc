@@ -35,10 +35,9 @@ std::string SpellFloat(const llvm::APFloat& value) {
     return "0x" + llvm::toString(value.bitcastToAPInt(), 16, /*Signed=*/false);
   }
   char digits[32];
-  char* end =
-      &format == &llvm::APFloat::IEEEdouble()
-          ? std::to_chars(digits, std::end(digits), value.convertToDouble()).ptr
-          : std::to_chars(digits, std::end(digits), value.convertToFloat()).ptr;
+  char* end = &format == &llvm::APFloat::IEEEdouble()
+                  ? std::to_chars(digits, std::end(digits), value.convertToDouble()).ptr
+                  : std::to_chars(digits, std::end(digits), value.convertToFloat()).ptr;
   const std::string text(digits, end);
   return IsIntegerLiteral(text) ? text + ".0" : text;
 }
@@ -46,14 +45,12 @@ std::string SpellFloat(const llvm::APFloat& value) {
 llvm::Constant* MakeInteger(llvm::StringRef literal, llvm::Type* type) {
   const unsigned bits = type->getIntegerBitWidth();
   if (literal == "true" || literal == "false") {
-    return bits == 1 ? llvm::ConstantInt::getBool(type, literal == "true")
-                     : nullptr;
+    return bits == 1 ? llvm::ConstantInt::getBool(type, literal == "true") : nullptr;
   }
   const bool negative = literal.consume_front("-");
   llvm::APInt value;
   const unsigned radix = literal.consume_front("0x") ? 16 : 10;
-  if (literal.getAsInteger(radix, value) || value.getActiveBits() > bits)
-    return nullptr;
+  if (literal.getAsInteger(radix, value) || value.getActiveBits() > bits) return nullptr;
   value = value.zextOrTrunc(bits);
   if (negative && value.ugt(llvm::APInt::getSignMask(bits))) return nullptr;
   return llvm::ConstantInt::get(type, negative ? -value : value);
@@ -63,10 +60,8 @@ llvm::Constant* MakeFloat(llvm::StringRef literal, llvm::Type* type) {
   llvm::APFloat value(type->getFltSemantics());
   if (literal.consume_front("0x")) {
     llvm::APInt bits;
-    if (literal.getAsInteger(16, bits) || bits.getActiveBits() > BitsOf(type))
-      return nullptr;
-    value =
-        llvm::APFloat(type->getFltSemantics(), bits.zextOrTrunc(BitsOf(type)));
+    if (literal.getAsInteger(16, bits) || bits.getActiveBits() > BitsOf(type)) return nullptr;
+    value = llvm::APFloat(type->getFltSemantics(), bits.zextOrTrunc(BitsOf(type)));
   } else {
     const auto status = llvm::expectedToOptional(
         value.convertFromString(literal, llvm::APFloat::rmNearestTiesToEven));
@@ -85,15 +80,13 @@ std::string SpellScalarType(const llvm::Type* type) {
 }
 
 std::string SpellCount(llvm::ElementCount count) {
-  return (count.isScalable() ? "vscale x " : "") +
-         std::to_string(count.getKnownMinValue());
+  return (count.isScalable() ? "vscale x " : "") + std::to_string(count.getKnownMinValue());
 }
 
 std::string SpellLiteral(const llvm::Constant* constant) {
   if (isa<llvm::PoisonValue>(constant)) return "poison";
   if (isa<llvm::ConstantPointerNull>(constant)) return "null";
-  if (const auto* real = dyn_cast<llvm::ConstantFP>(constant))
-    return SpellFloat(real->getValue());
+  if (const auto* real = dyn_cast<llvm::ConstantFP>(constant)) return SpellFloat(real->getValue());
   const auto* integer = dyn_cast<llvm::ConstantInt>(constant);
   if (!integer) return "<unknown>";
   if (integer->getBitWidth() == 1) return integer->isOne() ? "true" : "false";
@@ -103,37 +96,31 @@ std::string SpellLiteral(const llvm::Constant* constant) {
 bool IsLiteral(llvm::StringRef word) {
   word.consume_front("-");
   return (!word.empty() && llvm::isDigit(word.front())) ||
-         llvm::is_contained({"true", "false", "null", "poison", "inf", "nan"},
-                            word);
+         llvm::is_contained({"true", "false", "null", "poison", "inf", "nan"}, word);
 }
 
 llvm::Type* ImpliedType(llvm::StringRef literal, const VPRecipe& recipe,
-                        llvm::ArrayRef<VPValue*> inputs,
-                        llvm::LLVMContext& context) {
-  if (literal == "true" || literal == "false")
-    return llvm::Type::getInt1Ty(context);
+                        llvm::ArrayRef<VPValue*> inputs, llvm::LLVMContext& context) {
+  if (literal == "true" || literal == "false") return llvm::Type::getInt1Ty(context);
   if (literal == "null") return llvm::PointerType::get(context, 0);
-  if (recipe.MayWrite() || recipe.Has(kCast) || literal.starts_with("0x"))
-    return nullptr;
-  llvm::Type* result =
-      recipe.num_results() > 0 ? recipe.result()->scalar_type() : nullptr;
+  if (recipe.MayWrite() || recipe.Has(kCast) || literal.starts_with("0x")) return nullptr;
+  llvm::Type* result = recipe.num_results() > 0 ? recipe.result()->scalar_type() : nullptr;
   if (literal == "poison") return result;
 
   const bool is_integer = IsIntegerLiteral(literal);
-  llvm::Type* fallback = is_integer ? llvm::Type::getIntNTy(context, kIndexBits)
-                                    : llvm::Type::getDoubleTy(context);
+  llvm::Type* fallback =
+      is_integer ? llvm::Type::getIntNTy(context, kIndexBits) : llvm::Type::getDoubleTy(context);
   auto fits = [&](const llvm::Type* type) {
-    return type && (is_integer ? type->isIntegerTy() && !type->isIntegerTy(1)
-                               : type->isFloatingPointTy());
+    return type &&
+           (is_integer ? type->isIntegerTy() && !type->isIntegerTy(1) : type->isFloatingPointTy());
   };
-  const bool is_lane_number =
-      is_integer && !recipe.Has(kElementwise) && !recipe.Has(kPhi) &&
-      !inputs.empty() && inputs.front() && !inputs.front()->type().IsScalar();
+  const bool is_lane_number = is_integer && !recipe.Has(kElementwise) && !recipe.Has(kPhi) &&
+                              !inputs.empty() && inputs.front() &&
+                              !inputs.front()->type().IsScalar();
   if (is_lane_number) return fallback;
   if (fits(result)) return result;
   for (const VPValue* input : inputs.take_front(3)) {
-    if (input && !isa<VPConstant>(input) && fits(input->scalar_type()))
-      return input->scalar_type();
+    if (input && !isa<VPConstant>(input) && fits(input->scalar_type())) return input->scalar_type();
   }
   return fallback;
 }
@@ -141,10 +128,8 @@ llvm::Type* ImpliedType(llvm::StringRef literal, const VPRecipe& recipe,
 llvm::Constant* MakeConstant(llvm::StringRef literal, llvm::Type* type) {
   if (literal.size() > kMaxLiteralLength) return nullptr;
   if (literal == "poison") return llvm::PoisonValue::get(type);
-  if (type->isPointerTy())
-    return literal == "null" ? llvm::Constant::getNullValue(type) : nullptr;
-  return type->isIntegerTy() ? MakeInteger(literal, type)
-                             : MakeFloat(literal, type);
+  if (type->isPointerTy()) return literal == "null" ? llvm::Constant::getNullValue(type) : nullptr;
+  return type->isIntegerTy() ? MakeInteger(literal, type) : MakeFloat(literal, type);
 }
 
 llvm::Type* AcceptScalarType(Scanner& scanner, llvm::LLVMContext& context) {
@@ -162,8 +147,7 @@ llvm::Type* AcceptScalarType(Scanner& scanner, llvm::LLVMContext& context) {
   unsigned bits = 0;
   if (const auto id = Lookup(kFloatTypes, word)) {
     type = llvm::Type::getPrimitiveType(context, *id);
-  } else if (word.starts_with("i") &&
-             !word.drop_front().getAsInteger(10, bits) && bits >= 1 &&
+  } else if (word.starts_with("i") && !word.drop_front().getAsInteger(10, bits) && bits >= 1 &&
              bits <= kMaxTextIntegerBits) {
     type = llvm::IntegerType::get(context, bits);
   }

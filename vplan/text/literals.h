@@ -19,8 +19,7 @@ bool IsLiteral(llvm::StringRef word);
 // The type that `literal` has as an operand of `recipe` when it names none, or
 // null if it must. Null entries of `inputs`, and constants, play no part.
 llvm::Type* ImpliedType(llvm::StringRef literal, const VPRecipe& recipe,
-                        llvm::ArrayRef<VPValue*> inputs,
-                        llvm::LLVMContext& context);
+                        llvm::ArrayRef<VPValue*> inputs, llvm::LLVMContext& context);
 // Null if `literal` is no value of `type`.
 llvm::Constant* MakeConstant(llvm::StringRef literal, llvm::Type* type);
 

@@ -25,15 +25,9 @@ T ParseKeyword(Scanner& scanner, const text::Spelling<T> (&table)[N]) {
   return table[0].first;
 }
 
-void ParseValue(Scanner& scanner, unsigned& value) {
-  value = scanner.Unsigned(UINT32_MAX);
-}
-void ParseValue(Scanner& scanner, uint64_t& value) {
-  value = scanner.Unsigned(UINT64_MAX);
-}
-void ParseValue(Scanner& scanner, llvm::ElementCount& value) {
-  value = text::ParseCount(scanner);
-}
+void ParseValue(Scanner& scanner, unsigned& value) { value = scanner.Unsigned(UINT32_MAX); }
+void ParseValue(Scanner& scanner, uint64_t& value) { value = scanner.Unsigned(UINT64_MAX); }
+void ParseValue(Scanner& scanner, llvm::ElementCount& value) { value = text::ParseCount(scanner); }
 void ParseValue(Scanner& scanner, LoopKind& value) {
   value = ParseKeyword(scanner, text::kLoopKinds);
 }
@@ -72,15 +66,14 @@ class PlanParser {
     scanner_.ExpectWord("plan");
     if (!scanner_.At("{")) plan_.info().function = scanner_.Name();
     scanner_.Expect("{");
-    while (scanner_.NextLine() && !AtHeading() && !scanner_.At("}"))
-      ParseDeclaration();
+    while (scanner_.NextLine() && !AtHeading() && !scanner_.At("}")) ParseDeclaration();
     ParseBlocks(plan_.root(), 0);
     if (scanner_.ok()) ConnectBlocks();
     if (scanner_.ok()) recipes_.ResolveOperands();
     if (!scanner_.ok()) return;
     if (const std::optional<VerifierError> error = Verify(plan_)) {
       const auto block = blocks_.find(const_cast<VPBlock*>(error->block));
-      scanner_.Fail(error->recipe ? recipes_.PositionOf(error->recipe)
+      scanner_.Fail(error->recipe            ? recipes_.PositionOf(error->recipe)
                     : block != blocks_.end() ? block->second.position
                                              : start,
                     error->message);
@@ -133,13 +126,11 @@ class PlanParser {
     do {
       const auto& name = names.emplace_back(recipes_.ParseReference());
       if (name.space != "ir" || name.nth != 1 || !name.literal.empty()) {
-        scanner_.Fail(name.position,
-                      "a live-in is named as in ir<%n> or ir<@table>");
+        scanner_.Fail(name.position, "a live-in is named as in ir<%n> or ir<@table>");
       }
     } while (scanner_.Accept(","));
     scanner_.Expect(":");
-    LiveIn description{.type =
-                           text::ParseScalarType(scanner_, plan_.context())};
+    LiveIn description{.type = text::ParseScalarType(scanner_, plan_.context())};
     if (names.size() == 1 && scanner_.AcceptWord("contents")) {
       description.contents = scanner_.String();
     }
@@ -176,9 +167,8 @@ class PlanParser {
   // Reads up to and including the closing brace.
   void ParseBlocks(VPRegionBlock& region, unsigned depth) {
     if (depth > kMaxRegionDepth) {
-      return scanner_.Fail(
-          scanner_.Here(),
-          "regions may nest at most " + llvm::Twine(kMaxRegionDepth) + " deep");
+      return scanner_.Fail(scanner_.Here(),
+                           "regions may nest at most " + llvm::Twine(kMaxRegionDepth) + " deep");
     }
     VPBlock* previous = nullptr;
     while (scanner_.NextLine() && !scanner_.At("}")) {
@@ -206,15 +196,14 @@ class PlanParser {
     }
     const std::string name = scanner_.Name();
     scanner_.Expect(":");
-    VPBlock* block = kind == VPBlock::Kind::kBasic
-                         ? region.AddBasicBlock(name)
-                         : cast<VPBlock>(region.AddRegion(kind, name));
+    VPBlock* block = kind == VPBlock::Kind::kBasic ? region.AddBasicBlock(name)
+                                                   : cast<VPBlock>(region.AddRegion(kind, name));
     blocks_[block].position = position;
     if (!by_name_.try_emplace(name, block).second) {
       scanner_.Fail(position, "there is already a block named " + Cite(name));
     } else if (blocks_.size() > kMaxPlanRecipes) {
-      scanner_.Fail(position, "a plan may have at most " +
-                                  llvm::Twine(kMaxPlanRecipes) + " blocks");
+      scanner_.Fail(position,
+                    "a plan may have at most " + llvm::Twine(kMaxPlanRecipes) + " blocks");
     }
 
     if (auto* inner = dyn_cast<VPRegionBlock>(block)) {
@@ -225,8 +214,7 @@ class PlanParser {
     }
     if (scanner_.Accept("<-")) blocks_[block].predecessors = ParseBlockNames();
     scanner_.ExpectLineEnd();
-    while (scanner_.NextLine() && !scanner_.At("}") && !scanner_.At("->") &&
-           !AtHeading()) {
+    while (scanner_.NextLine() && !scanner_.At("}") && !scanner_.At("->") && !AtHeading()) {
       recipes_.ParseRecipe(*cast<VPBasicBlock>(block));
     }
     return block;
@@ -235,9 +223,7 @@ class PlanParser {
   void ParseLoopHeading(VPRegionBlock& loop, Scanner::Position position) {
     const auto values = loop.loop_values();
     for (auto [value, word] : llvm::zip(values, text::kLoopValues)) {
-      recipes_.Define(
-          {.position = position, .space = word.str(), .name = loop.name()},
-          value);
+      recipes_.Define({.position = position, .space = word.str(), .name = loop.name()}, value);
     }
     while (!scanner_.AtLineEnd() && !scanner_.At("{")) {
       if (scanner_.AcceptWord("at")) {
@@ -248,8 +234,7 @@ class PlanParser {
         for (VPLoopValue* value : values) value->Materialize(nullptr);
       } else {
         const auto* word = llvm::find(text::kLoopValues, scanner_.PeekWord());
-        if (word == std::end(text::kLoopValues))
-          return scanner_.Expected("iv, vf, vfxuf or vtc");
+        if (word == std::end(text::kLoopValues)) return scanner_.Expected("iv, vf, vfxuf or vtc");
         scanner_.Accept(*word);
         values[word - text::kLoopValues]->Materialize(nullptr);
       }
@@ -270,26 +255,22 @@ class PlanParser {
 
   void ConnectBlocks() {
     for (const auto& [block, written] : blocks_) {
-      for (VPBlock* successor : FindBlocks(written.successors))
-        block->AddSuccessor(successor);
+      for (VPBlock* successor : FindBlocks(written.successors)) block->AddSuccessor(successor);
       const auto* basic = dyn_cast<VPBasicBlock>(block);
-      if (written.successors.empty() && written.next &&
-          !(basic && basic->terminator())) {
+      if (written.successors.empty() && written.next && !(basic && basic->terminator())) {
         block->AddSuccessor(written.next);
       }
     }
     for (const auto& [block, written] : blocks_) {
       if (written.predecessors.empty()) continue;
-      const llvm::SmallVector<VPBlock*> order =
-          FindBlocks(written.predecessors);
+      const llvm::SmallVector<VPBlock*> order = FindBlocks(written.predecessors);
       llvm::SmallVector<VPBlock*> listed = order;
       llvm::SmallVector<VPBlock*> actual(block->predecessors());
       llvm::sort(listed);
       llvm::sort(actual);
       if (listed != actual) {
-        return scanner_.Fail(
-            written.position,
-            "these are not the predecessors of " + Cite(block->name()));
+        return scanner_.Fail(written.position,
+                             "these are not the predecessors of " + Cite(block->name()));
       }
       block->SetPredecessorOrder(order);
     }
@@ -305,16 +286,12 @@ class PlanParser {
 void ParseVersion(Scanner& scanner) {
   const Scanner::Position position = scanner.Here();
   if (!scanner.AcceptWord("vplan")) {
-    return scanner.Expected("the version line, 'vplan " +
-                            llvm::Twine(kPlanTextVersion) + "'");
+    return scanner.Expected("the version line, 'vplan " + llvm::Twine(kPlanTextVersion) + "'");
   }
-  if (const int64_t version = scanner.Integer(1, INT32_MAX);
-      version > kPlanTextVersion) {
-    scanner.Fail(
-        position,
-        "this file has format version " + llvm::Twine(version) +
-            ", and needs a newer VPlan: this one reads up to version " +
-            llvm::Twine(kPlanTextVersion));
+  if (const int64_t version = scanner.Integer(1, INT32_MAX); version > kPlanTextVersion) {
+    scanner.Fail(position, "this file has format version " + llvm::Twine(version) +
+                               ", and needs a newer VPlan: this one reads up to version " +
+                               llvm::Twine(kPlanTextVersion));
   }
   scanner.ExpectLineEnd();
 }
@@ -322,8 +299,8 @@ void ParseVersion(Scanner& scanner) {
 Scanner StartScanning(llvm::StringRef text, llvm::StringRef file_name) {
   Scanner scanner(text, file_name);
   if (text.size() > kMaxPlanTextBytes) {
-    scanner.Fail(0, "a plan file may have at most " +
-                        llvm::Twine(kMaxPlanTextBytes >> 20) + " MiB");
+    scanner.Fail(0,
+                 "a plan file may have at most " + llvm::Twine(kMaxPlanTextBytes >> 20) + " MiB");
   }
   scanner.NextLine();
   return scanner;
@@ -331,22 +308,20 @@ Scanner StartScanning(llvm::StringRef text, llvm::StringRef file_name) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::unique_ptr<VPlan>>> ParsePlanFile(
-    llvm::StringRef text, llvm::StringRef file_name,
-    llvm::LLVMContext& context) {
+absl::StatusOr<std::vector<std::unique_ptr<VPlan>>> ParsePlanFile(llvm::StringRef text,
+                                                                  llvm::StringRef file_name,
+                                                                  llvm::LLVMContext& context) {
   Scanner scanner = StartScanning(text, file_name);
   ParseVersion(scanner);
   std::vector<std::unique_ptr<VPlan>> plans;
   while (scanner.NextLine()) {
-    PlanParser(scanner, *plans.emplace_back(std::make_unique<VPlan>(context)))
-        .Parse();
+    PlanParser(scanner, *plans.emplace_back(std::make_unique<VPlan>(context))).Parse();
   }
   if (!scanner.ok()) return scanner.status();
   return plans;
 }
 
-absl::StatusOr<std::unique_ptr<VPlan>> ParsePlan(llvm::StringRef text,
-                                                 llvm::LLVMContext& context) {
+absl::StatusOr<std::unique_ptr<VPlan>> ParsePlan(llvm::StringRef text, llvm::LLVMContext& context) {
   Scanner scanner = StartScanning(text, "<plan>");
   if (scanner.PeekWord() == "vplan") ParseVersion(scanner);
   scanner.NextLine();

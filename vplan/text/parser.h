@@ -21,14 +21,13 @@ inline constexpr unsigned kMaxTextIntegerBits = 1 << 12;
 
 // A file: the version line, then any number of plans. Each has passed the
 // verifier.
-absl::StatusOr<std::vector<std::unique_ptr<VPlan>>> ParsePlanFile(
-    llvm::StringRef text, llvm::StringRef file_name,
-    llvm::LLVMContext& context);
+absl::StatusOr<std::vector<std::unique_ptr<VPlan>>> ParsePlanFile(llvm::StringRef text,
+                                                                  llvm::StringRef file_name,
+                                                                  llvm::LLVMContext& context);
 
 // Exactly one plan, which has passed the verifier. The version line is
 // optional.
-absl::StatusOr<std::unique_ptr<VPlan>> ParsePlan(llvm::StringRef text,
-                                                 llvm::LLVMContext& context);
+absl::StatusOr<std::unique_ptr<VPlan>> ParsePlan(llvm::StringRef text, llvm::LLVMContext& context);
 
 }  // namespace vplan
 

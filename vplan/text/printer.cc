@@ -19,36 +19,27 @@ std::string JoinMapped(const auto& range, auto spell) {
 }
 
 std::string JoinNames(llvm::ArrayRef<VPBlock*> blocks) {
-  return JoinMapped(
-      blocks, [](const VPBlock* block) { return SpellName(block->name()); });
+  return JoinMapped(blocks, [](const VPBlock* block) { return SpellName(block->name()); });
 }
 
 std::string SpellLiveIn(const LiveIn& live_in) {
   const llvm::StringRef name = live_in.name;
-  if (!name.starts_with("%") && !name.starts_with("@"))
-    return "ir<" + Quote(name) + ">";
+  if (!name.starts_with("%") && !name.starts_with("@")) return "ir<" + Quote(name) + ">";
   return "ir<" + name.take_front().str() + SpellName(name.drop_front()) + ">";
 }
 
 std::string SpellOrigin(const Origin& origin) {
   if (origin.line == 0 && origin.column == 0) return "";
-  return " at " + std::to_string(origin.line) + ":" +
-         std::to_string(origin.column);
+  return " at " + std::to_string(origin.line) + ":" + std::to_string(origin.column);
 }
 
 // What follows the key of a field.
 std::string FieldValue(bool) { return ""; }
 std::string FieldValue(unsigned value) { return "=" + std::to_string(value); }
 std::string FieldValue(uint64_t value) { return "=" + std::to_string(value); }
-std::string FieldValue(std::optional<bool> value) {
-  return value == true ? "=true" : "=false";
-}
-std::string FieldValue(llvm::ElementCount value) {
-  return "=" + text::SpellCount(value);
-}
-std::string FieldValue(LoopKind value) {
-  return "=" + Spell(text::kLoopKinds, value);
-}
+std::string FieldValue(std::optional<bool> value) { return value == true ? "=true" : "=false"; }
+std::string FieldValue(llvm::ElementCount value) { return "=" + text::SpellCount(value); }
+std::string FieldValue(LoopKind value) { return "=" + Spell(text::kLoopKinds, value); }
 
 // The fields that do not have their default values, each after a space.
 template <typename Record>
@@ -56,8 +47,7 @@ std::string SpellFields(const Record& record) {
   const Record defaults{};
   std::string out;
   text::ForEachField(record, [&](const char* key, auto member) {
-    if (record.*member != defaults.*member)
-      out += " " + (key + FieldValue(record.*member));
+    if (record.*member != defaults.*member) out += " " + (key + FieldValue(record.*member));
   });
   return out;
 }
@@ -87,8 +77,7 @@ std::string SpellOperation(const VPRecipe& recipe) {
     flags &= ~group;
   }
   const std::optional<Attr> head = text::HeadAttribute(recipe.opcode());
-  if (head && recipe.HasAttr(*head))
-    out += " " + text::SpellAttribute(*head, recipe.Get(*head));
+  if (head && recipe.HasAttr(*head)) out += " " + text::SpellAttribute(*head, recipe.Get(*head));
   return out;
 }
 
@@ -96,16 +85,14 @@ std::string SpellAttributes(const VPRecipe& recipe) {
   llvm::SmallVector<std::string, 4> items;
   for (const auto& [key, value] : recipe.attributes()) {
     if (key == text::HeadAttribute(recipe.opcode())) continue;
-    items.push_back(Spell(text::kAttributes, key) + "=" +
-                    text::SpellAttribute(key, value));
+    items.push_back(Spell(text::kAttributes, key) + "=" + text::SpellAttribute(key, value));
   }
   return items.empty() ? "" : " {" + llvm::join(items, ", ") + "}";
 }
 
 std::string SpellMaterialized(const VPRegionBlock& loop) {
   const auto values = loop.loop_values();
-  if (llvm::all_of(values, std::mem_fn(&VPLoopValue::IsMaterialized)))
-    return " materialized";
+  if (llvm::all_of(values, std::mem_fn(&VPLoopValue::IsMaterialized))) return " materialized";
   std::string out;
   for (auto [value, word] : llvm::zip(values, text::kLoopValues)) {
     if (value->IsMaterialized()) out += " materialized=" + word.str();
@@ -122,29 +109,26 @@ PlanPrinter::PlanPrinter(const VPlan& plan, Numbering numbering) : plan_(plan) {
   for (const VPRecipe* recipe : RecipesIn(plan.root())) {
     for (auto [index, result] : llvm::enumerate(recipe->results())) {
       if (result->name().empty()) {
-        std::string name = std::to_string(
-            numbering == Numbering::kInOrder ? number++ : recipe->id());
-        if (numbering == Numbering::kByRecipeId && index > 0)
-          name += "." + std::to_string(index);
+        std::string name =
+            std::to_string(numbering == Numbering::kInOrder ? number++ : recipe->id());
+        if (numbering == Numbering::kByRecipeId && index > 0) name += "." + std::to_string(index);
         names_[result] = "vp<%" + name + ">";
         continue;
       }
       const unsigned nth = ++times_used["%" + result->name()];
-      names_[result] = "ir<%" + SpellName(result->name()) +
-                       (nth > 1 ? "#" + std::to_string(nth) : "") + ">";
+      names_[result] =
+          "ir<%" + SpellName(result->name()) + (nth > 1 ? "#" + std::to_string(nth) : "") + ">";
     }
   }
   for (const VPRegionBlock* loop : LoopsIn(plan.root())) {
-    for (auto [value, word] :
-         llvm::zip(loop->loop_values(), text::kLoopValues)) {
+    for (auto [value, word] : llvm::zip(loop->loop_values(), text::kLoopValues)) {
       names_[value] = word.str() + "<" + SpellName(loop->name()) + ">";
     }
   }
 }
 
 std::string PlanPrinter::NameOf(const VPValue& value) const {
-  if (auto found = names_.find(&value); found != names_.end())
-    return found->second;
+  if (auto found = names_.find(&value); found != names_.end()) return found->second;
   if (const auto* constant = dyn_cast<VPConstant>(&value)) {
     return "ir<" + text::SpellScalarType(value.scalar_type()) + " " +
            text::SpellLiteral(constant->constant()) + ">";
@@ -153,21 +137,15 @@ std::string PlanPrinter::NameOf(const VPValue& value) const {
   return live_in ? SpellLiveIn(live_in->description()) : "<unknown>";
 }
 
-std::string PlanPrinter::NameOf(const LiveIn& input) const {
-  return SpellLiveIn(input);
-}
+std::string PlanPrinter::NameOf(const LiveIn& input) const { return SpellLiveIn(input); }
 
-std::string PlanPrinter::NameOf(const VPBlock& block) const {
-  return SpellName(block.name());
-}
+std::string PlanPrinter::NameOf(const VPBlock& block) const { return SpellName(block.name()); }
 
-std::string PlanPrinter::Operand(const VPRecipe& recipe,
-                                 const VPValue& value) const {
+std::string PlanPrinter::Operand(const VPRecipe& recipe, const VPValue& value) const {
   if (const auto* constant = dyn_cast<VPConstant>(&value)) {
     const std::string literal = text::SpellLiteral(constant->constant());
     llvm::Type* type = value.scalar_type();
-    if (text::ImpliedType(literal, recipe, recipe.inputs(),
-                          type->getContext()) == type) {
+    if (text::ImpliedType(literal, recipe, recipe.inputs(), type->getContext()) == type) {
       return "ir<" + literal + ">";
     }
   }
@@ -177,27 +155,21 @@ std::string PlanPrinter::Operand(const VPRecipe& recipe,
 std::string PlanPrinter::Recipe(const VPRecipe& recipe) const {
   std::string out = PrefixOf(recipe) + " ";
   if (recipe.num_results() > 0) {
-    out += JoinMapped(recipe.results(),
-                      [&](const VPValue* value) { return NameOf(*value); });
+    out += JoinMapped(recipe.results(), [&](const VPValue* value) { return NameOf(*value); });
     out += " = ";
   }
   out += SpellOperation(recipe);
   if (!recipe.inputs().empty()) {
-    out += " " + JoinMapped(recipe.inputs(), [&](const VPValue* value) {
-             return Operand(recipe, *value);
-           });
+    out += " " + JoinMapped(recipe.inputs(),
+                            [&](const VPValue* value) { return Operand(recipe, *value); });
   }
   if (recipe.mask()) out += " if " + Operand(recipe, *recipe.mask());
   if (!recipe.list().empty()) {
-    out += " [" +
-           JoinMapped(recipe.list(),
-                      [](int item) { return std::to_string(item); }) +
-           "]";
+    out += " [" + JoinMapped(recipe.list(), [](int item) { return std::to_string(item); }) + "]";
   }
   out += SpellAttributes(recipe);
   if (const auto types = recipe.ResultTypes(); !types.empty()) {
-    out += " : " + (llvm::all_equal(types) ? PrintType(types[0])
-                                           : JoinMapped(types, PrintType));
+    out += " : " + (llvm::all_equal(types) ? PrintType(types[0]) : JoinMapped(types, PrintType));
   }
   if (!recipe.note().empty()) out += " " + Quote(recipe.note());
   return out;
@@ -208,53 +180,43 @@ std::string PlanPrinter::Heading(const VPBlock& block) const {
   const auto* region = dyn_cast<VPRegionBlock>(&block);
   if (!region) return name;
   if (!region->IsLoop()) return "<xVFxUF> " + name;
-  return "<x1> " + name + SpellFields(region->loop()) +
-         SpellMaterialized(*region);
+  return "<x1> " + name + SpellFields(region->loop()) + SpellMaterialized(*region);
 }
 
-std::string PlanPrinter::EdgeLabel(const VPRecipe& terminator,
-                                   unsigned index) const {
+std::string PlanPrinter::EdgeLabel(const VPRecipe& terminator, unsigned index) const {
   if (!terminator.Is(Opcode::kSwitch)) return index == 0 ? "true" : "false";
   if (index == 0) return "default";
-  const auto* constant = index < terminator.num_operands()
-                             ? dyn_cast<VPConstant>(terminator.operand(index))
-                             : nullptr;
+  const auto* constant =
+      index < terminator.num_operands() ? dyn_cast<VPConstant>(terminator.operand(index)) : nullptr;
   return constant ? text::SpellLiteral(constant->constant()) : "<unknown>";
 }
 
 std::string PlanPrinter::Declarations() const {
   const PlanInfo& info = plan_.info();
-  std::string out = info.function.empty()
-                        ? "plan {\n"
-                        : "plan " + SpellName(info.function) + " {\n";
+  std::string out =
+      info.function.empty() ? "plan {\n" : "plan " + SpellName(info.function) + " {\n";
   for (const auto& [member, key] : text::kInfoStrings) {
-    if (!(info.*member).empty())
-      out += "  " + key.str() + " " + Quote(info.*member) + "\n";
+    if (!(info.*member).empty()) out += "  " + key.str() + " " + Quote(info.*member) + "\n";
   }
-  if (info.phase != Phase::kScalar)
-    out += "  phase " + Spell(text::kPhases, info.phase) + "\n";
+  if (info.phase != Phase::kScalar) out += "  phase " + Spell(text::kPhases, info.phase) + "\n";
   if (const std::string hints = SpellFields(info.hints); !hints.empty()) {
     out += "  hints" + hints + "\n";
   }
   for (const LiveIn* input : plan_.Inputs()) {
-    out += "  live-in " + SpellLiveIn(*input) + " : " +
-           text::SpellScalarType(input->type);
-    out +=
-        (input->contents.empty() ? "" : " contents " + Quote(input->contents)) +
-        "\n";
+    out += "  live-in " + SpellLiveIn(*input) + " : " + text::SpellScalarType(input->type);
+    out += (input->contents.empty() ? "" : " contents " + Quote(input->contents)) + "\n";
   }
   for (const VectorVariant& variant : info.variants) {
-    out += "  variant " + SpellLiveIn(*variant.scalar) + " -> " +
-           SpellLiveIn(*variant.vector) + SpellFields(variant) + "\n";
+    out += "  variant " + SpellLiveIn(*variant.scalar) + " -> " + SpellLiveIn(*variant.vector) +
+           SpellFields(variant) + "\n";
   }
   std::map<std::pair<int64_t, Separation>, std::vector<std::string>> rows;
   for (const auto& [classes, separation] : info.separations) {
     rows[{classes.first, separation}].push_back(std::to_string(classes.second));
   }
   for (const auto& [row, others] : rows) {
-    out += "  " + Spell(text::kSeparations, row.second) + " " +
-           std::to_string(row.first) + " from " + llvm::join(others, ", ") +
-           "\n";
+    out += "  " + Spell(text::kSeparations, row.second) + " " + std::to_string(row.first) +
+           " from " + llvm::join(others, ", ") + "\n";
   }
   return out;
 }
@@ -269,18 +231,13 @@ void PlanPrinter::AppendBlocks(const VPRegionBlock& region, unsigned depth,
       out += SpellOrigin(inner->loop().origin) + " {\n";
       AppendBlocks(*inner, depth + 1, out);
       out += indent + "}";
-      out += (block->successors().empty()
-                  ? ""
-                  : " -> " + JoinNames(block->successors())) +
-             "\n";
+      out += (block->successors().empty() ? "" : " -> " + JoinNames(block->successors())) + "\n";
       continue;
     }
-    if (block->predecessors().size() > 1)
-      out += " <- " + JoinNames(block->predecessors());
+    if (block->predecessors().size() > 1) out += " <- " + JoinNames(block->predecessors());
     out += "\n";
     for (const VPRecipe& recipe : *cast<VPBasicBlock>(block)) {
-      out +=
-          indent + "  " + Recipe(recipe) + SpellOrigin(recipe.origin()) + "\n";
+      out += indent + "  " + Recipe(recipe) + SpellOrigin(recipe.origin()) + "\n";
     }
     if (!block->successors().empty())
       out += indent + "  -> " + JoinNames(block->successors()) + "\n";
@@ -296,8 +253,8 @@ std::string PlanPrinter::Plan() const {
 std::string PrintPlan(const VPlan& plan) { return PlanPrinter(plan).Plan(); }
 
 std::string PrintPlanFile(llvm::ArrayRef<const VPlan*> plans) {
-  return JoinPlanFile(llvm::map_to_vector(
-      plans, [](const VPlan* plan) { return PrintPlan(*plan); }));
+  return JoinPlanFile(
+      llvm::map_to_vector(plans, [](const VPlan* plan) { return PrintPlan(*plan); }));
 }
 
 std::string JoinPlanFile(llvm::ArrayRef<std::string> printed_plans) {

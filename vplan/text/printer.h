@@ -37,8 +37,7 @@ class PlanPrinter {
     kByRecipeId,  // A value keeps its number from one pass to the next.
   };
 
-  explicit PlanPrinter(const VPlan& plan,
-                       Numbering numbering = Numbering::kInOrder);
+  explicit PlanPrinter(const VPlan& plan, Numbering numbering = Numbering::kInOrder);
 
   // Unique in the plan: "ir<%x>", "vp<%3>", "ir<i32 7>", "iv<main.loop>".
   std::string NameOf(const VPValue& value) const;
@@ -58,8 +57,7 @@ class PlanPrinter {
  private:
   std::string Operand(const VPRecipe& recipe, const VPValue& value) const;
 
-  void AppendBlocks(const VPRegionBlock& region, unsigned depth,
-                    std::string& out) const;
+  void AppendBlocks(const VPRegionBlock& region, unsigned depth, std::string& out) const;
 
   const VPlan& plan_;
   llvm::DenseMap<const VPValue*, std::string> names_;

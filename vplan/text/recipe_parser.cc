@@ -17,20 +17,16 @@ std::string KeyOf(const Reference& reference) {
 }
 
 std::string Describe(const Reference& reference) {
-  const std::string nth =
-      reference.nth > 1 ? "#" + std::to_string(reference.nth) : "";
+  const std::string nth = reference.nth > 1 ? "#" + std::to_string(reference.nth) : "";
   return Cite(reference.space + "<" + reference.name + nth + ">");
 }
 
 void SetDefaultAttributes(VPRecipe& recipe) {
-  if (recipe.Is(Opcode::kGep) && !recipe.HasAttr(Attr::kScale))
-    recipe.Set(Attr::kScale, 1);
+  if (recipe.Is(Opcode::kGep) && !recipe.HasAttr(Attr::kScale)) recipe.Set(Attr::kScale, 1);
   const auto* access = dyn_cast<VPMemoryRecipe>(&recipe);
-  const bool has_data =
-      recipe.MayWrite() ? recipe.num_operands() > 0 : recipe.num_results() > 0;
+  const bool has_data = recipe.MayWrite() ? recipe.num_operands() > 0 : recipe.num_results() > 0;
   if (access && has_data && !recipe.HasAttr(Attr::kAlign)) {
-    recipe.Set(Attr::kAlign,
-               1 << llvm::countr_zero<uint64_t>(access->element_bytes()));
+    recipe.Set(Attr::kAlign, 1 << llvm::countr_zero<uint64_t>(access->element_bytes()));
   }
 }
 
@@ -77,29 +73,23 @@ Reference RecipeParser::ParseReference() {
 
 void RecipeParser::Define(const Reference& reference, VPValue* value) {
   if (!values_.try_emplace(KeyOf(reference), value).second) {
-    scanner_.Fail(reference.position,
-                  Describe(reference) + " is defined twice");
+    scanner_.Fail(reference.position, Describe(reference) + " is defined twice");
   }
 }
 
 VPValue* RecipeParser::Require(const Reference& reference) {
   VPValue* value = values_.lookup(KeyOf(reference));
-  if (!value)
-    scanner_.Fail(reference.position, Describe(reference) + " is not defined");
+  if (!value) scanner_.Fail(reference.position, Describe(reference) + " is not defined");
   return value;
 }
 
 llvm::SmallVector<Reference, 1> RecipeParser::ParseResults() {
   llvm::SmallVector<Reference, 1> results;
-  if (!scanner_.At("%") && scanner_.PeekWord() != "ir" &&
-      scanner_.PeekWord() != "vp")
-    return {};
+  if (!scanner_.At("%") && scanner_.PeekWord() != "ir" && scanner_.PeekWord() != "vp") return {};
   do {
     const Reference& result = results.emplace_back(ParseReference());
-    if (!result.name.starts_with("%") ||
-        llvm::is_contained(kLoopValues, result.space)) {
-      scanner_.Fail(result.position,
-                    "the name of a result must start with '%'");
+    if (!result.name.starts_with("%") || llvm::is_contained(kLoopValues, result.space)) {
+      scanner_.Fail(result.position, "the name of a result must start with '%'");
     }
   } while (scanner_.Accept(","));
   scanner_.Expect("=");
@@ -108,15 +98,13 @@ llvm::SmallVector<Reference, 1> RecipeParser::ParseResults() {
 
 void RecipeParser::ParseFlagsAndHead(VPRecipe& recipe) {
   const std::optional<Attr> head = HeadAttribute(recipe.opcode());
-  for (llvm::StringRef word; !(word = scanner_.PeekWord()).empty();
-       scanner_.Accept(word)) {
+  for (llvm::StringRef word; !(word = scanner_.PeekWord()).empty(); scanner_.Accept(word)) {
     if (const std::optional<Flags> flags = Lookup(kFlags, word)) {
       recipe.set_flags(recipe.flags() | *flags);
       continue;
     }
     if (!head || recipe.HasAttr(*head)) return;
-    const std::optional<int64_t> value =
-        LookupAttribute(recipe.opcode(), *head, word);
+    const std::optional<int64_t> value = LookupAttribute(recipe.opcode(), *head, word);
     if (!value) return scanner_.Expected("the " + Spell(kAttributes, *head));
     recipe.Set(*head, *value);
   }
@@ -138,11 +126,9 @@ void RecipeParser::ParseAttributes(VPRecipe& recipe) {
 }
 
 // Reads what follows the flags, and returns the result types that it names.
-llvm::SmallVector<VPType, 1> RecipeParser::ParseRest(VPRecipe& recipe,
-                                                     Line& line) {
+llvm::SmallVector<VPType, 1> RecipeParser::ParseRest(VPRecipe& recipe, Line& line) {
   const llvm::StringRef word = scanner_.PeekWord();
-  if (scanner_.At("%") || scanner_.At("@") ||
-      (!word.empty() && word != "if" && word != "at")) {
+  if (scanner_.At("%") || scanner_.At("@") || (!word.empty() && word != "if" && word != "at")) {
     do {
       line.operands.push_back(ParseReference());
     } while (scanner_.Accept(","));
@@ -178,27 +164,21 @@ llvm::SmallVector<VPType, 1> RecipeParser::ParseRest(VPRecipe& recipe,
 
 // The type that follows from the operands that are defined so far, where it
 // does.
-std::optional<VPType> RecipeParser::ImpliedResult(const VPRecipe& recipe,
-                                                  const Line& line) const {
+std::optional<VPType> RecipeParser::ImpliedResult(const VPRecipe& recipe, const Line& line) const {
   const TypeRule rule = InfoOf(recipe.opcode()).type_rule;
-  const bool follows =
-      recipe.Has(kElementwise)
-          ? !recipe.Has(kCast) && !recipe.Is(Opcode::kCall)
-          : rule == TypeRule::kSame || rule == TypeRule::kMask ||
-                recipe.Is(Opcode::kInduction) || recipe.Is(Opcode::kCounted);
+  const bool follows = recipe.Has(kElementwise)
+                           ? !recipe.Has(kCast) && !recipe.Is(Opcode::kCall)
+                           : rule == TypeRule::kSame || rule == TypeRule::kMask ||
+                                 recipe.Is(Opcode::kInduction) || recipe.Is(Opcode::kCounted);
   if (!follows) return std::nullopt;
-  VPType type =
-      VPType::Scalar(rule == TypeRule::kCompare ? plan_.mask_type() : nullptr);
+  VPType type = VPType::Scalar(rule == TypeRule::kCompare ? plan_.mask_type() : nullptr);
   for (auto [index, operand] : llvm::enumerate(line.operands)) {
     const VPValue* value = values_.lookup(KeyOf(operand));
-    if (value && !value->type().IsScalar())
-      type = value->type().With(type.scalar);
-    const bool is_condition =
-        (rule == TypeRule::kSelect && index == 0) ||
-        (recipe.Is(Opcode::kBlend) && index % 2 == 1) ||
-        (line.masked && index + 1 == line.operands.size());
-    if (!type.scalar && !is_condition)
-      type.scalar = value ? value->scalar_type() : operand.type;
+    if (value && !value->type().IsScalar()) type = value->type().With(type.scalar);
+    const bool is_condition = (rule == TypeRule::kSelect && index == 0) ||
+                              (recipe.Is(Opcode::kBlend) && index % 2 == 1) ||
+                              (line.masked && index + 1 == line.operands.size());
+    if (!type.scalar && !is_condition) type.scalar = value ? value->scalar_type() : operand.type;
   }
   return type.scalar ? std::optional(type) : std::nullopt;
 }
@@ -206,12 +186,10 @@ std::optional<VPType> RecipeParser::ImpliedResult(const VPRecipe& recipe,
 void RecipeParser::ParseRecipe(VPBasicBlock& block) {
   Line line{.position = scanner_.Here()};
   if (lines_.size() == kMaxPlanRecipes) {
-    return scanner_.Fail(
-        line.position,
-        "a plan may have at most " + llvm::Twine(kMaxPlanRecipes) + " recipes");
+    return scanner_.Fail(line.position,
+                         "a plan may have at most " + llvm::Twine(kMaxPlanRecipes) + " recipes");
   }
-  if (llvm::is_contained(kPrefixes, scanner_.PeekWord()))
-    scanner_.Word("a prefix");
+  if (llvm::is_contained(kPrefixes, scanner_.PeekWord())) scanner_.Word("a prefix");
   const llvm::SmallVector<Reference, 1> results = ParseResults();
   const std::optional<Opcode> opcode = ParseOpcode(scanner_.PeekWord());
   if (!opcode) return scanner_.Expected("an opcode");
@@ -226,35 +204,28 @@ void RecipeParser::ParseRecipe(VPBasicBlock& block) {
     if (!implied) return scanner_.Expected("':' and the type of the result");
     types.push_back(*implied);
   }
-  if (types.size() == 1 && results.size() > 1)
-    types.resize(results.size(), VPType(types.front()));
+  if (types.size() == 1 && results.size() > 1) types.resize(results.size(), VPType(types.front()));
   if (types.size() != results.size()) {
-    return scanner_.Fail(
-        line.position, "a recipe needs one type, or one for each named result");
+    return scanner_.Fail(line.position, "a recipe needs one type, or one for each named result");
   }
 
   line.recipe = block.Insert(block.end(), draft.CloneWith({}, types));
   for (auto [reference, result] : llvm::zip(results, line.recipe->results())) {
-    if (reference.space == "ir")
-      result->set_name(llvm::StringRef(reference.name).substr(1).str());
+    if (reference.space == "ir") result->set_name(llvm::StringRef(reference.name).substr(1).str());
     Define(reference, result);
   }
   lines_.push_back(std::move(line));
 }
 
-VPValue* RecipeParser::ResolveLiteral(const Reference& reference,
-                                      const VPRecipe& recipe,
+VPValue* RecipeParser::ResolveLiteral(const Reference& reference, const VPRecipe& recipe,
                                       llvm::ArrayRef<VPValue*> inputs) {
   llvm::Type* type = reference.type;
-  if (!type)
-    type = ImpliedType(reference.literal, recipe, inputs, plan_.context());
-  llvm::Constant* constant =
-      type ? MakeConstant(reference.literal, type) : nullptr;
+  if (!type) type = ImpliedType(reference.literal, recipe, inputs, plan_.context());
+  llvm::Constant* constant = type ? MakeConstant(reference.literal, type) : nullptr;
   if (constant) return plan_.GetConstant(constant);
   scanner_.Fail(reference.position,
-                Cite(reference.literal) +
-                    (type ? " is not a value of type " + SpellScalarType(type)
-                          : " needs a type here, as in ir<i32 7>"));
+                Cite(reference.literal) + (type ? " is not a value of type " + SpellScalarType(type)
+                                                : " needs a type here, as in ir<i32 7>"));
   return nullptr;
 }
 
@@ -266,8 +237,7 @@ void RecipeParser::ResolveOperands() {
     }
     const auto inputs = llvm::ArrayRef(values).drop_back(line.masked);
     for (auto [operand, value] : llvm::zip(line.operands, values)) {
-      if (!operand.literal.empty())
-        value = ResolveLiteral(operand, *line.recipe, inputs);
+      if (!operand.literal.empty()) value = ResolveLiteral(operand, *line.recipe, inputs);
     }
     if (!scanner_.ok()) return;
     for (VPValue* input : inputs) line.recipe->AddOperand(input);
@@ -277,9 +247,7 @@ void RecipeParser::ResolveOperands() {
 }
 
 Scanner::Position RecipeParser::PositionOf(const VPRecipe* recipe) const {
-  return llvm::find_if(lines_,
-                       [&](const Line& line) { return line.recipe == recipe; })
-      ->position;
+  return llvm::find_if(lines_, [&](const Line& line) { return line.recipe == recipe; })->position;
 }
 
 }  // namespace vplan::text

@@ -23,8 +23,7 @@ class RecipeParser {
     llvm::Type* type = nullptr;
   };
 
-  RecipeParser(Scanner& scanner, VPlan& plan)
-      : scanner_(scanner), plan_(plan) {}
+  RecipeParser(Scanner& scanner, VPlan& plan) : scanner_(scanner), plan_(plan) {}
 
   Reference ParseReference();
   void Define(const Reference& reference, VPValue* value);
@@ -49,8 +48,7 @@ class RecipeParser {
   void ParseFlagsAndHead(VPRecipe& recipe);
   void ParseAttributes(VPRecipe& recipe);
   llvm::SmallVector<VPType, 1> ParseRest(VPRecipe& recipe, Line& line);
-  std::optional<VPType> ImpliedResult(const VPRecipe& recipe,
-                                      const Line& line) const;
+  std::optional<VPType> ImpliedResult(const VPRecipe& recipe, const Line& line) const;
   VPValue* ResolveLiteral(const Reference& reference, const VPRecipe& recipe,
                           llvm::ArrayRef<VPValue*> inputs);
 

@@ -15,18 +15,14 @@ void Scanner::Fail(Position position, const llvm::Twine& message) {
   const llvm::StringRef before = text_.take_front(position);
   const size_t line = before.count('\n') + 1;
   const size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-  status_ =
-      absl::InvalidArgumentError((file_name_ + ":" + llvm::Twine(line) + ":" +
-                                  llvm::Twine(column) + ": " + message)
-                                     .str());
+  status_ = absl::InvalidArgumentError(
+      (file_name_ + ":" + llvm::Twine(line) + ":" + llvm::Twine(column) + ": " + message).str());
   next_ = text_.size();
 }
 
 void Scanner::Expected(const llvm::Twine& what) {
-  std::string found =
-      Cite(PeekWord().empty() ? Rest().take_front(1) : PeekWord());
-  if (AtLineEnd())
-    found = Rest().empty() ? "the end of the file" : "the end of the line";
+  std::string found = Cite(PeekWord().empty() ? Rest().take_front(1) : PeekWord());
+  if (AtLineEnd()) found = Rest().empty() ? "the end of the file" : "the end of the line";
   Fail(Here(), "expected " + what + ", found " + found);
 }
 
@@ -54,9 +50,7 @@ void Scanner::ExpectLineEnd() {
   if (!AtLineEnd()) Expected("the end of the line");
 }
 
-bool Scanner::At(llvm::StringRef punctuation) {
-  return Rest().starts_with(punctuation);
-}
+bool Scanner::At(llvm::StringRef punctuation) { return Rest().starts_with(punctuation); }
 
 bool Scanner::Accept(llvm::StringRef punctuation) {
   if (!At(punctuation)) return false;
@@ -70,14 +64,11 @@ void Scanner::Expect(llvm::StringRef punctuation) {
 
 llvm::StringRef Scanner::PeekWord() {
   const llvm::StringRef word = Rest().take_while(IsWordCharacter);
-  const bool meets_arrow =
-      word.ends_with("-") && Rest().drop_front(word.size()).starts_with(">");
+  const bool meets_arrow = word.ends_with("-") && Rest().drop_front(word.size()).starts_with(">");
   return word.drop_back(meets_arrow);
 }
 
-bool Scanner::AcceptWord(llvm::StringRef word) {
-  return PeekWord() == word && Accept(word);
-}
+bool Scanner::AcceptWord(llvm::StringRef word) { return PeekWord() == word && Accept(word); }
 
 void Scanner::ExpectWord(llvm::StringRef word) {
   if (!AcceptWord(word)) Expected(Cite(word));
@@ -115,9 +106,7 @@ std::string Scanner::String() {
   return "";
 }
 
-std::string Scanner::Name() {
-  return At("\"") ? String() : Word("a name").str();
-}
+std::string Scanner::Name() { return At("\"") ? String() : Word("a name").str(); }
 
 int64_t Scanner::Integer(int64_t min, int64_t max) {
   int64_t value = 0;
@@ -142,8 +131,7 @@ uint64_t Scanner::Unsigned(uint64_t max) {
 std::string Cite(llvm::StringRef text) {
   constexpr size_t kLongest = 60;
   const std::string quoted = Quote(text.take_front(kLongest));
-  return "'" + quoted.substr(1, quoted.size() - 2) +
-         (text.size() > kLongest ? "...'" : "'");
+  return "'" + quoted.substr(1, quoted.size() - 2) + (text.size() > kLongest ? "...'" : "'");
 }
 
 }  // namespace vplan::text

@@ -9,22 +9,19 @@ namespace vplan::text {
 namespace {
 
 constexpr Spelling<Predicate> kIntegerPredicates[] = {
-    {Predicate::kEq, "eq"},   {Predicate::kNe, "ne"},
-    {Predicate::kUgt, "ugt"}, {Predicate::kUge, "uge"},
-    {Predicate::kUlt, "ult"}, {Predicate::kUle, "ule"},
-    {Predicate::kSgt, "sgt"}, {Predicate::kSge, "sge"},
-    {Predicate::kSlt, "slt"}, {Predicate::kSle, "sle"},
+    {Predicate::kEq, "eq"},   {Predicate::kNe, "ne"},   {Predicate::kUgt, "ugt"},
+    {Predicate::kUge, "uge"}, {Predicate::kUlt, "ult"}, {Predicate::kUle, "ule"},
+    {Predicate::kSgt, "sgt"}, {Predicate::kSge, "sge"}, {Predicate::kSlt, "slt"},
+    {Predicate::kSle, "sle"},
 };
 
 constexpr Spelling<Predicate> kFloatPredicates[] = {
-    {Predicate::kFalse, "false"}, {Predicate::kOeq, "oeq"},
-    {Predicate::kOgt, "ogt"},     {Predicate::kOge, "oge"},
-    {Predicate::kOlt, "olt"},     {Predicate::kOle, "ole"},
-    {Predicate::kOne, "one"},     {Predicate::kOrd, "ord"},
-    {Predicate::kUno, "uno"},     {Predicate::kFUeq, "ueq"},
-    {Predicate::kFUgt, "ugt"},    {Predicate::kFUge, "uge"},
-    {Predicate::kFUlt, "ult"},    {Predicate::kFUle, "ule"},
-    {Predicate::kFUne, "une"},    {Predicate::kTrue, "true"},
+    {Predicate::kFalse, "false"}, {Predicate::kOeq, "oeq"},  {Predicate::kOgt, "ogt"},
+    {Predicate::kOge, "oge"},     {Predicate::kOlt, "olt"},  {Predicate::kOle, "ole"},
+    {Predicate::kOne, "one"},     {Predicate::kOrd, "ord"},  {Predicate::kUno, "uno"},
+    {Predicate::kFUeq, "ueq"},    {Predicate::kFUgt, "ugt"}, {Predicate::kFUge, "uge"},
+    {Predicate::kFUlt, "ult"},    {Predicate::kFUle, "ule"}, {Predicate::kFUne, "une"},
+    {Predicate::kTrue, "true"},
 };
 
 template <typename T>
@@ -33,11 +30,9 @@ std::optional<int64_t> AsNumber(std::optional<T> value) {
 }
 
 std::optional<int64_t> LookupIntrinsic(llvm::StringRef word) {
-  const std::string name =
-      word.starts_with("llvm.") ? word.str() : "llvm." + word.str();
+  const std::string name = word.starts_with("llvm.") ? word.str() : "llvm." + word.str();
   const llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(name);
-  if (id == llvm::Intrinsic::not_intrinsic ||
-      llvm::Intrinsic::getBaseName(id) != name) {
+  if (id == llvm::Intrinsic::not_intrinsic || llvm::Intrinsic::getBaseName(id) != name) {
     return std::nullopt;
   }
   return id;
@@ -60,12 +55,10 @@ std::string SpellAttribute(Attr key, int64_t value) {
                                         : Spell(kIntegerPredicates, predicate);
     }
     case Attr::kIntrinsic:
-      if (value <= 0 || value >= llvm::Intrinsic::num_intrinsics)
-        return "<unknown>";
+      if (value <= 0 || value >= llvm::Intrinsic::num_intrinsics) return "<unknown>";
       return llvm::Intrinsic::getBaseName(value).str();
     case Attr::kCombiner:
-      if (value < 0 || value > static_cast<int64_t>(Combiner::kMaximumNum))
-        return "<unknown>";
+      if (value < 0 || value > static_cast<int64_t>(Combiner::kMaximumNum)) return "<unknown>";
       return InfoOf(static_cast<Combiner>(value)).spelling.str();
     case Attr::kRole:
       return Spell(kRoles, static_cast<Role>(value));
@@ -76,13 +69,11 @@ std::string SpellAttribute(Attr key, int64_t value) {
   }
 }
 
-std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key,
-                                       llvm::StringRef word) {
+std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key, llvm::StringRef word) {
   switch (key) {
     case Attr::kPredicate:
-      return AsNumber(opcode == Opcode::kFCmp
-                          ? Lookup(kFloatPredicates, word)
-                          : Lookup(kIntegerPredicates, word));
+      return AsNumber(opcode == Opcode::kFCmp ? Lookup(kFloatPredicates, word)
+                                              : Lookup(kIntegerPredicates, word));
     case Attr::kIntrinsic:
       return LookupIntrinsic(word);
     case Attr::kCombiner:
@@ -97,9 +88,7 @@ std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key,
   }
 }
 
-bool IsWordCharacter(char c) {
-  return llvm::isAlnum(c) || llvm::StringRef("_.$-+").contains(c);
-}
+bool IsWordCharacter(char c) { return llvm::isAlnum(c) || llvm::StringRef("_.$-+").contains(c); }
 
 std::string Quote(llvm::StringRef text) {
   const llvm::UTF8* start = text.bytes_begin();
@@ -119,8 +108,7 @@ std::string Quote(llvm::StringRef text) {
 
 std::string SpellName(llvm::StringRef name) {
   // A final dash would make an arrow of the `>` that may follow.
-  const bool is_word = !name.empty() && llvm::all_of(name, IsWordCharacter) &&
-                       name.back() != '-';
+  const bool is_word = !name.empty() && llvm::all_of(name, IsWordCharacter) && name.back() != '-';
   return is_word ? name.str() : Quote(name);
 }
 

@@ -23,10 +23,8 @@ std::string Sample() {
   return text.str();
 }
 
-std::string ReplaceAll(std::string text, const std::string& from,
-                       const std::string& to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos;
-       at += to.size()) {
+std::string ReplaceAll(std::string text, const std::string& from, const std::string& to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
     text.replace(at, from.size(), to);
   }
   return text;
@@ -45,9 +43,8 @@ class TextTest : public testing::Test {
 
   // The recipe is on line 6.
   std::string ReprintRecipe(const std::string& recipe) {
-    return Reprint(
-        "vplan 1\nplan {\nlive-in %p : ptr\nlive-in %x : i8\nentry:\n" +
-        recipe + "\nleave\n}");
+    return Reprint("vplan 1\nplan {\nlive-in %p : ptr\nlive-in %x : i8\nentry:\n" + recipe +
+                   "\nleave\n}");
   }
 
   std::unique_ptr<VPlan> RoundTrip(const VPlan& plan) {
@@ -60,18 +57,13 @@ class TextTest : public testing::Test {
   llvm::LLVMContext context_;
 };
 
-TEST_F(TextTest, VersionOneSamplePrintsAsItIsWritten) {
-  EXPECT_EQ(Reprint(Sample()), Sample());
-}
+TEST_F(TextTest, VersionOneSamplePrintsAsItIsWritten) { EXPECT_EQ(Reprint(Sample()), Sample()); }
 
-TEST_F(TextTest, AFileMayHoldNoPlan) {
-  EXPECT_EQ(Reprint("vplan 1"), "vplan 1\n");
-}
+TEST_F(TextTest, AFileMayHoldNoPlan) { EXPECT_EQ(Reprint("vplan 1"), "vplan 1\n"); }
 
 TEST_F(TextTest, ReadsFilesAsEditorsSaveThem) {
   std::string text = ReplaceAll(Sample(), "  ", "\t");
-  text = "\xEF\xBB\xBF; RUN: x\n// y\n" +
-         ReplaceAll(text, "{\n", "{ ; a \"comment\n\n");
+  text = "\xEF\xBB\xBF; RUN: x\n// y\n" + ReplaceAll(text, "{\n", "{ ; a \"comment\n\n");
   text.pop_back();
   EXPECT_EQ(Reprint(ReplaceAll(text, "\n", "\r\n")), Sample());
 }
@@ -125,40 +117,34 @@ TEST_F(TextTest, FloatsKeepEveryBit) {
   VPlan plan(context_);
   std::vector<VPValue*> values;
   for (const llvm::fltSemantics* format :
-       {&llvm::APFloat::IEEEhalf(), &llvm::APFloat::BFloat(),
-        &llvm::APFloat::IEEEsingle(), &llvm::APFloat::IEEEdouble()}) {
+       {&llvm::APFloat::IEEEhalf(), &llvm::APFloat::BFloat(), &llvm::APFloat::IEEEsingle(),
+        &llvm::APFloat::IEEEdouble()}) {
     auto add = [&](const llvm::APFloat& value) {
-      values.push_back(
-          plan.GetConstant(llvm::ConstantFP::get(context_, value)));
+      values.push_back(plan.GetConstant(llvm::ConstantFP::get(context_, value)));
     };
     for (bool negative : {false, true}) {
-      for (auto* make : {llvm::APFloat::getZero, llvm::APFloat::getInf,
-                         llvm::APFloat::getLargest, llvm::APFloat::getSmallest,
-                         llvm::APFloat::getOne}) {
+      for (auto* make : {llvm::APFloat::getZero, llvm::APFloat::getInf, llvm::APFloat::getLargest,
+                         llvm::APFloat::getSmallest, llvm::APFloat::getOne}) {
         add(make(*format, negative));
       }
       add(llvm::APFloat::getQNaN(*format, negative));
       add(llvm::APFloat::getSNaN(*format, negative));
     }
     for (int i = 0; i < 500; ++i) {
-      add({*format, llvm::APInt(64, random())
-                        .zextOrTrunc(llvm::APFloat::getSizeInBits(*format))});
+      add({*format, llvm::APInt(64, random()).zextOrTrunc(llvm::APFloat::getSizeInBits(*format))});
     }
   }
-  VPBuilder::AtEnd(plan.root().AddBasicBlock("entry"))
-      .Create(Opcode::kLeave, values);
+  VPBuilder::AtEnd(plan.root().AddBasicBlock("entry")).Create(Opcode::kLeave, values);
   const std::unique_ptr<VPlan> parsed = RoundTrip(plan);
-  for (auto [before, after] :
-       llvm::zip_equal(values, parsed->entry()->begin()->operands())) {
-    EXPECT_EQ(cast<VPConstant>(before)->constant(),
-              cast<VPConstant>(after)->constant());
+  for (auto [before, after] : llvm::zip_equal(values, parsed->entry()->begin()->operands())) {
+    EXPECT_EQ(cast<VPConstant>(before)->constant(), cast<VPConstant>(after)->constant());
   }
 }
 
 TEST_F(TextTest, OddNamesRoundTrip) {
-  for (const std::string& name : std::vector<std::string>{
-           "0", "a b", "x-", "a#2", "é", "\xFF\n", "EMIT", "\"\\;//", "<b>{}",
-           "if", std::string(1, '\0')}) {
+  for (const std::string& name :
+       std::vector<std::string>{"0", "a b", "x-", "a#2", "é", "\xFF\n", "EMIT", "\"\\;//", "<b>{}",
+                                "if", std::string(1, '\0')}) {
     VPlan plan(context_);
     plan.info().function = name;
     VPBasicBlock* first = plan.root().AddBasicBlock("");
@@ -166,8 +152,7 @@ TEST_F(TextTest, OddNamesRoundTrip) {
     first->AddSuccessor(second);
     VPBuilder builder = VPBuilder::AtEnd(second);
     plan.GetLiveIn({.type = plan.index_type(), .name = name});
-    VPValue* value =
-        plan.GetLiveIn({.type = plan.index_type(), .name = "%" + name});
+    VPValue* value = plan.GetLiveIn({.type = plan.index_type(), .name = "%" + name});
     for (int i = 0; i < 2; ++i) {
       value = builder.Add(value, value);
       cast<VPResult>(value)->set_name(name);
@@ -199,25 +184,21 @@ TEST_F(TextTest, ErrorsSayWhereAndWhat) {
        "line"},
       {"%y = load %p : i0", "6:16: expected a type"},
       {"%y = load %p : <0 x i8>", "6:17: expected a number from 1 to 65536"},
-      {"%y = load %p {size=1} : i8",
-       "6:15: expected an attribute, found 'size'"},
+      {"%y = load %p {size=1} : i8", "6:15: expected an attribute, found 'size'"},
       {"%y = icmp olt %x, %x", "6:11: expected the predicate, found 'olt'"},
       {"%y = add %x, %x \"note", "6:17: this string does not end on its line"},
       {"-> nowhere\nb:", "6:4: there is no block named 'nowhere'"},
       {"entry:", "6:1: there is already a block named 'entry'"},
       {"b: <- b", "6:1: these are not the predecessors of 'b'"},
-      {"  %y = add %x, %p",
-       "6:3: 'add' (%y) in block 'entry': its operands and its result must"},
+      {"  %y = add %x, %p", "6:3: 'add' (%y) in block 'entry': its operands and its result must"},
   };
   for (const auto& [recipe, error] : kCases) {
-    EXPECT_THAT(ReprintRecipe(recipe),
-                StartsWith(std::string("in.vplan:") + error));
+    EXPECT_THAT(ReprintRecipe(recipe), StartsWith(std::string("in.vplan:") + error));
   }
 }
 
 TEST_F(TextTest, RefusesOtherFiles) {
-  EXPECT_THAT(Reprint(""),
-              StartsWith("in.vplan:1:1: expected the version line"));
+  EXPECT_THAT(Reprint(""), StartsWith("in.vplan:1:1: expected the version line"));
   EXPECT_THAT(Reprint("\x7F"
                       "ELF"),
               StartsWith("in.vplan:1:1: expected the version line"));
@@ -226,8 +207,7 @@ TEST_F(TextTest, RefusesOtherFiles) {
 
 TEST_F(TextTest, RefusesDeepNesting) {
   std::string text = "vplan 1\nplan {\n";
-  for (int i = 0; i < 100000; ++i)
-    text += "<x1> l" + std::to_string(i) + ": {\n";
+  for (int i = 0; i < 100000; ++i) text += "<x1> l" + std::to_string(i) + ": {\n";
   EXPECT_THAT(Reprint(text), HasSubstr("regions may nest at most 64 deep"));
 }
 
@@ -240,8 +220,7 @@ TEST_F(TextTest, DamagedTextIsRefusedOrRoundTrips) {
     if (i % 5 == 0) {
       text.resize(at);
     } else {
-      text.replace(at, random() % 12, sample, random() % sample.size(),
-                   random() % 12);
+      text.replace(at, random() % 12, sample, random() % sample.size(), random() % 12);
     }
     const std::string result = Reprint(text);
     if (!result.starts_with("in.vplan:")) EXPECT_EQ(Reprint(result), result);
@@ -250,29 +229,22 @@ TEST_F(TextTest, DamagedTextIsRefusedOrRoundTrips) {
 
 TEST_F(TextTest, InvalidPlansPrint) {
   VPlan plan(context_);
-  const VPRecipe detached(Opcode::kVScale, {},
-                          VPType::Scalar(plan.index_type()));
+  const VPRecipe detached(Opcode::kVScale, {}, VPType::Scalar(plan.index_type()));
   plan.root().AddRegion(VPBlock::Kind::kLoop, "empty");
   VPBuilder builder = VPBuilder::AtEnd(plan.root().AddBasicBlock("b"));
-  builder.Create(Opcode::kIntrinsic, detached.result(), VPType{},
-                 {{Attr::kIntrinsic, -5}});
+  builder.Create(Opcode::kIntrinsic, detached.result(), VPType{}, {{Attr::kIntrinsic, -5}});
   builder.Create(Opcode::kStore, {});
-  EXPECT_THAT(PrintPlan(plan),
-              HasSubstr("vp<%0> = intrinsic <unknown> <unknown> : <unknown>"));
+  EXPECT_THAT(PrintPlan(plan), HasSubstr("vp<%0> = intrinsic <unknown> <unknown> : <unknown>"));
   EXPECT_THAT(PrintDot(plan), HasSubstr("EMIT store"));
   EXPECT_EQ(PrintRecipe(detached), "EMIT <unknown> = vscale : i64");
   plan.root().exiting()->begin()->Erase();
 }
 
 TEST_F(TextTest, DotNestsRegionsAndEscapesNames) {
-  const auto plans = ParsePlanFile(
-      ReplaceAll(Sample(), "%sum", R"(%"a\"&lt;")"), "", context_);
+  const auto plans = ParsePlanFile(ReplaceAll(Sample(), "%sum", R"(%"a\"&lt;")"), "", context_);
   ASSERT_TRUE(plans.ok()) << plans.status();
   const std::string dot = PrintDot(*plans->back());
-  EXPECT_THAT(
-      dot,
-      HasSubstr(
-          "    subgraph cluster_b4 {\n      label=\"<xVFxUF> pred.load:\""));
+  EXPECT_THAT(dot, HasSubstr("    subgraph cluster_b4 {\n      label=\"<xVFxUF> pred.load:\""));
   EXPECT_THAT(dot, HasSubstr(R"(ir<%\"a\\\"&amp;lt;\">)"));
   EXPECT_THAT(dot, HasSubstr("b5 -> b6 [label=\"true\"];"));
 }
