@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "passes/serial_accesses.h"
 #include "passes/skeleton.h"
 #include "vplan/analysis/dependences.h"
