@@ -134,7 +134,8 @@ class InductionFinder {
     }
     VPBuilder guards = skeleton_.InGuards();
     VPlan& plan = guards.plan();
-    VPValue* is_in = guards.Value(Opcode::kIntrinsic, {number, plan.GetInt(plan.IntType(32), classes)},
+    VPValue* is_in = guards.Value(
+        Opcode::kIntrinsic, {number, plan.GetInt(plan.IntType(32), classes)},
         VPType::Scalar(plan.mask_type()), {{Attr::kIntrinsic, llvm::Intrinsic::is_fpclass}});
     skeleton_.Require(guards.Not(is_in), std::move(why));
     return true;
@@ -151,9 +152,11 @@ class InductionFinder {
     VPValue* step = next->operand(1 - side);
     if (next->operand(side) != phi.result() || loop_.Defines(step)) return std::nullopt;
     // Else the first value, start + 0 * step, would not be the start.
-    if (!RuleOut(step, llvm::fcInf | llvm::fcNan, "the step of a floating-point counter is finite") ||
+    if (!RuleOut(step, llvm::fcInf | llvm::fcNan,
+                 "the step of a floating-point counter is finite") ||
         (!next->HasFlags(kNoSignedZeros) &&
-         !RuleOut(skeleton_.InitialValue(phi), llvm::fcNegZero, "a floating-point counter does not start at -0.0"))) {
+         !RuleOut(skeleton_.InitialValue(phi), llvm::fcNegZero,
+                  "a floating-point counter does not start at -0.0"))) {
       return std::nullopt;
     }
     if (next->Is(Opcode::kFSub)) step = BeforeLoop().Value(Opcode::kFNeg, step, step->type());
