@@ -4,6 +4,7 @@
 #include "passes/expander.h"
 #include "passes/remove_dead_recipes.h"
 #include "vplan/analysis/dependences.h"
+#include "vplan/analysis/knots.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/recurrences.h"
 
@@ -21,19 +22,22 @@ class TruthTables {
 
  private:
   static constexpr unsigned kMaxTests = 6;
+  static constexpr unsigned kMaxVisits = 256;
   static constexpr uint64_t kAlways = ~uint64_t{0};
 
   bool Holds(const VPValue* a, const VPValue* b,
              llvm::function_ref<uint64_t(uint64_t, uint64_t)> violations) {
     tables_.clear();
     tests_ = 0;
+    visits_ = 0;
     const uint64_t of_a = Of(a);
-    return violations(of_a, Of(b)) == 0 && tests_ <= kMaxTests;
+    return violations(of_a, Of(b)) == 0 && tests_ <= kMaxTests && visits_ <= kMaxVisits;
   }
 
   uint64_t Of(const VPValue* mask) {
     if (!mask || AsInteger(mask)) return !mask || IsOne(mask) ? kAlways : 0;
     if (auto known = tables_.find(mask); known != tables_.end()) return known->second;
+    if (++visits_ > kMaxVisits) return 0;
     const uint64_t table = Compute(*mask);
     return tables_[mask] = table;
   }
@@ -57,6 +61,7 @@ class TruthTables {
 
   llvm::DenseMap<const VPValue*, uint64_t> tables_;
   unsigned tests_ = 0;
+  unsigned visits_ = 0;
 };
 
 // `step` where the mask is true, else 0.
@@ -75,6 +80,7 @@ class CounterFinder {
         phi.role() != Role::kUnknown) {
       return false;
     }
+    if (llvm::none_of(DependentsOf(phi), llvm::IsaPred<VPMemoryRecipe>)) return false;
     AffineAnalysis affine(loop_);
     llvm::SmallVector<Cursor> cursors = CursorsOf(phi, affine);
     const std::optional<Advance> advance = cursors.empty() ? std::nullopt : Match(Cycle(phi));
