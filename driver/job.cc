@@ -158,7 +158,10 @@ class JobRunner {
   void NoteOptNone() {
     const auto count =
         llvm::count_if(*module_, [](const llvm::Function& each) { return each.hasOptNone(); });
-    if (count == 0) return;
+    const auto defined =
+        llvm::count_if(*module_, [](const llvm::Function& each) { return !each.isDeclaration(); });
+    // A few are marked by hand.
+    if (2 * count < defined || count == 0) return;
     Note("skipping " + llvm::Twine(count) + (count == 1 ? " function" : " functions") +
          " marked optnone, as clang marks all at -O0; compile with -O1 or "
          "higher");
