@@ -1,6 +1,6 @@
 #include "passes/classify_recurrences.h"
 
-#include "passes/modular_cycles.h"
+#include "passes/plain_cycles.h"
 #include "passes/reductions.h"
 #include "passes/remove_dead_recipes.h"
 #include "passes/saturating_sums.h"
@@ -57,14 +57,14 @@ std::optional<Refusal> Classify(VPLoopPhiRecipe& phi) {
     const Cycle cycle(phi);
     const bool is_reduced = !Escapes(cycle) && (FormReduction(cycle) || FormLastSelection(cycle) ||
                                                 UnsaturateSum(cycle));
-    if (is_reduced || NarrowCycle(cycle)) return std::nullopt;
+    if (is_reduced || NarrowCycle(cycle) || OffsetPointer(cycle)) return std::nullopt;
   }
   if (FormScan(knot) || FormSerial(knot)) return std::nullopt;
   return Explain(knot);
 }
 
-// Removing dead recipes after each phi takes quadratic time, so where there are many, the plain ones
-// go first and together. Returns whether they did.
+// Removing dead recipes after each phi takes quadratic time, so where there are many, the plain
+// ones go first and together. Returns whether they did.
 bool ClassifyPlainPhis(const VPRegionBlock& loop) {
   constexpr size_t kMany = 32;
   const auto phis = loop.LoopPhis();

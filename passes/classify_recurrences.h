@@ -10,7 +10,7 @@ namespace vplan {
 //
 //   %next = select %c, (add %sum, %x), %sum    =>    %next = add %sum, (select %c, %x, 0)
 //
-// selections.h, scans.h, saturating_sums.h, modular_cycles.h and serial_cycles.h give the others.
+// selections.h, scans.h, saturating_sums.h, plain_cycles.h and serial_cycles.h give the others.
 PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context);
 
 }  // namespace vplan

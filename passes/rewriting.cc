@@ -3,24 +3,22 @@
 namespace vplan {
 namespace {
 
-constexpr unsigned kMaxDepth = 7;
-
 struct FunctionTest {
-  bool Holds(const VPValue* value, unsigned depth = kMaxDepth) const {
+  bool Holds(const VPValue* value) {
     if (value == argument || !loop.Defines(value)) return true;
     const VPRecipe* def = value->def();
-    if (!def || depth == 0) return false;
+    if (!def || steps_left-- == 0) return false;
     const bool is_step = def->Is(Opcode::kLoad) ? may_load && !MayBeOverwritten(*def, loop)
                                                 : def->IsPure() && (def->Has(kElementwise) ||
                                                                     def->Is(Opcode::kInduction));
-    return is_step && llvm::all_of(def->operands(), [&](const VPValue* operand) {
-             return Holds(operand, depth - 1);
-           });
+    return is_step &&
+           llvm::all_of(def->operands(), [&](const VPValue* operand) { return Holds(operand); });
   }
 
   const VPValue* argument;
   const VPRegionBlock& loop;
   bool may_load;
+  unsigned steps_left = 40;
 };
 
 }  // namespace

@@ -82,9 +82,8 @@ class KeyedSelection {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
       if (phi && phi->parent() == key_.parent() && phi->role() == Role::kUnknown) {
         members_.push_back(phi);
-      } else if (recipe->Is(Opcode::kLoad)
-                     ? Depends(recipe->operand(0))
-                     : !recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask()) {
+      } else if (!recipe->Is(Opcode::kLoad) &&
+                 (!recipe->Has(kElementwise) || !recipe->IsPure() || recipe->mask())) {
         return false;
       }
       for (const VPRecipe* user : recipe->result()->users()) {

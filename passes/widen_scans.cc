@@ -32,9 +32,10 @@ VPValue* Power(VPValue* base, unsigned exponent, VPBuilder& builder) {
 // Gives a window as it was some lanes earlier.
 class DelayLine {
  public:
-  // Before the loop the window was `recent` in the last vector, and `neutral` in all others.
-  DelayLine(VPLoopPhiRecipe& like, Window recent, Window neutral)
-      : like_(like), recent_(std::move(recent)), neutral_(std::move(neutral)) {}
+  // `history` has the window's last vectors before the loop, latest first. All others are
+  // `neutral`.
+  DelayLine(VPLoopPhiRecipe& like, llvm::ArrayRef<Window> history, Window neutral)
+      : like_(like), history_(history), neutral_(std::move(neutral)) {}
 
   void Feed(const Window& window) {
     const Window previous = Vectors(1);
@@ -45,7 +46,7 @@ class DelayLine {
 
   // A delay of less than a vector needs `Feed` first.
   Window Earlier(unsigned delay, VPBuilder& builder) {
-    const unsigned lanes = recent_.front()->type().lanes.getFixedValue();
+    const unsigned lanes = neutral_.front()->type().lanes.getFixedValue();
     Window window = Vectors(delay / lanes);
     if (delay % lanes == 0) return window;
     const Window older = Vectors(delay / lanes + 1);
@@ -60,8 +61,9 @@ class DelayLine {
   Window Vectors(unsigned age) {
     while (ages_.size() <= age) {
       Window phis;
-      for (const size_t i : llvm::seq(recent_.size())) {
-        VPLoopPhiRecipe* phi = PhiLike(like_, (ages_.size() == 1 ? recent_ : neutral_)[i]);
+      const Window& start = ages_.size() <= history_.size() ? history_[ages_.size() - 1] : neutral_;
+      for (const size_t i : llvm::seq(start.size())) {
+        VPLoopPhiRecipe* phi = PhiLike(like_, start[i]);
         if (ages_.size() > 1) phi->SetNext(ages_.back()[i]);
         phis.push_back(phi->result());
       }
@@ -71,7 +73,7 @@ class DelayLine {
   }
 
   VPLoopPhiRecipe& like_;
-  Window recent_;
+  llvm::SmallVector<Window, 1> history_;
   Window neutral_;
   llvm::SmallVector<Window, 3> ages_ = {Window()};  // By the iterations since.
 };
@@ -88,9 +90,9 @@ class ScanWidener {
 
   void Run() {
     Window terms = Terms();
-    const Window history = History(terms);
+    const llvm::SmallVector<Window, 1> history = History(terms);
     const unsigned block = kBlockBits / terms.front()->bits();
-    const Window result = PrefersBlocks(block) ? ByBlocks(terms, history, block)
+    const Window result = PrefersBlocks(block) ? ByBlocks(terms, history.front(), block)
                                                : Slide(terms, history, scan_.distance());
     widener_.Define(scan_.step->result(), result.front());
     if (Inverse()) {
@@ -139,14 +141,15 @@ class ScanWidener {
   }
 
   // The start values, as the last terms before the loop.
-  Window History(const Window& terms) {
-    Window history = neutral_;
+  llvm::SmallVector<Window, 1> History(const Window& terms) {
+    llvm::SmallVector<Window, 1> history(llvm::divideCeil(scan_.distance(), lanes_), neutral_);
     for (auto [age, phi] : llvm::enumerate(scan_.phis)) {
       const Window start = {phi->start(), terms.size() > 1
                                               ? before_.Int(terms.back(), scan_.bound ? 0 : -1)
                                               : nullptr};
-      for (auto [vector, value] : llvm::zip(history, start)) {
-        vector = before_.Value(Opcode::kInsert, {vector, value, before_.Index(lanes_ - 1 - age)},
+      for (auto [vector, value] : llvm::zip(history[age / lanes_], start)) {
+        vector = before_.Value(Opcode::kInsert,
+                               {vector, value, before_.Index(lanes_ - 1 - age % lanes_)},
                                vector->type());
       }
     }
@@ -179,7 +182,7 @@ class ScanWidener {
   }
 
   // The running combination of windows that are `width` lanes wide.
-  Window Slide(Window window, const Window& history, unsigned width) {
+  Window Slide(Window window, llvm::ArrayRef<Window> history, unsigned width) {
     for (; width < lanes_; width *= 2) {
       DelayLine line(scan_.phi(), history, neutral_);
       line.Feed(window);
@@ -226,7 +229,7 @@ class ScanWidener {
     totals.Feed(InBlocks(window, block, last, builder_));
     const Window older = totals.Earlier(2 * block, builder_);
     const Window pairs = Join(older, totals.Earlier(block, builder_), block);
-    return Join(Slide(pairs, neutral_, 2 * block), window, block);
+    return Join(Slide(pairs, {}, 2 * block), window, block);
   }
 
   const Scan& scan_;
@@ -285,12 +288,10 @@ void WidenLastSeen(const Scan& scan, Widener& widener) {
 
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
   if (WidenChain(scan, widener)) return std::nullopt;
-  const Subject variable = Subject::Of(scan.phi());
+
   if (widener.lanes().isScalable() || widener.lanes().getFixedValue() > Scan::kMaxLanes) {
-    return Refusal{"the scan of {0} needs vectors of a fixed, modest length", {variable}};
-  }
-  if (scan.distance() > widener.lanes().getFixedValue()) {
-    return Refusal{"the scan of {0} reaches back further than one vector", {variable}};
+    return Refusal{"the scan of {0} needs vectors of a fixed, modest length",
+                   {Subject::Of(scan.phi())}};
   }
   WidenPrevious(scan.phi(), widener);
   if (ScanWidener::InverseOf(scan)) widener.OnDemand(scan.phi().result(), [] {});

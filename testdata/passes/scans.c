@@ -80,4 +80,25 @@ void sometimes(unsigned* restrict b, const unsigned* a, long n) {
     if (a[i] & 1) b[i] = b[i - 1] + a[i];
 }
 
+// The distance is more than the lanes of the folded loop, and of the epilogue.
+void far_back(unsigned long* a, long n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}forwarded store, scan
+  for (long i = 11; i < n; i++) a[i] += a[i - 11];
+}
+
+char* rows(char** restrict b, const unsigned char* a, char* at, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}scan
+  for (int i = 0; i < n; i++) b[i] = at, at += a[i];
+  return at;
+}
+
+_Bool latch(_Bool* restrict b, const int* a, _Bool set, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}scan
+  for (int i = 0; i < n; i++) {
+    _Bool high = a[i] > 9;
+    b[i] = set = set || high;
+  }
+  return set;
+}
+
 // CHECK: loops checked, 0 not checked

@@ -95,4 +95,24 @@ int dethroned(const int* a, int top, int n) {
   return before;
 }
 
+// The source loads the payload only for a winner, and so must the code after the loop.
+int lazy(const float* a, const int* tags, float low, int n) {
+  int found = -1;
+  // CHECK: :[[@LINE+1]]:{{.*}}selection, {{[^s]}}
+  for (int i = 0; i < n; i++)
+    if (a[i] <= low) low = a[i], found = tags[tags[i] & 7];
+  return found;
+}
+
+// This payload is gone by the end of the loop.
+int overwritten(const int* restrict a, int* restrict tags, int n) {
+  int found = -1;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}selection
+  for (int i = 0; i < n; i++) {
+    if (a[i] > 5) found = tags[i];
+    tags[i] = a[i] * 3;
+  }
+  return found;
+}
+
 // CHECK: loops checked, 0 not checked

@@ -1,4 +1,4 @@
-#include "passes/modular_cycles.h"
+#include "passes/plain_cycles.h"
 
 #include "passes/rewriting.h"
 
@@ -94,6 +94,25 @@ bool NarrowCycle(const Cycle& cycle) {
   });
   VPBuilder builder = VPBuilder::Before(phi.next()->def());
   phi.next()->ReplaceAllUsesWith(cut(narrow->next(), builder));
+  return true;
+}
+
+bool OffsetPointer(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  VPRecipe& step = *cycle.recipes().back();
+  if (cycle.recipes().size() != 1 || !step.Is(Opcode::kGep) ||
+      step.parent()->parent() != phi.parent()->parent())
+    return false;
+  VPBuilder builder = VPBuilder::Before(&step);
+  VPLoopPhiRecipe* offset = PhiLike(phi, builder.Index(0));
+  const int64_t scale = step.Get(Attr::kScale);
+  offset->SetNext(
+      builder.Value(Opcode::kAdd, {offset->result(), step.operand(1)}, offset->result()->type()));
+  ReplaceResumes(phi, [&](VPBuilder& after) {
+    return after.Gep(phi.start(), ResumeOf(offset->result(), after), scale);
+  });
+  step.ReplaceWith(builder.Gep(phi.start(), offset->next(), scale));
+  phi.ReplaceWith(VPBuilder::After(&phi).Gep(phi.start(), offset->result(), scale));
   return true;
 }
 

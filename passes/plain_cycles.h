@@ -1,5 +1,7 @@
-#ifndef PASSES_MODULAR_CYCLES_H_
-#define PASSES_MODULAR_CYCLES_H_
+// Rewrites that turn a cycle into plain integer arithmetic, which the other forms can take.
+
+#ifndef PASSES_PLAIN_CYCLES_H_
+#define PASSES_PLAIN_CYCLES_H_
 
 #include "vplan/analysis/recurrences.h"
 
@@ -12,6 +14,10 @@ namespace vplan {
 //   s = (s + x) & 1023    =>    t += trunc x;  s = zext t & 1023
 bool NarrowCycle(const Cycle& cycle);
 
+// Replaces a pointer that moves by varying steps with its start plus a phi that sums them. Says
+// whether it could.
+bool OffsetPointer(const Cycle& cycle);
+
 }  // namespace vplan
 
-#endif  // PASSES_MODULAR_CYCLES_H_
+#endif  // PASSES_PLAIN_CYCLES_H_
