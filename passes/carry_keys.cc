@@ -1,3 +1,4 @@
+#include "llvm/ADT/Sequence.h"
 #include "passes/rewriting.h"
 #include "passes/selections.h"
 #include "vplan/analysis/affine.h"

@@ -1,5 +1,6 @@
 #include "passes/forward_stores.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "passes/remove_dead_recipes.h"
 #include "passes/rewriting.h"
 #include "passes/scans.h"

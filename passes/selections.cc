@@ -1,5 +1,6 @@
 #include "passes/selections.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "passes/choices.h"
 #include "passes/ordering.h"
 #include "passes/rewriting.h"

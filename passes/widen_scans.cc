@@ -5,6 +5,7 @@
 // where n is at least the number of lanes. A lane needs only earlier lanes, so those past the end
 // of the loop do no harm, and just one operation waits for the previous iteration.
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/Intrinsics.h"
 #include "passes/rewriting.h"
 #include "passes/scans.h"

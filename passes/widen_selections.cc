@@ -1,6 +1,7 @@
 // Each lane makes the selection among its own iterations, and stamps the one that it chose. After
 // the loop, keys and stamps tell which lane the scalar loop would have chosen.
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Intrinsics.h"
 #include "passes/ordering.h"

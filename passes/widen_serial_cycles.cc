@@ -1,6 +1,7 @@
 // A true serial cycle stays scalar: it is repeated once per lane, between the vectors that feed it
 // and those that it feeds.
 
+#include "llvm/ADT/Sequence.h"
 #include "passes/rewriting.h"
 #include "passes/widener.h"
 #include "vplan/analysis/knots.h"

@@ -1,5 +1,6 @@
 // Reductions of a vector to a scalar, and partial sums.
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
