@@ -106,7 +106,7 @@ class Tracer::Follower final : public LoopObserver {
     loop_.scalar = Convert(decision.scalar);
     for (const auto& [candidate, refusal, cost] : decision.candidates) {
       loop_.candidates.push_back({DescribeLanes(candidate.vf), candidate.uf,
-                                  DescribeTail(candidate.tail).str(),
+                                  DescribeTail(candidate.tail).str(), candidate.peel,
                                   refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
                                   refusal ? trace::Cost() : Convert(cost)});
     }

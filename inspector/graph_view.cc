@@ -95,17 +95,18 @@ void GraphView::Pin(const QGraphicsItem* item, QPoint at) {
   verticalScrollBar()->setValue(verticalScrollBar()->value() + shift.y());
 }
 
-// The whole plan if it fits, else its first loop, from the top.
+// The whole plan if it fits, else the loop that was priced or else the first, from the top.
 void GraphView::ShowLoop() {
   untouched_ = true;
   const QRectF all = scene_.itemsBoundingRect().adjusted(-12, -12, 12, 12);
-  QRectF focus = all;
-  for (const BoxItem* box : scene_.boxes()) {
-    if (!box->IsRegion() || box->collapsed || box->parentItem()) continue;
-    const bool has_dependence = session_.dependence().first != 0;
-    focus = box->sceneBoundingRect().adjusted(-40, -40, has_dependence ? 130 : 40, 40);
-    break;
+  const QGraphicsItem* loop = nullptr;
+  for (const RowItem* item : scene_.rows()) {
+    if (item->parentItem() == item->topLevelItem()) continue;
+    if (!loop || item->cycles() > 0) loop = item->topLevelItem();
+    if (item->cycles() > 0) break;
   }
+  const qreal right = session_.dependence().first != 0 ? 150 : 40;
+  const QRectF focus = loop ? loop->sceneBoundingRect().adjusted(-40, -40, right, 40) : all;
   const qreal zoom = std::clamp(viewport()->width() / focus.width(), kLeastLegibleZoom, 1.0);
   setTransform(QTransform::fromScale(zoom, zoom));
   const QSizeF sight = viewport()->size().toSizeF() / zoom;

@@ -51,7 +51,11 @@ class InspectorTest : public testing::Test {
     QApplication::setOrganizationName("VPlan");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, Qs(testing::TempDir()));
     Theme::Apply(false);
-    tour_ = new Traces(Load({kTour, {"--target=x86_64-linux-gnu", "-march=x86-64-v3"}}).value());
+    // The options keep the plans as they are when the cost model changes.
+    tour_ = new Traces(Load({kTour,
+                             {"--target=x86_64-linux-gnu", "-march=x86-64-v3"},
+                             {"--options=force-uf=1,tail=scalar"}})
+                           .value());
   }
   static void TearDownTestSuite() {
     delete tour_;

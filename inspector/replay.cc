@@ -195,8 +195,11 @@ absl::StatusOr<Replay> ReplayStep(const trace::Loop& loop, size_t step, unsigned
   const auto last = ParseStep(loop, loop.steps.size() - 1, context);
   if (!first.ok() || !plan.ok()) return first.ok() ? plan.status() : first.status();
   if (trips == 0) {
-    const auto loops = (last.ok() ? *last : *plan)->VectorLoops();
-    trips = 2 * (loops.empty() ? 1 : loops.front()->loop().lanes().getKnownMinValue()) + 3;
+    unsigned lanes = 1;
+    for (const VPRegionBlock* each : (last.ok() ? *last : *plan)->VectorLoops()) {
+      lanes = std::max(lanes, each->loop().lanes().getKnownMinValue());
+    }
+    trips = 2 * lanes + 3;
   }
   std::optional<Sample> sample = GenerateSimpleSample(**first, trips);
   if (!sample) return absl::NotFoundError("no sample input was found on which the loop is defined");

@@ -102,7 +102,8 @@ class WhatIfPane final : public QWidget {
   Task& task_;
   QComboBox* vf_ = MakeChoice("what-if-vf", {"2", "4", "8", "16", "32", "64"});
   QComboBox* uf_ = MakeChoice("what-if-uf", {"1", "2", "3", "4", "6", "8"});
-  QComboBox* tail_ = MakeChoice("what-if-tail", {"scalar", "epilogue", "fold", "folded-epilogue"});
+  QComboBox* tail_ =
+      MakeChoice("what-if-tail", {"scalar", "epilogue", "fold", "folded-epilogue", "overlap"});
   QComboBox* cpu_ = Named<QComboBox>("what-if-cpu");
   QListWidget* passes_ = Named<QListWidget>("what-if-passes");
   QPushButton* run_ = Named<QPushButton>("plan-again", "Plan again");

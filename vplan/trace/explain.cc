@@ -83,13 +83,13 @@ std::vector<Reason> CarriedDependences(const Loop& loop) {
 }
 
 std::string CandidateTable(const Loop& loop) {
-  constexpr char kRow[] = "  {0} {1,-36} {2,8:F2} {3,7:F2}x {4,11:F2} {5,8:F2} {6,10:F2}\n";
+  constexpr char kRow[] = "  {0} {1,-44} {2,8:F2} {3,7:F2}x {4,11:F2} {5,8:F2} {6,10:F2}\n";
   auto row = [&](bool chosen, const std::string& name, const Cost& cost, double gain) {
     return formatv(kRow, chosen ? '*' : ' ', name, cost.total, gain, cost.throughput, cost.latency,
                    cost.penalties)
         .str();
   };
-  std::string out = formatv("  {0,-38} {1,8} {2,8} {3,11} {4,8} {5,10}\n",
+  std::string out = formatv("  {0,-46} {1,8} {2,8} {3,11} {4,8} {5,10}\n",
                             "Cycles per source iteration (* chosen)", "total", "gain", "throughput",
                             "latency", "penalties");
   out += row(!loop.vectorized, "scalar", loop.scalar, 1);
@@ -97,7 +97,7 @@ std::string CandidateTable(const Loop& loop) {
     out += candidate.refusal.empty()
                ? row(loop.vectorized && loop.best == index, NameOf(candidate), candidate.cost,
                      loop.GainOf(candidate))
-               : formatv("    {0,-36} {1}\n", NameOf(candidate), candidate.refusal).str();
+               : formatv("    {0,-44} {1}\n", NameOf(candidate), candidate.refusal).str();
   }
   return out;
 }
@@ -116,7 +116,8 @@ std::string Verdict(const Loop& loop) {
 }
 
 std::string NameOf(const Candidate& candidate) {
-  return formatv("VF {0}, UF {1}, {2}", candidate.vf, candidate.uf, candidate.tail);
+  return formatv("VF {0}, UF {1}, {2}{3}", candidate.vf, candidate.uf,
+                 candidate.peel ? "peeled, " : "", candidate.tail);
 }
 
 std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {

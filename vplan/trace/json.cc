@@ -90,6 +90,7 @@ void Fields(Is<Candidate> auto& r, auto field) {
   field("vf", r.vf);
   field("uf", r.uf);
   field("tail", r.tail);
+  field("peel", r.peel);
   field("refusal", r.refusal);
   field("cost", r.cost);
 }

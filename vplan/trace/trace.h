@@ -99,6 +99,7 @@ struct Candidate {
   std::string vf;
   unsigned uf = 0;
   std::string tail;
+  bool peel = false;
   std::string refusal;  // If so, it has no cost.
   Cost cost;
 };
