@@ -66,7 +66,7 @@ class Search {
     std::optional<Candidate> main = ChooseVf();
     if (!main) return nullptr;
     const Candidate single = *main;
-    if (forced_uf_ || !IsHopeless(single)) ChooseUf(*main);
+    if (forced_uf_ || CompressesByTable(single.vf) || !IsHopeless(single)) ChooseUf(*main);
     ChooseTail(*main);
     if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
     ConsiderPeeling();
@@ -164,16 +164,22 @@ class Search {
     return best;
   }
 
+  // Such a store has a fixed cost, which only a long vector repays.
+  bool CompressesByTable(ElementCount vf) const {
+    return llvm::any_of(RecipesIn(loop_), [&](const VPRecipe* recipe) {
+      return recipe->MayWrite() && recipe->Get<Access>(Attr::kAccess) == Access::kCompressed &&
+             !target_.Supports(Feature::kCompress,
+                               VPType::Vector(recipe->operand(0)->scalar_type(), vf));
+    });
+  }
+
   void ChooseUf(Candidate& main) {
     const bool is_nest = loop_.num_blocks() > 1;
-    const bool compresses = llvm::any_of(RecipesIn(loop_), [](const VPRecipe* recipe) {
-      return recipe->MayWrite() && recipe->Get<Access>(Attr::kAccess) == Access::kCompressed;
-    });
     const size_t recipes = RecipesIn(loop_).size();
-    const unsigned most = forced_uf_              ? forced_uf_
-                          : hints_.optimize_size  ? 1
-                          : is_nest || compresses ? kMaxNestUf
-                                                  : kMaxUf;
+    const unsigned most = forced_uf_                              ? forced_uf_
+                          : hints_.optimize_size                  ? 1
+                          : is_nest || CompressesByTable(main.vf) ? kMaxNestUf
+                                                                  : kMaxUf;
     const uint64_t vf = main.vf.getKnownMinValue();
     if (forced_uf_) {
       for (unsigned uf = most; uf > 1 && main.uf == 1; uf /= 2) {
@@ -247,7 +253,7 @@ class Search {
         consider(Tail::kFold))
       return;
     consider(Tail::kScalar);
-    if (options_.tail || hints_.optimize_size || divides) return;
+    if (options_.tail || hints_.optimize_size || divides || CompressesByTable(main.vf)) return;
     // A tail cannot rescue a loop that loses in its steady state.
     if (Try(main)->iteration() > decision_.scalar.iteration()) return;
     // Each kind of tail is tried only where it may win, to save compile time.
