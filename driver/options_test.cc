@@ -44,7 +44,7 @@ TEST(OptionsTest, ExplainsMistakes) {
   EXPECT_THAT(ErrorOf("force-uf=99999999999999999999"), HasSubstr("a number from 1 to 32"));
   EXPECT_THAT(ErrorOf("force-vf"), HasSubstr("needs a value: force-vf=N"));
   EXPECT_THAT(ErrorOf("check=0"), HasSubstr("takes no value"));
-  EXPECT_THAT(ErrorOf("tail=mask"), HasSubstr("fold or folded-epilogue, not 'mask'"));
+  EXPECT_THAT(ErrorOf("tail=mask"), HasSubstr("option 'tail' takes scalar, epilogue, fold, "));
 }
 
 Setup WithThreePasses(llvm::StringRef options) {

@@ -101,7 +101,7 @@ class PackagesTest(unittest.TestCase):
     def test_make(self):
         self.install()
         self.write_project()
-        (self.work / "Makefile").write_text("main: main.o saxpy.o\n")
+        (self.work / "Makefile").write_text("LDLIBS = -lm\nmain: main.o saxpy.o\n")
         said = self.run_command("make", "CC=vplan-clang", "CFLAGS=-O2 -Werror -Rpass=vplan")
         self.assertIn(VECTORIZED, said)
         self.run_command("./main")
@@ -114,7 +114,7 @@ class PackagesTest(unittest.TestCase):
             "project(main C)\n"
             "add_library(saxpy STATIC saxpy.c)\n"
             "add_executable(main main.c)\n"
-            "target_link_libraries(main saxpy)\n"
+            "target_link_libraries(main saxpy m)\n"
         )
         self.environment |= {"CC": "vplan-clang", "CFLAGS": "-Rpass=vplan"}
         self.run_command(
@@ -136,7 +136,7 @@ class PackagesTest(unittest.TestCase):
             "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n"
         )
         (self.work / "Makefile.in").write_text(
-            "CC = @CC@\nCFLAGS = @CFLAGS@ -Rpass=vplan\nmain: main.o saxpy.o\n"
+            "CC = @CC@\nCFLAGS = @CFLAGS@ -Rpass=vplan\nLDLIBS = @LIBS@\nmain: main.o saxpy.o\n"
         )
         self.run_command("autoconf")
         self.assertIn("cos in -lm... yes", self.run_command("./configure", "CC=vplan-clang"))
