@@ -16,6 +16,7 @@ constexpr double kMinImprovement = 1.02;
 constexpr double kMaxPeelingCost = 1.08;
 // A larger body waits less for memory, and one more copy of it costs compile time and space.
 constexpr size_t kMaxPeeledRecipes = 32;
+constexpr double kLatencySlack = 1.1;
 constexpr unsigned kMaxUf = 4;
 constexpr unsigned kMaxNestUf = 8;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.
@@ -187,13 +188,17 @@ class Search {
       }
       return;
     }
-    double best = Try(main)->iteration();
+    // A loop whose latency is close to its throughput has no slack, and reaches neither.
+    auto cycles = [](const PlanCost& cost) {
+      return std::max(cost.throughput, kLatencySlack * cost.latency) + cost.penalties;
+    };
+    double best = cycles(*Try(main));
     for (unsigned uf = 2; uf <= most && Allows(vf * uf) && recipes * uf <= kMaxUnrolledRecipes;
          uf *= 2) {
       if (Trips() != 0 && vf * uf > Trips()) break;
       const std::optional<PlanCost> cost = Try({main.vf, uf});
-      if (!cost || cost->iteration() * kMinImprovement >= best) break;
-      best = cost->iteration();
+      if (!cost || cycles(*cost) * kMinImprovement >= best) break;
+      best = cycles(*cost);
       main.uf = uf;
     }
   }
