@@ -153,6 +153,7 @@ Pipeline DefaultPipeline() {
       remove_dead_recipes(kFinish),
       {"merge-blocks", kFinish, MergeBlocks,
        "Joins straight-line blocks and folds constant branches"},
+      simplify(kFinish),
   };
 }
 

@@ -23,17 +23,10 @@ typedef struct {
 } Footprint;
 
 // Which edge of a footprint lies on a page boundary.
-typedef enum {
-  kTouchedEnd,
-  kTouchedBegin,
-  kWrittenEnd,
-  kWrittenBegin,
-  kEdgeCount
-} Edge;
+typedef enum { kTouchedEnd, kTouchedBegin, kWrittenEnd, kWrittenBegin, kEdgeCount } Edge;
 
 // Runs the prepared reference, and returns its result.
-uint64_t trace_footprint(const Kernel* reference, size_t n,
-                         Footprint* footprint);
+uint64_t trace_footprint(const Kernel* reference, size_t n, Footprint* footprint);
 
 // Claims every byte of every buffer, for a reference whose accesses cannot all
 // be traced, such as those of memcpy.

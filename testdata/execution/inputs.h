@@ -8,8 +8,7 @@
 #include "kernel.h"
 
 #define INTEGERS(type, count) ((type*)new_integers(sizeof(type), count))
-#define INTEGERS_IN(type, count, low, high) \
-  ((type*)new_integers_in(sizeof(type), count, low, high))
+#define INTEGERS_IN(type, count, low, high) ((type*)new_integers_in(sizeof(type), count, low, high))
 #define REALS(type, count) ((type*)new_reals(sizeof(type), count))
 
 void* new_integers(size_t width, size_t count);
@@ -30,7 +29,6 @@ static inline int one_in(int64_t chances) { return !random_in(0, chances - 1); }
 
 // Folds a live-out into a result. The bits of a NaN are unspecified.
 #define KEEP(result, value) ((result) = (result) * 1000003 + (uint64_t)(value))
-#define KEEP_REAL(result, value) \
-  KEEP(result, (value) != (value) ? 1 : bits_of(value))
+#define KEEP_REAL(result, value) KEEP(result, (value) != (value) ? 1 : bits_of(value))
 
 #endif  // VPLAN_TESTDATA_EXECUTION_INPUTS_H_

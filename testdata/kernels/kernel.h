@@ -29,8 +29,7 @@
 #define RUN(n) uint64_t run(size_t n)
 
 // A zeroed array that lives until the next PREPARE.
-#define NEW(type, count) \
-  ((type*)new_buffer(sizeof(type) * (count), _Alignof(type)))
+#define NEW(type, count) ((type*)new_buffer(sizeof(type) * (count), _Alignof(type)))
 void* new_buffer(size_t bytes, size_t alignment);
 
 uint64_t random_bits(void);

@@ -17,8 +17,7 @@ HELPER void require(int holds, const char* what) {
   exit(1);
 }
 
-HELPER void digest(const char* what, int variant, const void* data,
-                   size_t bytes) {
+HELPER void digest(const char* what, int variant, const void* data, size_t bytes) {
   require(data != NULL, what);
   uint64_t hash = bytes;
   for (size_t at = 0; at < bytes; at++) {
@@ -35,8 +34,7 @@ HELPER uint8_t* new_picture(size_t bytes) {
   uint32_t noise = 1;
   for (size_t at = 0; at < bytes; at++) {
     noise = noise * 1664525 + 1013904223;
-    picture[at] =
-        at / 97 % 3 ? at / 5 + (noise >> (at / 301 % 2 ? 24 : 29)) : 200;
+    picture[at] = at / 97 % 3 ? at / 5 + (noise >> (at / 301 % 2 ? 24 : 29)) : 200;
   }
   return picture;
 }

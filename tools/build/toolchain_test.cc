@@ -29,8 +29,7 @@ TEST(ToolchainTest, DerivesFromLlvmClasses) {
 }
 
 TEST(ToolchainTest, LinksAbseil) {
-  absl::StatusOr<int> result =
-      absl::InvalidArgumentError(absl::StrCat("line ", 3));
+  absl::StatusOr<int> result = absl::InvalidArgumentError(absl::StrCat("line ", 3));
   EXPECT_THAT(result.status().ToString(), testing::HasSubstr("line 3"));
 }
 

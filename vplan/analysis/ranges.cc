@@ -33,7 +33,7 @@ ConstantRange Ranges::Compute(const VPRecipe& recipe) const {
       recipe.Is(Opcode::kShl) || recipe.Is(Opcode::kLShr) || recipe.Is(Opcode::kAShr);
   if (shifts && in(1).getUnsignedMax().uge(bits)) return ConstantRange::getFull(bits);
   switch (recipe.opcode()) {
-    // clang-format off
+      // clang-format off
     case Opcode::kAdd: return in(0).add(in(1));
     case Opcode::kSub: return in(0).sub(in(1));
     case Opcode::kMul: return in(0).multiply(in(1));

@@ -57,7 +57,9 @@ class Emitter {
   bool MayBeOverwritten(const VPRecipe& load) const;
 
   // Where `MaskBits` keeps what it made of a mask in a block.
-  llvm::Value*& KnownBits(const VPValue* mask, const VPBlock* block) { return bits_[{mask, block}]; }
+  llvm::Value*& KnownBits(const VPValue* mask, const VPBlock* block) {
+    return bits_[{mask, block}];
+  }
 
   // A block is in no function until it is entered.
   llvm::BasicBlock* NewBlock(const llvm::Twine& name);

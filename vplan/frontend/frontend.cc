@@ -53,9 +53,8 @@ PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) 
 }
 
 SourceLoop SourceOf(const llvm::Loop& loop, llvm::ArrayRef<llvm::BasicBlock*> exits) {
-  SourceLoop source{.preheader = loop.getLoopPreheader(),
-                    .header = loop.getHeader(),
-                    .blocks = loop.getBlocks()};
+  SourceLoop source{
+      .preheader = loop.getLoopPreheader(), .header = loop.getHeader(), .blocks = loop.getBlocks()};
   for (llvm::BasicBlock* block : exits) {
     SourceLoop::Exit& exit = source.exits.emplace_back(SourceLoop::Exit{block});
     for (llvm::PHINode& phi : block->phis()) exit.live_outs.push_back(&phi);

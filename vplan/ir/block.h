@@ -20,8 +20,8 @@ class VPBlock {
  public:
   enum class Kind : uint8_t {
     kBasic,
-    kRoot,  // The plan's top level. Its blocks without successors end in `leave`.
-    kLoop,  // Stands between a preheader and an exit block that have no other neighbour there.
+    kRoot,       // The plan's top level. Its blocks without successors end in `leave`.
+    kLoop,       // Stands between a preheader and an exit block that have no other neighbour there.
     kReplicate,  // Three blocks: `branch-on-mask`, the work, `pred-phi`s.
   };
 
@@ -103,11 +103,11 @@ struct LoopAttributes {
   LoopKind kind = LoopKind::kSource;
   llvm::ElementCount vf = llvm::ElementCount::getFixed(1);
   unsigned uf = 1;
-  bool widened = false;   // The canonical induction variable steps by VF x UF, not by 1.
-  bool folded = false;    // A mask covers the last, partial iteration.
-  bool parallel = false;  // The source promises that no memory dependence joins two iterations.
-  uint64_t max_lanes = 0;       // The most iterations that may run in lockstep; 0 for any number.
-  uint64_t max_trips = 0;       // A proven bound on the source loop's iterations, or 0.
+  bool widened = false;    // The canonical induction variable steps by VF x UF, not by 1.
+  bool folded = false;     // A mask covers the last, partial iteration.
+  bool parallel = false;   // The source promises that no memory dependence joins two iterations.
+  uint64_t max_lanes = 0;  // The most iterations that may run in lockstep; 0 for any number.
+  uint64_t max_trips = 0;  // A proven bound on the source loop's iterations, or 0.
   uint64_t expected_trips = 0;  // From a constant or a profile, or 0.
   Origin origin;
 

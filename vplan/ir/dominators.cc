@@ -13,18 +13,13 @@ DominanceTree::DominanceTree(const VPRegionBlock& region, bool backward)
   if (backward) std::reverse(blocks.begin(), blocks.end());
   for (VPBasicBlock* block : blocks) {
     const VPBlock* outer = block;
-    auto edges = [&] {
-      return backward ? outer->successors() : outer->predecessors();
-    };
-    while (edges().empty() && outer->parent() != &region)
-      outer = outer->parent();
+    auto edges = [&] { return backward ? outer->successors() : outer->predecessors(); };
+    while (edges().empty() && outer->parent() != &region) outer = outer->parent();
 
     llvm::SmallVector<unsigned> sources;
     for (const VPBlock* source : edges()) {
       const auto* inner = dyn_cast<VPRegionBlock>(source);
-      sources.push_back(IndexOf(!inner     ? source
-                                : backward ? inner->entry()
-                                           : inner->exiting()));
+      sources.push_back(IndexOf(!inner ? source : backward ? inner->entry() : inner->exiting()));
     }
     // Latest first, so that a chain of blocks with edges to one target is
     // climbed only once.
@@ -35,8 +30,7 @@ DominanceTree::DominanceTree(const VPRegionBlock& region, bool backward)
     nodes_.push_back({block, parent});
   }
 
-  for (size_t i = nodes_.size() - 1; i > 0; --i)
-    nodes_[nodes_[i].parent].size += nodes_[i].size;
+  for (size_t i = nodes_.size() - 1; i > 0; --i) nodes_[nodes_[i].parent].size += nodes_[i].size;
   std::vector<unsigned> numbered(nodes_.size(), 1);
   for (Node& node : llvm::drop_begin(nodes_)) {
     node.first = nodes_[node.parent].first + numbered[node.parent];
@@ -46,9 +40,7 @@ DominanceTree::DominanceTree(const VPRegionBlock& region, bool backward)
 
 unsigned DominanceTree::IndexOf(const VPBlock* block) const {
   const auto* region = dyn_cast<VPRegionBlock>(block);
-  return indices_.lookup(!region     ? block
-                         : backward_ ? region->exiting()
-                                     : region->entry());
+  return indices_.lookup(!region ? block : backward_ ? region->exiting() : region->entry());
 }
 
 unsigned DominanceTree::CommonAncestor(unsigned a, unsigned b) const {

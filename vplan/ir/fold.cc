@@ -13,7 +13,7 @@ using llvm::APInt;
 
 bool Holds(Predicate predicate, const APInt& a, const APInt& b) {
   switch (predicate) {
-    // clang-format off
+      // clang-format off
     case Predicate::kEq: return a == b;
     case Predicate::kNe: return a != b;
     case Predicate::kUgt: return a.ugt(b);
@@ -31,7 +31,7 @@ bool Holds(Predicate predicate, const APInt& a, const APInt& b) {
 std::optional<APInt> Evaluate(const VPRecipe& recipe, const APInt& a, const APInt& b) {
   const unsigned bits = recipe.result()->bits();
   switch (recipe.opcode()) {
-    // clang-format off
+      // clang-format off
     case Opcode::kAdd: return a + b;
     case Opcode::kSub: return a - b;
     case Opcode::kMul: return a * b;

@@ -74,8 +74,7 @@ class IrTest : public testing::Test {
   VPRecipe* Recipe(llvm::StringRef name) { return Value(name)->def(); }
   VPBlock* Block(llvm::StringRef name) {
     const auto blocks = BlocksIn(plan_->root());
-    return *llvm::find_if(
-        blocks, [&](VPBlock* block) { return block->name() == name; });
+    return *llvm::find_if(blocks, [&](VPBlock* block) { return block->name() == name; });
   }
 
   llvm::LLVMContext context_;
@@ -84,9 +83,8 @@ class IrTest : public testing::Test {
 };
 
 TEST_F(IrTest, AValueListsEachUse) {
-  EXPECT_THAT(
-      llvm::to_vector(Value("re")->users()),
-      UnorderedElementsAre(Recipe("square"), Recipe("square"), Recipe("b")));
+  EXPECT_THAT(llvm::to_vector(Value("re")->users()),
+              UnorderedElementsAre(Recipe("square"), Recipe("square"), Recipe("b")));
   EXPECT_EQ(Value("re")->SingleUser(), nullptr);
   Recipe("b")->SetOperand(0, Value("im"));
   EXPECT_EQ(Value("re")->SingleUser(), Recipe("square"));
@@ -95,18 +93,15 @@ TEST_F(IrTest, AValueListsEachUse) {
 }
 
 TEST_F(IrTest, ReplacesAllUsesOrSome) {
-  Value("re")->ReplaceUsesIf(Value("im"),
-                             [](const VPUse& use) { return use.index == 1; });
-  EXPECT_THAT(Recipe("square")->operands(),
-              ElementsAre(Value("re"), Value("im")));
+  Value("re")->ReplaceUsesIf(Value("im"), [](const VPUse& use) { return use.index == 1; });
+  EXPECT_THAT(Recipe("square")->operands(), ElementsAre(Value("re"), Value("im")));
   Value("re")->ReplaceAllUsesWith(Value("im"));
   EXPECT_FALSE(Value("re")->HasUses());
   EXPECT_EQ(Value("im")->uses().size(), 5U);
 }
 
 TEST_F(IrTest, UseListsFollowAnyEditOfAUser) {
-  const std::vector<VPValue*> values = {Value("re"), Value("im"),
-                                        Value("square")};
+  const std::vector<VPValue*> values = {Value("re"), Value("im"), Value("square")};
   VPRecipe user(Opcode::kLeave, {}, {});
   std::mt19937 random(1);
   for (int step = 0; step < 500; ++step) {
@@ -118,10 +113,8 @@ TEST_F(IrTest, UseListsFollowAnyEditOfAUser) {
     if (step % 7 == 0) user.ReplaceUsesOf(value(), value());
     if (step % 9 != 0) user.RemoveOperand(index());
     for (VPValue* used : values) {
-      for (const VPUse& use : used->uses())
-        ASSERT_EQ(use.user->operand(use.index), used);
-      ASSERT_EQ(llvm::count(used->users(), &user),
-                llvm::count(user.operands(), used));
+      for (const VPUse& use : used->uses()) ASSERT_EQ(use.user->operand(use.index), used);
+      ASSERT_EQ(llvm::count(used->users(), &user), llvm::count(user.operands(), used));
     }
   }
 }
@@ -146,14 +139,12 @@ TEST_F(IrTest, OneLiveInPerConstantOrIrValue) {
 
   const int handles[2] = {};
   auto get = [&](const int* handle) {
-    return plan_->GetLiveIn(
-        {.type = plan_->index_type(), .name = "%v", .handle = handle});
+    return plan_->GetLiveIn({.type = plan_->index_type(), .name = "%v", .handle = handle});
   };
   EXPECT_EQ(get(&handles[0]), get(&handles[0]));
   EXPECT_EQ(get(&handles[1])->description().name, "%v.1");
   EXPECT_FALSE(isa<VPConstant>(get(&handles[1])));
-  static_assert(
-      std::is_same_v<decltype(get(nullptr)->description()), const LiveIn&>);
+  static_assert(std::is_same_v<decltype(get(nullptr)->description()), const LiveIn&>);
 }
 
 TEST_F(IrTest, MaterializingHandsOverTheUses) {
@@ -168,8 +159,7 @@ TEST_F(IrTest, MaterializingHandsOverTheUses) {
 
 TEST_F(IrTest, ARecipeDefinesZeroOneOrSeveralValues) {
   EXPECT_EQ(loop_->iterate()->num_results(), 0U);
-  EXPECT_THAT(llvm::to_vector(Recipe("re")->results()),
-              ElementsAre(Value("re"), Value("im")));
+  EXPECT_THAT(llvm::to_vector(Recipe("re")->results()), ElementsAre(Value("re"), Value("im")));
   EXPECT_TRUE(Recipe("im")->HasUsedResult());
   EXPECT_FALSE(Recipe("low")->HasUsedResult());
 }
@@ -213,8 +203,7 @@ TEST_F(IrTest, AReplicateRecipeClonesWithItsMask) {
   EXPECT_EQ(copy->source_id(), Recipe("q")->id());
   EXPECT_NE(copy->id(), Recipe("q")->id());
   copy->SetMask(nullptr);
-  EXPECT_EQ(PrintRecipe(*copy),
-            "REPLICATE ir<%q#2> = sdiv ir<%k>, ir<%ims> : [4 x i32]");
+  EXPECT_EQ(PrintRecipe(*copy), "REPLICATE ir<%q#2> = sdiv ir<%k>, ir<%ims> : [4 x i32]");
 }
 
 TEST_F(IrTest, MovesAndErasesRecipes) {
@@ -223,10 +212,8 @@ TEST_F(IrTest, MovesAndErasesRecipes) {
   Recipe("low")->Erase();
   Recipe("b")->ReplaceWith(Value("re"));
   std::vector<Opcode> opcodes;
-  for (const VPRecipe& recipe : *loop_->exiting())
-    opcodes.push_back(recipe.opcode());
-  EXPECT_THAT(opcodes, ElementsAre(Opcode::kSlice, Opcode::kExtract,
-                                   Opcode::kBranchOnCount));
+  for (const VPRecipe& recipe : *loop_->exiting()) opcodes.push_back(recipe.opcode());
+  EXPECT_THAT(opcodes, ElementsAre(Opcode::kSlice, Opcode::kExtract, Opcode::kBranchOnCount));
   EXPECT_FALSE(Verify(*plan_));
 }
 
@@ -242,23 +229,19 @@ TEST_F(IrTest, TheBuilderFoldsAndBroadcasts) {
 }
 
 TEST_F(IrTest, TraversalsAreShallowOrDeep) {
-  EXPECT_THAT(Names(loop_->blocks()),
-              ElementsAre("main.body", "pred", "main.latch"));
+  EXPECT_THAT(Names(loop_->blocks()), ElementsAre("main.body", "pred", "main.latch"));
   EXPECT_THAT(Names(BasicBlocksIn(*loop_)),
-              ElementsAre("main.body", "pred.entry", "pred.if", "pred.continue",
-                          "main.latch"));
+              ElementsAre("main.body", "pred.entry", "pred.if", "pred.continue", "main.latch"));
   EXPECT_THAT(LoopsIn(plan_->root()), ElementsAre(loop_));
   EXPECT_EQ(Block("pred.if")->EnclosingLoop(), loop_);
 }
 
 TEST_F(IrTest, SplitsAndErasesBlocks) {
-  VPBasicBlock* rest =
-      loop_->entry()->SplitAt(Recipe("m")->getIterator(), "main.body");
+  VPBasicBlock* rest = loop_->entry()->SplitAt(Recipe("m")->getIterator(), "main.body");
   loop_->entry()->AddSuccessor(rest);
   loop_->EraseBlock(Block("pred"));
   rest->AddSuccessor(loop_->exiting());
-  EXPECT_THAT(Names(loop_->blocks()),
-              ElementsAre("main.body", "main.body.1", "main.latch"));
+  EXPECT_THAT(Names(loop_->blocks()), ElementsAre("main.body", "main.body.1", "main.latch"));
   EXPECT_FALSE(Value("q")->HasUses());
   EXPECT_FALSE(Verify(*plan_));
 }
@@ -270,8 +253,7 @@ TEST_F(IrTest, DominanceCrossesRegions) {
   EXPECT_EQ(dominators.ImmediateDominator(loop_), plan_->entry());
   const PostDominators post(*loop_);
   EXPECT_TRUE(post.PostDominates(Block("pred"), Block("pred.if")));
-  EXPECT_EQ(post.ImmediatePostDominator(Block("pred.entry")),
-            Block("pred.continue"));
+  EXPECT_EQ(post.ImmediatePostDominator(Block("pred.entry")), Block("pred.continue"));
   EXPECT_EQ(post.ImmediatePostDominator(loop_->exiting()), nullptr);
 }
 
@@ -279,10 +261,9 @@ TEST_F(IrTest, DominanceCrossesRegions) {
 // further edges.
 bool Escapes(const VPBlock* from, const VPBlock* avoided, bool forward) {
   const auto edges = forward ? from->successors() : from->predecessors();
-  return from != avoided &&
-         (edges.empty() || llvm::any_of(edges, [&](const VPBlock* next) {
-            return Escapes(next, avoided, forward);
-          }));
+  return from != avoided && (edges.empty() || llvm::any_of(edges, [&](const VPBlock* next) {
+                               return Escapes(next, avoided, forward);
+                             }));
 }
 
 TEST_F(IrTest, DominanceAgreesWithASearchOfAllPaths) {

@@ -49,7 +49,8 @@ class VPMemoryRecipe : public VPRecipe {
   // Of a `compress-store` or an `expand-load` that has one, else null.
   VPValue* history() const {
     const size_t count = inputs().size();
-    const bool has_one = Is(Opcode::kCompressStore) ? count == 3 : Is(Opcode::kExpandLoad) && count == 2;
+    const bool has_one =
+        Is(Opcode::kCompressStore) ? count == 3 : Is(Opcode::kExpandLoad) && count == 2;
     return has_one ? operand(count - 2) : nullptr;
   }
   // The (first) value loaded or stored.

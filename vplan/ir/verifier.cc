@@ -79,9 +79,8 @@ class Verifier {
 
   // Each step relies on those before it.
   std::optional<VerifierError> Run() {
-    for (auto step : {&Verifier::CheckEdges, &Verifier::CheckRegions,
-                      &Verifier::CheckLiveIns, &Verifier::CheckUses,
-                      &Verifier::CheckRecipes, &Verifier::CheckDominance,
+    for (auto step : {&Verifier::CheckEdges, &Verifier::CheckRegions, &Verifier::CheckLiveIns,
+                      &Verifier::CheckUses, &Verifier::CheckRecipes, &Verifier::CheckDominance,
                       &Verifier::CheckPhase}) {
       if (!error_) (this->*step)();
     }
@@ -96,10 +95,9 @@ class Verifier {
 
   bool Require(bool holds, const VPBlock* block, const llvm::Twine& problem) {
     if (holds || error_) return holds;
-    const std::string subject = block == &plan_.root() ? "the plan"
-                                : isa<VPBasicBlock>(block)
-                                    ? "block '" + block->name() + "'"
-                                    : "region '" + block->name() + "'";
+    const std::string subject = block == &plan_.root()     ? "the plan"
+                                : isa<VPBasicBlock>(block) ? "block '" + block->name() + "'"
+                                                           : "region '" + block->name() + "'";
     error_ = {subject + ": " + problem.str(), nullptr, block};
     return false;
   }
@@ -111,42 +109,34 @@ class Verifier {
       subject += " (%" + recipe->result()->name() + ")";
     } else {
       subject += " (recipe " +
-                 std::to_string(positions_[recipe] -
-                                positions_[&*recipe->parent()->begin()] + 1) +
+                 std::to_string(positions_[recipe] - positions_[&*recipe->parent()->begin()] + 1) +
                  ")";
     }
-    error_ = {subject + " in block '" + recipe->parent()->name() +
-                  "': " + problem.str(),
-              recipe, recipe->parent()};
+    error_ = {subject + " in block '" + recipe->parent()->name() + "': " + problem.str(), recipe,
+              recipe->parent()};
     return false;
   }
 
   void CheckEdges() {
-    for (const VPBlock* block : blocks_)
-      order_.try_emplace(block, order_.size());
+    for (const VPBlock* block : blocks_) order_.try_emplace(block, order_.size());
     llvm::DenseMap<std::pair<const VPBlock*, const VPBlock*>, int> unmatched;
     for (const VPBlock* block : blocks_) {
       for (const VPBlock* successor : block->successors()) {
-        if (!Require(order_.contains(successor) &&
-                         successor->parent() == block->parent(),
-                     block, "an edge leaves its region")) {
+        if (!Require(order_.contains(successor) && successor->parent() == block->parent(), block,
+                     "an edge leaves its region")) {
           return;
         }
-        Require(order_[successor] > order_[block], block,
-                "an edge points backward");
+        Require(order_[successor] > order_[block], block, "an edge points backward");
         ++unmatched[{block, successor}];
       }
-      for (const VPBlock* predecessor : block->predecessors())
-        --unmatched[{predecessor, block}];
+      for (const VPBlock* predecessor : block->predecessors()) --unmatched[{predecessor, block}];
     }
     for (const VPBlock* block : blocks_) {
       for (const VPBlock* other : block->successors()) {
-        Require(unmatched[{block, other}] == 0, other,
-                "its predecessors do not match its edges");
+        Require(unmatched[{block, other}] == 0, other, "its predecessors do not match its edges");
       }
       for (const VPBlock* other : block->predecessors()) {
-        Require(unmatched[{other, block}] == 0, block,
-                "its predecessors do not match its edges");
+        Require(unmatched[{other, block}] == 0, block, "its predecessors do not match its edges");
       }
     }
   }
@@ -162,18 +152,15 @@ class Verifier {
         return;
       }
       for (const VPBlock* block : blocks) {
-        Require(block == blocks.front() || !block->predecessors().empty(),
-                block, "nothing leads to it");
-        const bool may_end = block == blocks.back() ||
-                             (!region->parent() && isa<VPBasicBlock>(block));
-        Require(may_end || !block->successors().empty(), block,
-                "it needs a successor");
+        Require(block == blocks.front() || !block->predecessors().empty(), block,
+                "nothing leads to it");
+        const bool may_end =
+            block == blocks.back() || (!region->parent() && isa<VPBasicBlock>(block));
+        Require(may_end || !block->successors().empty(), block, "it needs a successor");
       }
       if (!region->parent()) continue;
-      Require(region->kind() != Kind::kRoot, region,
-              "it must be a loop or a replicate region");
-      Require(region->successors().size() == 1, region,
-              "it must have one successor");
+      Require(region->kind() != Kind::kRoot, region, "it must be a loop or a replicate region");
+      Require(region->successors().size() == 1, region, "it must have one successor");
       if (error_) return;
       region->IsLoop() ? CheckLoop(*region) : CheckReplicate(*region, blocks);
     }
@@ -185,43 +172,36 @@ class Verifier {
     Require(loop.predecessors().size() == 1 && isa<VPBasicBlock>(before) &&
                 before->successors().size() == 1,
             &loop, "it needs a preheader that leads nowhere else");
-    Require(isa<VPBasicBlock>(after) && after->predecessors().size() == 1,
-            &loop, "it needs an exit block that nothing else leads to");
-    Require(loop.loop().kind == LoopKind::kSource || !loop.EnclosingLoop(),
-            &loop, "a loop inside another must be a source loop");
-    Require(loop.loop().uf > 0 && loop.loop().vf.isNonZero(), &loop,
-            "its VF and UF cannot be 0");
+    Require(isa<VPBasicBlock>(after) && after->predecessors().size() == 1, &loop,
+            "it needs an exit block that nothing else leads to");
+    Require(loop.loop().kind == LoopKind::kSource || !loop.EnclosingLoop(), &loop,
+            "a loop inside another must be a source loop");
+    Require(loop.loop().uf > 0 && loop.loop().vf.isNonZero(), &loop, "its VF and UF cannot be 0");
   }
 
-  void CheckReplicate(const VPRegionBlock& region,
-                      llvm::ArrayRef<VPBlock*> blocks) {
+  void CheckReplicate(const VPRegionBlock& region, llvm::ArrayRef<VPBlock*> blocks) {
     if (!Require(blocks.size() == 3 && isa<VPBasicBlock>(blocks[1]) &&
                      blocks[0]->successors() == blocks.drop_front() &&
                      blocks[1]->successors() == blocks.take_back(),
                  &region, "it must be a triangle of three basic blocks")) {
       return;
     }
-    Require(!region.entry()->empty() &&
-                region.entry()->begin()->Is(Opcode::kBranchOnMask),
+    Require(!region.entry()->empty() && region.entry()->begin()->Is(Opcode::kBranchOnMask),
             blocks[0], "it must hold a 'branch-on-mask' alone");
     Require(llvm::all_of(*region.exiting(),
-                         [](const VPRecipe& recipe) {
-                           return recipe.Is(Opcode::kPredPhi);
-                         }),
+                         [](const VPRecipe& recipe) { return recipe.Is(Opcode::kPredPhi); }),
             blocks[2], "it must hold only 'pred-phi's");
   }
 
   void CheckLiveIns() {
     for (const LiveIn* input : plan_.Inputs()) {
       Require(IsValidType(VPType::Scalar(input->type)),
-              "the live-in '" + llvm::Twine(input->name) +
-                  "' has a type that no value can have");
+              "the live-in '" + llvm::Twine(input->name) + "' has a type that no value can have");
       inputs_.insert(input);
     }
     for (const VectorVariant& variant : plan_.info().variants) {
-      Require(
-          inputs_.contains(variant.scalar) && inputs_.contains(variant.vector),
-          "a vector variant must join two live-ins of the plan");
+      Require(inputs_.contains(variant.scalar) && inputs_.contains(variant.vector),
+              "a vector variant must join two live-ins of the plan");
     }
     for (const auto& [classes, separation] : plan_.info().separations) {
       Require(classes.first >= 0 && classes.first <= classes.second,
@@ -232,10 +212,8 @@ class Verifier {
   bool IsOwnLiveIn(const VPExternalDef& value) {
     const LiveIn& description = value.description();
     VPlan& plan = plan_.root().plan();
-    if (description.constant)
-      return plan.GetConstant(description.constant) == &value;
-    return inputs_.contains(&description) &&
-           plan.LiveInFor(description) == &value;
+    if (description.constant) return plan.GetConstant(description.constant) == &value;
+    return inputs_.contains(&description) && plan.LiveInFor(description) == &value;
   }
 
   void CheckUses() {
@@ -251,11 +229,10 @@ class Verifier {
       for (auto [index, operand] : llvm::enumerate(recipe->operands())) {
         if (!counts.contains(operand)) {
           const auto* live_in = dyn_cast<VPExternalDef>(operand);
-          if (!Require(
-                  live_in && IsOwnLiveIn(*live_in), recipe,
-                  "operand " + llvm::Twine(index) +
-                      (live_in ? " is not this plan's one live-in for its value"
-                               : " is not defined in this plan"))) {
+          if (!Require(live_in && IsOwnLiveIn(*live_in), recipe,
+                       "operand " + llvm::Twine(index) +
+                           (live_in ? " is not this plan's one live-in for its value"
+                                    : " is not defined in this plan"))) {
             return;
           }
         }
@@ -264,13 +241,11 @@ class Verifier {
     }
     for (const VPRecipe* recipe : recipes_) {
       for (const VPValue* result : recipe->results()) {
-        Require(result->uses().size() == counts[result], recipe,
-                "it has a user outside the plan");
+        Require(result->uses().size() == counts[result], recipe, "it has a user outside the plan");
       }
       for (auto [index, operand] : llvm::enumerate(recipe->operands())) {
-        Require(
-            operand->uses().size() == counts[operand], recipe,
-            "operand " + llvm::Twine(index) + " has a user outside the plan");
+        Require(operand->uses().size() == counts[operand], recipe,
+                "operand " + llvm::Twine(index) + " has a user outside the plan");
       }
     }
   }
@@ -285,11 +260,10 @@ class Verifier {
           Require(false, &recipe, *problem);
           return;
         }
-        Require(!past_phis || !recipe.Has(kPhi), &recipe,
-                "phis must come first in their block");
+        Require(!past_phis || !recipe.Has(kPhi), &recipe, "phis must come first in their block");
         past_phis = !recipe.Has(kPhi);
-        Require(!recipe.Has(kTerminator) || &recipe == basic->terminator(),
-                &recipe, "a terminator must come last in its block");
+        Require(!recipe.Has(kTerminator) || &recipe == basic->terminator(), &recipe,
+                "a terminator must come last in its block");
         Require(!basic->parent()->IsReplicate() || recipe.num_results() == 0 ||
                     !recipe.result()->type().IsVector(),
                 &recipe, "a replicate region cannot make a vector");
@@ -309,8 +283,7 @@ class Verifier {
       case Opcode::kPhi:
         return CheckPhi(recipe);
       case Opcode::kLoopPhi:
-        Require(IsFirstIn(block, Kind::kLoop), recipe,
-                "it belongs in a loop's first block");
+        Require(IsFirstIn(block, Kind::kLoop), recipe, "it belongs in a loop's first block");
         return;
       case Opcode::kPredPhi:
         Require(IsLastIn(block, Kind::kReplicate), recipe,
@@ -319,29 +292,26 @@ class Verifier {
       case Opcode::kResume:
         return CheckResume(recipe);
       case Opcode::kIterate:
-        Require(IsFirstIn(block, Kind::kLoop) &&
-                    region->loop().kind == LoopKind::kVector &&
+        Require(IsFirstIn(block, Kind::kLoop) && region->loop().kind == LoopKind::kVector &&
                     region->iterate() == recipe,
                 recipe, "it belongs in a vector loop's first block, once");
-        Require(!region->Defines(recipe->operand(0)) &&
-                    !region->Defines(recipe->operand(1)),
+        Require(!region->Defines(recipe->operand(0)) && !region->Defines(recipe->operand(1)),
                 recipe, "its operands must come from outside its loop");
         return;
       case Opcode::kExitIf:
         Require(region->IsLoop(), recipe, "it belongs directly in a loop");
         if (recipe->num_operands() == 3) {
           const VPRecipe* phi = DefinedBy(recipe->operand(1), Opcode::kLoopPhi);
-          Require(phi ? phi->parent() == region->entry()
-                      : recipe->operand(1) == region->canonical_iv(),
-                  recipe, "it can only set a phi or the canonical induction variable of its loop");
+          Require(
+              phi ? phi->parent() == region->entry() : recipe->operand(1) == region->canonical_iv(),
+              recipe, "it can only set a phi or the canonical induction variable of its loop");
         }
         first_exits_.try_emplace(region, positions_[recipe]);
         return;
       case Opcode::kCounted:
         Require(recipe->operand(1)->IsDefinedOutsideLoops() &&
                     recipe->operand(2)->IsDefinedOutsideLoops(),
-                recipe,
-                "its count and validity must be defined outside every loop");
+                recipe, "its count and validity must be defined outside every loop");
         return;
       case Opcode::kBranch:
         Require(successors == 2, recipe, "its block must have two successors");
@@ -357,12 +327,10 @@ class Verifier {
       case Opcode::kBranchOnCount:
         Require(recipe->operand(0) == region->canonical_iv() ||
                     region->canonical_iv()->IsMaterialized(),
-                recipe,
-                "it must count its loop's canonical induction variable");
+                recipe, "it must count its loop's canonical induction variable");
         [[fallthrough]];
       case Opcode::kLoopUntil:
-        Require(IsLastIn(block, Kind::kLoop), recipe,
-                "it belongs in a loop's last block");
+        Require(IsLastIn(block, Kind::kLoop), recipe, "it belongs in a loop's last block");
         return;
       case Opcode::kLeave:
         Require(!region->parent() && successors == 0, recipe,
@@ -375,65 +343,56 @@ class Verifier {
 
   void CheckPhi(const VPRecipe* phi) {
     const llvm::ArrayRef<VPBlock*> predecessors = phi->parent()->predecessors();
-    Require(predecessors.size() == phi->num_operands(), phi,
-            "it needs an operand per predecessor");
+    Require(predecessors.size() == phi->num_operands(), phi, "it needs an operand per predecessor");
     llvm::SmallDenseMap<const VPBlock*, const VPValue*> incoming;
     for (auto [predecessor, value] : llvm::zip(predecessors, phi->operands())) {
-      Require(incoming.try_emplace(predecessor, value).first->second == value,
-              phi, "it has two values for one predecessor");
+      Require(incoming.try_emplace(predecessor, value).first->second == value, phi,
+              "it has two values for one predecessor");
     }
   }
 
   void CheckResume(const VPRecipe* resume) {
     const llvm::ArrayRef<VPBlock*> before = resume->parent()->predecessors();
-    if (!Require(!before.empty() && before.front()->kind() == Kind::kLoop,
-                 resume, "it belongs in the block after a loop")) {
+    if (!Require(!before.empty() && before.front()->kind() == Kind::kLoop, resume,
+                 "it belongs in the block after a loop")) {
       return;
     }
     const auto* loop = cast<VPRegionBlock>(before.front());
     const VPRecipe* phi = DefinedBy(resume->operand(0), Opcode::kLoopPhi);
-    Require(phi ? phi->parent() == loop->entry()
-                : resume->operand(0) == loop->canonical_iv(),
+    Require(phi ? phi->parent() == loop->entry() : resume->operand(0) == loop->canonical_iv(),
             resume,
             "it needs a phi or the canonical induction variable of the loop "
             "before it");
   }
 
   // The block at whose end a phi uses operand `index`.
-  static const VPBasicBlock* IncomingBlock(const VPRecipe* phi,
-                                           unsigned index) {
+  static const VPBasicBlock* IncomingBlock(const VPRecipe* phi, unsigned index) {
     const VPRegionBlock* region = phi->parent()->parent();
-    if (phi->Is(Opcode::kLoopPhi))
-      return index == 0 ? region->preheader() : region->exiting();
-    return EndOf(phi->Is(Opcode::kPredPhi)
-                     ? region->entry()->successors().front()
-                     : phi->parent()->predecessors()[index]);
+    if (phi->Is(Opcode::kLoopPhi)) return index == 0 ? region->preheader() : region->exiting();
+    return EndOf(phi->Is(Opcode::kPredPhi) ? region->entry()->successors().front()
+                                           : phi->parent()->predecessors()[index]);
   }
 
   void CheckDominance() {
     const Dominators dominators(plan_.root());
     for (const VPRecipe* user : recipes_) {
       for (auto [index, value] : llvm::enumerate(user->operands())) {
-        const VPBasicBlock* at =
-            user->Has(kPhi) ? IncomingBlock(user, index) : user->parent();
+        const VPBasicBlock* at = user->Has(kPhi) ? IncomingBlock(user, index) : user->parent();
         auto require = [&](bool holds, const char* problem) {
           Require(holds, user, "operand " + llvm::Twine(index) + problem);
         };
         if (const auto* symbol = dyn_cast<VPLoopValue>(value)) {
           const VPRegionBlock* loop = symbol->region();
-          require(!symbol->IsMaterialized(),
-                  " is used after it was materialized");
-          require(phase_ != Phase::kLowered,
-                  " must be materialized in the lowered phase");
-          require(value == loop->vf() || value == loop->vf_times_uf() ||
-                      dominators.Dominates(loop, at),
-                  " may be used only in and after its loop");
+          require(!symbol->IsMaterialized(), " is used after it was materialized");
+          require(phase_ != Phase::kLowered, " must be materialized in the lowered phase");
+          require(
+              value == loop->vf() || value == loop->vf_times_uf() || dominators.Dominates(loop, at),
+              " may be used only in and after its loop");
           require(value != loop->vector_trip_count() || loop->iterate(),
                   " is the trip count of a loop that has no 'iterate'");
         } else if (const VPRecipe* def = value->def()) {
-          require(def->parent() == at
-                      ? user->Has(kPhi) || positions_[def] < positions_[user]
-                      : dominators.Dominates(def->parent(), at),
+          require(def->parent() == at ? user->Has(kPhi) || positions_[def] < positions_[user]
+                                      : dominators.Dominates(def->parent(), at),
                   " does not dominate it");
           require(!MayBeSkipped(def, user), " may be skipped by an 'exit-if'");
         }
@@ -444,8 +403,8 @@ class Verifier {
   // Whether an `exit-if` may leave, before `def`, a loop that holds `def` but
   // not `user`.
   bool MayBeSkipped(const VPRecipe* def, const VPRecipe* user) {
-    for (const VPRegionBlock* loop = def->parent()->EnclosingLoop();
-         loop && !loop->Contains(user); loop = loop->EnclosingLoop()) {
+    for (const VPRegionBlock* loop = def->parent()->EnclosingLoop(); loop && !loop->Contains(user);
+         loop = loop->EnclosingLoop()) {
       if (first_exits_.lookup_or(loop, ~0U) < positions_[def]) return true;
     }
     return false;
@@ -459,12 +418,9 @@ class Verifier {
       if (kind == LoopKind::kRemainder) imported.insert(block);
       if (imported.contains(block)) {
         imported.insert_range(block->successors());
-        RequireScalars(
-            *block,
-            "the remainder loop and the blocks after it must stay scalar");
+        RequireScalars(*block, "the remainder loop and the blocks after it must stay scalar");
       } else if (phase_ < Phase::kVector) {
-        RequireScalars(*block,
-                       "all values must be scalars before the vector phase");
+        RequireScalars(*block, "all values must be scalars before the vector phase");
       }
       if (kind != LoopKind::kVector) continue;
       if (phase_ == Phase::kPredicated) CheckPredicated(*region);
@@ -480,12 +436,10 @@ class Verifier {
 
   void CheckPredicated(const VPRegionBlock& loop) {
     llvm::DenseSet<const VPRegionBlock*> parents;
-    for (const VPRegionBlock* inner : LoopsIn(loop))
-      parents.insert(inner->parent());
+    for (const VPRegionBlock* inner : LoopsIn(loop)) parents.insert(inner->parent());
     for (const VPRecipe* recipe : RecipesIn(loop)) {
       Require(!recipe->Is(Opcode::kSwitch) &&
-                  (!recipe->Is(Opcode::kBranch) ||
-                   parents.contains(recipe->parent()->parent())),
+                  (!recipe->Is(Opcode::kBranch) || parents.contains(recipe->parent()->parent())),
               recipe,
               "in the predicated phase a vector loop branches only around "
               "child loops");
@@ -493,13 +447,11 @@ class Verifier {
   }
 
   void CheckWidened(const VPRegionBlock& loop) {
-    Require(loop.loop().widened, &loop,
-            "it must be widened from the vector phase on");
+    Require(loop.loop().widened, &loop, "it must be widened from the vector phase on");
     bool stored = false;
     for (const VPRecipe* recipe : RecipesIn(loop)) {
       stored |= recipe->MayWrite();
-      Require(!stored || !recipe->Is(Opcode::kExitIf) ||
-                  recipe->parent()->parent() != &loop,
+      Require(!stored || !recipe->Is(Opcode::kExitIf) || recipe->parent()->parent() != &loop,
               recipe, "no store may precede it from the vector phase on");
     }
   }
@@ -510,16 +462,13 @@ class Verifier {
   const llvm::SmallVector<VPRecipe*, 0> recipes_;
   llvm::DenseMap<const VPBlock*, unsigned> order_;
   llvm::DenseMap<const VPRecipe*, unsigned> positions_;
-  llvm::DenseMap<const VPRegionBlock*, unsigned>
-      first_exits_;  // Positions, by loop.
+  llvm::DenseMap<const VPRegionBlock*, unsigned> first_exits_;  // Positions, by loop.
   llvm::DenseSet<const LiveIn*> inputs_;
   std::optional<VerifierError> error_;
 };
 
 }  // namespace
 
-std::optional<VerifierError> Verify(const VPlan& plan) {
-  return Verifier(plan).Run();
-}
+std::optional<VerifierError> Verify(const VPlan& plan) { return Verifier(plan).Run(); }
 
 }  // namespace vplan

@@ -16,7 +16,7 @@ struct VerifierError {
   // dominate it".
   std::string message;
   const VPRecipe* recipe = nullptr;  // The recipe at fault, if it is one.
-  const VPBlock* block = nullptr;  // Its block, or the block at fault, or null.
+  const VPBlock* block = nullptr;    // Its block, or the block at fault, or null.
 };
 
 // The first broken invariant, if any.

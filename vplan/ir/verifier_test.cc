@@ -26,18 +26,15 @@ class VerifierTest : public testing::Test {
         "live-in %c : i1|" +
         body + "|}";
     std::ranges::replace(text, '|', '\n');
-    marked_line_ =
-        llvm::StringRef(text).take_front(text.find('!')).count('\n') + 1;
+    marked_line_ = llvm::StringRef(text).take_front(text.find('!')).count('\n') + 1;
     std::erase(text, '!');
     return ParsePlan(text, context_);
   }
 
   void ExpectError(const std::string& body, const char* error) {
     const std::string message(Parse(body).status().message());
-    EXPECT_THAT(
-        message,
-        AllOf(StartsWith("<plan>:" + std::to_string(marked_line_) + ":"),
-              HasSubstr(error)))
+    EXPECT_THAT(message,
+                AllOf(StartsWith("<plan>:" + std::to_string(marked_line_) + ":"), HasSubstr(error)))
         << body;
   }
 
@@ -116,8 +113,7 @@ TEST_F(VerifierTest, TypeRules) {
       {"scatter %w, %ps", "an address for each lane"},
       {"store-group %v, %w, %p [0, 1] {factor=2}", "one length and size"},
       {"%r, %s = load-group %p [1, 0] {factor=2} : <4 x i32>", "ascending"},
-      {"%r, %s = load-group %p [0, 2] {factor=2} : <4 x i32>",
-       "below the {factor}"},
+      {"%r, %s = load-group %p [0, 2] {factor=2} : <4 x i32>", "below the {factor}"},
       {"%r = broadcast %v : <4 x i32>", "vector of a scalar"},
       {"%r = build %x, %x : <4 x i32>", "a scalar for each lane"},
       {"%r = pack %l : <2 x i32>", "equal vectors"},
@@ -146,8 +142,7 @@ TEST_F(VerifierTest, TypeRules) {
       {"leave %v", "live-outs must be scalars"},
       {"leave {exit=-1}", "{exit}"},
   };
-  for (const auto& [recipe, error] : kCases)
-    ExpectError(prelude + "!" + recipe + "|leave", error);
+  for (const auto& [recipe, error] : kCases) ExpectError(prelude + "!" + recipe + "|leave", error);
 }
 
 TEST_F(VerifierTest, ShapeOfTheCfg) {
@@ -159,19 +154,15 @@ TEST_F(VerifierTest, ShapeOfTheCfg) {
       {"a:|<x1> l: {|b:|branch %c|-> c, d|!c:|leave|d:|loop-until "
        "%c|}|e:|leave",
        "needs a successor"},
-      {"a:|!<x1> l: {|b:|loop-until %c|} -> c, c|c:|leave",
-       "must have one successor"},
-      {"a:|branch %c|-> l, d|!<x1> l: {|b:|loop-until %c|}|c:|d:|leave",
-       "needs a preheader"},
-      {"a:|branch %c|-> ph, c|ph:|!<x1> l: {|b:|loop-until %c|}|c:|leave",
-       "needs an exit block"},
+      {"a:|!<x1> l: {|b:|loop-until %c|} -> c, c|c:|leave", "must have one successor"},
+      {"a:|branch %c|-> l, d|!<x1> l: {|b:|loop-until %c|}|c:|d:|leave", "needs a preheader"},
+      {"a:|branch %c|-> ph, c|ph:|!<x1> l: {|b:|loop-until %c|}|c:|leave", "needs an exit block"},
       {"a:|<x1> l: {|b:|!<x1> k: kind=vector {|c:|loop-until "
        "%c|}|d:|loop-until %c|}|e:|leave",
        "must be a source loop"},
       {"a:|!<x1> l: uf=0 {|b:|loop-until %c|}|c:|leave", "cannot be 0"},
       {"a:|!<xVFxUF> r: {|b:|c:|d:|}|e:|leave", "triangle"},
-      {"a:|<xVFxUF> r: {|!b:|branch %c|-> c, d|c:|d:|}|e:|leave",
-       "'branch-on-mask' alone"},
+      {"a:|<xVFxUF> r: {|!b:|branch %c|-> c, d|c:|d:|}|e:|leave", "'branch-on-mask' alone"},
       {"a:|<xVFxUF> r: {|b:|branch-on-mask %c|-> c, d|c:|!d:|store %x, "
        "%p|}|e:|leave",
        "only 'pred-phi's"},
@@ -188,26 +179,20 @@ TEST_F(VerifierTest, PlacesOfRecipes) {
       {"a:|b:|store %x, %p|!%y = phi %x|leave", "must come first"},
       {"a:|!leave|leave", "must come last"},
       {"a:|b:|!%y = phi %x, %x|leave", "an operand per predecessor"},
-      {"a:|branch %c|-> b, b|b:|!%y = phi %x, 0|leave",
-       "two values for one predecessor"},
+      {"a:|branch %c|-> b, b|b:|!%y = phi %x, 0|leave", "two values for one predecessor"},
       {"a:|!%y = loop-phi %x, %x|leave", "a loop's first block"},
-      {"a:|%l = freeze %x : [2 x i32]|b:|!%y = pred-phi %l|leave",
-       "region's last block"},
+      {"a:|%l = freeze %x : [2 x i32]|b:|!%y = pred-phi %l|leave", "region's last block"},
       {"a:|!%y = resume %x|leave", "after a loop"},
-      {"a:|<x1> l: {|b:|loop-until %c|}|c:|!%y = resume %x|leave",
-       "needs a phi"},
-      {"a:|<x1> l: {|b:|!iterate 0, %n|loop-until %c|}|c:|leave",
-       "vector loop's first block"},
-      {"a:|<x1> l: kind=vector {|b:|!iterate 0, iv<l>|loop-until %c|}|c:|leave",
-       "from outside"},
+      {"a:|<x1> l: {|b:|loop-until %c|}|c:|!%y = resume %x|leave", "needs a phi"},
+      {"a:|<x1> l: {|b:|!iterate 0, %n|loop-until %c|}|c:|leave", "vector loop's first block"},
+      {"a:|<x1> l: kind=vector {|b:|!iterate 0, iv<l>|loop-until %c|}|c:|leave", "from outside"},
       {"a:|!exit-if %c|leave", "directly in a loop"},
       {"a:|<x1> l: {|b:|!%e = counted %c, iv<l>, true|loop-until %e|}|c:|leave",
        "outside every loop"},
       {"a:|!branch %c|-> b|b:|leave", "two successors"},
       {"a:|!switch %x, 1, 2|-> b, b|b:|leave", "one per case"},
       {"a:|!branch-on-mask %c|-> b, b|b:|leave", "region's first block"},
-      {"a:|<x1> l: {|b:|!branch-on-count %n, %n|}|c:|leave",
-       "canonical induction variable"},
+      {"a:|<x1> l: {|b:|!branch-on-count %n, %n|}|c:|leave", "canonical induction variable"},
       {"a:|!loop-until %c", "a loop's last block"},
       {"a:|<x1> l: {|b:|!leave|}|c:|leave", "top-level block"},
   };
@@ -217,16 +202,11 @@ TEST_F(VerifierTest, PlacesOfRecipes) {
 TEST_F(VerifierTest, Dominance) {
   const Case kCases[] = {
       {"a:|!%y = add %y, %x|leave", "operand 0 does not dominate"},
-      {"a:|branch %c|-> b, c|b:|%y = add %x, 1|c:|!leave %y",
-       "does not dominate"},
-      {"a:|branch %c|-> b, c|b:|%y = add %x, 1|c:|!%z = phi %y, %x|leave",
-       "does not dominate"},
-      {"a:|<x1> l: {|b:|!%y = loop-phi %y, %x|loop-until %c|}|c:|leave",
-       "does not dominate"},
-      {"a:|<x1> l: {|b:|exit-if %c|%y = add %x, 1|loop-until %c|}|c:|!leave %y",
-       "may be skipped"},
-      {"a:|!store iv<l>, %p|<x1> l: {|b:|loop-until %c|}|c:|leave",
-       "only in and after"},
+      {"a:|branch %c|-> b, c|b:|%y = add %x, 1|c:|!leave %y", "does not dominate"},
+      {"a:|branch %c|-> b, c|b:|%y = add %x, 1|c:|!%z = phi %y, %x|leave", "does not dominate"},
+      {"a:|<x1> l: {|b:|!%y = loop-phi %y, %x|loop-until %c|}|c:|leave", "does not dominate"},
+      {"a:|<x1> l: {|b:|exit-if %c|%y = add %x, 1|loop-until %c|}|c:|!leave %y", "may be skipped"},
+      {"a:|!store iv<l>, %p|<x1> l: {|b:|loop-until %c|}|c:|leave", "only in and after"},
       {"a:|<x1> l: {|b:|loop-until %c|}|c:|!leave vtc<l>", "no 'iterate'"},
       {"a:|<x1> l: materialized=vf {|b:|loop-until %c|}|c:|!leave vf<l>",
        "after it was materialized"},
@@ -243,14 +223,12 @@ TEST_F(VerifierTest, Phases) {
       {"phase predicated|a:|<x1> l: kind=vector {|b:|!branch %c|-> c, "
        "c|c:|loop-until %c|}|d:|leave",
        "only around child loops"},
-      {"phase vector|a:|!<x1> l: kind=vector {|b:|loop-until %c|}|c:|leave",
-       "must be widened"},
+      {"phase vector|a:|!<x1> l: kind=vector {|b:|loop-until %c|}|c:|leave", "must be widened"},
       {"phase vector|a:|<x1> l: kind=vector widened {|b:|store %x, %p|!exit-if "
        "%c|loop-until %c|}|"
        "c:|leave",
        "no store may precede"},
-      {"phase lowered|a:|<x1> l: {|b:|loop-until %c|}|c:|!leave vf<l>",
-       "must be materialized"},
+      {"phase lowered|a:|<x1> l: {|b:|loop-until %c|}|c:|!leave vf<l>", "must be materialized"},
   };
   for (const auto& [text, error] : kCases) ExpectError(text, error);
 }
@@ -270,8 +248,7 @@ TEST_F(VerifierTest, NamesTheRecipeAtFault) {
   const std::optional<VerifierError> error = Verify(*plan);
   ASSERT_TRUE(error);
   EXPECT_EQ(error->recipe, add);
-  EXPECT_EQ(error->message,
-            "'add' (%y) in block 'a': it cannot have 1 operands");
+  EXPECT_EQ(error->message, "'add' (%y) in block 'a': it cannot have 1 operands");
 }
 
 TEST_F(VerifierTest, EdgesAreListedAtBothEnds) {
@@ -289,8 +266,7 @@ TEST_F(VerifierTest, UseListsStayWithinThePlan) {
   }
   {
     const VPRecipe stray(Opcode::kLeave, add->operand(0), {});
-    EXPECT_THAT(ErrorOf(*plan),
-                HasSubstr("operand 0 has a user outside the plan"));
+    EXPECT_THAT(ErrorOf(*plan), HasSubstr("operand 0 has a user outside the plan"));
   }
   std::unique_ptr<VPRecipe> removed = plan->entry()->Remove(add);
   EXPECT_THAT(ErrorOf(*plan), HasSubstr("not defined in this plan"));
@@ -302,8 +278,7 @@ TEST_F(VerifierTest, LiveInsAreUnique) {
   const auto plan = Diamond();
   VPRecipe* add = &*plan->entry()->begin();
   VPValue* x = add->operand(0);
-  for (VPValue* original :
-       {x, cast<VPValue>(plan->GetInt(x->scalar_type(), 1))}) {
+  for (VPValue* original : {x, cast<VPValue>(plan->GetInt(x->scalar_type(), 1))}) {
     VPExternalDef twin(cast<VPExternalDef>(original)->description());
     add->SetOperand(0, &twin);
     EXPECT_THAT(ErrorOf(*plan), HasSubstr("one live-in for its value"));

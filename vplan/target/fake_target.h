@@ -20,7 +20,8 @@ class FakeTarget final : public Target {
                           recipe.Is(Opcode::kGather) || recipe.Is(Opcode::kScatter);
     double count = 1;
     auto cover = [&](const VPValue* value) {
-      const double share = per_lane ? 1.0 : static_cast<double>(value->bits()) / machine_.vector_bits;
+      const double share =
+          per_lane ? 1.0 : static_cast<double>(value->bits()) / machine_.vector_bits;
       count = std::max(count, ExpectedLanes(value->type().lanes) * share);
     };
     llvm::for_each(recipe.operands(), cover);
