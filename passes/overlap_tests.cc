@@ -92,6 +92,13 @@ bool OverlapTests::Columns(const Stream& a, const Stream& b, const std::string& 
 
 bool OverlapTests::Footprint(const Stream& a, const Stream& b, const std::string& why) {
   const Polynomial origin = a.affine->base - affine_.ChangingTerms(a.affine->base);
+  // With a constant stride, the first iteration of each child loop may show that it is too short.
+  const std::optional<int64_t> step = a.affine->stride.AsConstant();
+  const bool shares_origin = b.affine->base - affine_.ChangingTerms(b.affine->base) == origin;
+  if (step && IsSmallOffset(*step) && shares_origin &&
+      std::max(a.high, b.high) - std::min(a.low, b.low) > std::abs(*step)) {
+    return false;
+  }
   const std::optional<Interval> in_a = BoundsOf(a.affine->base - origin, a);
   const std::optional<Interval> in_b = BoundsOf(b.affine->base - origin, b);
   if (!in_a || !in_b) return false;

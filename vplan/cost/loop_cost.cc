@@ -103,7 +103,8 @@ class LoopPricer {
         likeliest = std::max(likeliest, ChanceOf(*block, index));
       }
       if (block->successors().size() > 1) {
-        const double branches = region.IsReplicate() ? LanesOf(region) : 1;
+        // A predictor sees each lane of a replicate region apart, so it learns less from them.
+        const double branches = region.IsReplicate() ? 1.5 * LanesOf(region) : 1;
         cost_.penalties +=
             here * branches * 2 * (1 - likeliest) * kMissRate * target_.machine().misprediction;
       }
