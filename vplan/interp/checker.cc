@@ -76,7 +76,7 @@ class StepChecker::State {
         break;
       }
     }
-    if (tally_.loops_run.empty() || tally_.loops_run.size() == plan.VectorLoops().size()) {
+    if (tally_.samples == 0 || tally_.loops_run.size() == plan.VectorLoops().size()) {
       return std::nullopt;
     }
     return Try(plan, interpreter, LongSamplesFor(plan.VectorLoops().front()->loop().vf));
