@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "llvm/ADT/Twine.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "vplan/interp/step.h"
 
