@@ -101,7 +101,7 @@ class SumRewriter {
       }
       Term& term = terms.emplace_back(MatchTerm(value));
       if (!Fit(term)) return false;
-      ratio = std::min(ratio, type_.scalar->getIntegerBitWidth() / term.bits());
+      ratio = std::min(ratio, BitsOf(type_.scalar) / term.bits());
     }
     const llvm::ElementCount vf = loop_.loop().vf;
     if (!vf.isKnownMultipleOf(2 * ratio)) return false;
