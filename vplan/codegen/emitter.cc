@@ -2,6 +2,7 @@
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/MDBuilder.h"
+#include "vplan/codegen/vectors.h"
 
 namespace vplan {
 namespace {
@@ -113,9 +114,7 @@ void Emitter::Unpack(const VPRecipe& unpack) {
   Values parts = Get(unpack.operands());
   // x86 tests a bit of an integer faster than a lane of a vector.
   if (isa_.IsX86() && unpack.result()->bits() == 1) {
-    llvm::Type* bits = builder_.getIntNTy(unpack.operand(0)->type().lanes.getFixedValue());
-    for (llvm::Value*& part : parts)
-      part = builder_.CreateBitCast(builder_.CreateFreeze(part), bits);
+    for (llvm::Value*& part : parts) part = MaskAsInteger(*this, builder_.CreateFreeze(part));
   }
   values_[unpack.result()] = std::move(parts);
 }

@@ -35,11 +35,11 @@ Value* QueryScalable(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
       last, builder.CreateCountTrailingZeroElems(index, builder.CreateVectorReverse(mask), false));
 }
 
-Value* QueryFixed(llvm::IRBuilderBase& builder, Opcode opcode, Value* mask) {
+Value* QueryFixed(Emitter& emitter, Opcode opcode, Value* mask) {
+  llvm::IRBuilderBase& builder = emitter.builder();
   const unsigned lanes = LanesOf(mask);
   const unsigned width = std::max(lanes, kIndexBits);
-  Value* bits = builder.CreateZExt(builder.CreateBitCast(mask, builder.getIntNTy(lanes)),
-                                   builder.getIntNTy(width));
+  Value* bits = builder.CreateZExt(MaskAsInteger(emitter, mask), builder.getIntNTy(width));
   auto count = [&](Intrinsic::ID id, Value* of) {
     return builder.CreateZExtOrTrunc(builder.CreateBinaryIntrinsic(id, of, builder.getFalse()),
                                      builder.getInt64Ty());
@@ -91,9 +91,7 @@ Value* MaskBits(Emitter& emitter, const VPValue* mask, const VPRecipe& user) {
   Value*& bits = emitter.KnownBits(mask, user.parent());
   if (!bits) {
     Value* lanes = emitter.Get(mask);
-    bits = Opaque(
-        builder, builder.CreateZExt(builder.CreateBitCast(lanes, builder.getIntNTy(LanesOf(lanes))),
-                                    builder.getInt64Ty()));
+    bits = Opaque(builder, builder.CreateZExt(MaskAsInteger(emitter, lanes), builder.getInt64Ty()));
   }
   return bits;
 }
@@ -109,7 +107,7 @@ Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe) {
                                         MaskBits(emitter, recipe.operand(0), recipe));
   }
   return CountOf(mask).isScalable() ? QueryScalable(builder, recipe.opcode(), mask)
-                                    : QueryFixed(builder, recipe.opcode(), mask);
+                                    : QueryFixed(emitter, recipe.opcode(), mask);
 }
 
 }  // namespace vplan

@@ -1,6 +1,7 @@
 #include "vplan/codegen/vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/InlineAsm.h"
 
 namespace vplan {
@@ -61,6 +62,31 @@ Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCou
   if (count.isScalable()) return builder.CreateStepVector(type);
   return builder.CreateZExtOrTrunc(
       builder.CreateStepVector(llvm::VectorType::get(builder.getInt64Ty(), count)), type);
+}
+
+// LLVM 22 turns `vpmovd2m` and `kmov` into `vmovmskps` even where a later instruction both reads
+// and writes the mask register, which then is never set. It cannot see a `kmov` in assembly.
+Value* MaskAsInteger(Emitter& emitter, Value* mask) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  const unsigned lanes = LanesOf(mask);
+  llvm::Type* type = builder.getIntNTy(lanes);
+  if (!emitter.isa().Has("avx512bw") || !emitter.isa().Has("avx512dq") || lanes > 32) {
+    return builder.CreateBitCast(mask, type);
+  }
+  const unsigned width = std::max(8U, llvm::bit_ceil(lanes));
+  mask = Pad(builder, mask, width);
+  const char* text = width == 8 ? "kmovb $1, $0" : width == 16 ? "kmovw $1, $0" : "kmovd $1, $0";
+  llvm::CallInst* move = builder.CreateCall(
+      llvm::InlineAsm::get(llvm::FunctionType::get(builder.getInt32Ty(), mask->getType(), false),
+                           text, "=r,k", /*hasSideEffects=*/false),
+      mask);
+  move->setDoesNotAccessMemory();
+  move->setDoesNotThrow();
+  move->addFnAttr(llvm::Attribute::WillReturn);
+  if (width < 32) {
+    move->addRangeRetAttr(llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, 1 << width)));
+  }
+  return builder.CreateTrunc(move, type);
 }
 
 Value* Opaque(llvm::IRBuilderBase& builder, Value* scalar) {

@@ -26,6 +26,9 @@ llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsig
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
+// A fixed mask as an integer with a bit for each lane.
+llvm::Value* MaskAsInteger(Emitter& emitter, llvm::Value* mask);
+
 // An i64 or a pointer as it is, but LLVM no longer knows where it came from.
 llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* scalar);
 
