@@ -1,8 +1,9 @@
 // Loops in the C++ standard library's containers and algorithms.
-// RUN: %clangxx -std=c++20 -O2 -fpass-plugin=%plugin -mllvm -vplan-options=force,verify-each %s -o
-// %t \ RUN:   -foptimization-record-file=%t.yaml -foptimization-record-passes=vplan RUN: grep -A4
-// 'Name: *Vectorized' %t.yaml | FileCheck %s RUN: %clangxx -std=c++20 -O0 %s -o %t.reference RUN:
-// %t > %t.out && %t.reference | diff - %t.out
+// RUN: %clangxx -std=c++20 -O2 -fpass-plugin=%plugin -mllvm -vplan-options=force,verify-each %s -o %t \
+// RUN:   -foptimization-record-file=%t.yaml -foptimization-record-passes=vplan
+// RUN: grep -A4 'Name: *Vectorized' %t.yaml | FileCheck %s
+// RUN: %clangxx -std=c++20 -O0 %s -o %t.reference
+// RUN: %t > %t.out && %t.reference | diff - %t.out
 
 #include <algorithm>
 #include <cstdio>
