@@ -2,6 +2,7 @@
 
 #include "llvm/IR/Intrinsics.h"
 #include "passes/remove_dead_recipes.h"
+#include "vplan/analysis/knots.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
 #include "vplan/ir/builder.h"
@@ -28,11 +29,18 @@ class Narrower {
 
   bool Run() {
     const auto recipes = RecipesIn(loop_);
+    // A serial cycle gains nothing, and its recipes were scheduled as they stand.
+    llvm::DenseSet<const VPRecipe*> serial;
+    for (VPLoopPhiRecipe* phi : loop_.LoopPhis()) {
+      if (phi->role() == Role::kSerial) serial.insert_range(Knot(*phi).recipes());
+    }
     for (const VPRecipe* recipe : llvm::reverse(recipes)) {
       if (recipe->num_results() == 1) needed_[recipe->result()] = BitsUsed(*recipe->result());
     }
     for (VPRecipe* recipe : recipes) {
-      if (recipe->num_results() != 1 || shapes_.IsUniform(recipe->result())) continue;
+      if (recipe->num_results() != 1 || shapes_.IsUniform(recipe->result()) ||
+          serial.contains(recipe))
+        continue;
       VPValue* result = recipe->result();
       VPValue* replacement = Narrow(*recipe);
       if (!replacement) continue;

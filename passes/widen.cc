@@ -53,6 +53,7 @@ std::optional<Refusal> Widener::Run() {
     }
   }
   for (const auto& action : final_actions_) action();
+  if (too_early_) return Refusal{"{0} is used before all its lanes are known", {*too_early_}};
 
   auto is_after_loop = [&](const VPUse& use) { return !loop_.Contains(use.recipe()); };
   VPBuilder after = VPBuilder::AtStart(loop_.exit_block());
@@ -250,6 +251,10 @@ VPValue* Widener::Vector(VPValue* value) {
     vector = AfterDefinition(value).Value(Opcode::kWidenCanonicalIV, value, VectorType(value));
   } else if (shapes_.Of(value) == Shape::kStrided) {
     vector = WidenInduction(*cast<VPInductionRecipe>(value->def()));
+  } else if (!forms.lanes) {
+    // The plan is given up after the walk.
+    if (!too_early_) too_early_ = Subject::Of(*value->def());
+    vector = InPreheader().Broadcast(plan().GetPoison(value->scalar_type()), lanes_);
   } else {
     vector = AfterDefinition(forms.lanes).Value(Opcode::kPack, forms.lanes, VectorType(value));
   }

@@ -94,6 +94,7 @@ class Widener {
   std::map<const VPRecipe*, std::function<void()>> actions_;
   std::map<const VPValue*, std::function<void()>> on_demand_;
   std::vector<std::function<void()>> final_actions_;
+  std::optional<Subject> too_early_;  // A value that was asked for before it was widened.
 };
 
 // The families. The first four run before the walk, and tell the widener what to do during it.
