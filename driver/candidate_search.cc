@@ -17,6 +17,8 @@ constexpr double kMaxPeelingCost = 1.08;
 // A larger body waits less for memory, and one more copy of it costs compile time and space.
 constexpr size_t kMaxPeeledRecipes = 32;
 constexpr double kLatencySlack = 1.1;
+constexpr double kLongerRunGain = 1.1;
+constexpr uint64_t kMaxScalarStoreLanes = 16;
 constexpr unsigned kMaxUf = 4;
 constexpr unsigned kMaxNestUf = 8;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.
@@ -193,6 +195,15 @@ class Search {
       return std::max(cost.throughput, kLatencySlack * cost.latency) + cost.penalties;
     };
     double best = cycles(*Try(main));
+    // Scalar stores commit faster in longer runs, which the model does not see.
+    if (llvm::any_of(RecipesIn(*plans_[last_tried_]->VectorLoops().front()),
+                     [](const VPRecipe* recipe) {
+                       return recipe->MayWrite() && recipe->form() == Form::kLanes &&
+                              recipe->parent()->parent()->IsLoop();
+                     }) &&
+        vf <= kMaxScalarStoreLanes / 2) {
+      best *= kLongerRunGain;
+    }
     for (unsigned uf = 2; uf <= most && Allows(vf * uf) && recipes * uf <= kMaxUnrolledRecipes;
          uf *= 2) {
       if (Trips() != 0 && vf * uf > Trips()) break;
@@ -266,7 +277,8 @@ class Search {
     const bool steps_back = consider(Tail::kOverlap);
     if (hints_.fold_tail != false && (has_masks || !steps_back) &&
         (has_masks || ElementBits(loop_).first >= 32)) {
-      if (main.uf == 1) consider(Tail::kFold);
+      // A load cannot take its value from a masked store, which a near dependence would need.
+      if (main.uf == 1 && loop_.loop().max_lanes == 0) consider(Tail::kFold);
       consider(Tail::kFoldedEpilogue);
     }
     if (!steps_back) consider(Tail::kEpilogue);

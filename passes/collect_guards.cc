@@ -11,6 +11,7 @@ namespace vplan {
 namespace {
 
 constexpr size_t kMaxGuardedPairs = 512;
+constexpr int64_t kNearBytes = 32;
 
 // The positions of the first and the last access of `stream` that may conflict with `other`.
 std::pair<unsigned, unsigned> ConflictSpan(const Stream& stream, const Stream& other) {
@@ -79,6 +80,12 @@ class GuardCollector {
       // Many rows of one array need just one test.
       if (one_object && streams_per_object_[ObjectOf(a)] > 3 && tests_.Columns(a, b, why)) {
         return Separation::kNone;
+      }
+      // Within one array the distance tends to be short, as in a delay line, so vectors should be.
+      if (one_object) {
+        const uint64_t lanes = std::max<int64_t>(kNearBytes / std::abs(*a.ConstantStride()), 8);
+        uint64_t& max_lanes = skeleton_.loop->loop().max_lanes;
+        max_lanes = max_lanes == 0 ? lanes : std::min(max_lanes, lanes);
       }
       const auto [first_a, last_a] = ConflictSpan(a, b);
       const auto [first_b, last_b] = ConflictSpan(b, a);

@@ -134,9 +134,35 @@ class Group {
         fields);
   }
 
+  // Whether each field is only extended to the size of its record, which on x86 needs no shuffle.
+  bool StaysInPlace() const {
+    auto fills_record = [&](const VPRecipe* user) {
+      return user->Is(Opcode::kZExt) && user->result()->bits() == factor_ * BitsOf(element_);
+    };
+    return emitter_.isa().IsX86() && element_->isIntegerTy() &&
+           llvm::all_of(recipe_.results(), [&](const VPValue* field) {
+             return llvm::all_of(field->users(), fills_record);
+           });
+  }
+
+  Values ShiftOut(Value* wide) {
+    const unsigned bits = BitsOf(element_);
+    // Poison in a gap must not spread to the fields.
+    Value* whole =
+        builder_.CreateBitCast(builder_.CreateFreeze(wide),
+                               llvm::VectorType::get(builder_.getIntNTy(factor_ * bits), records_));
+    Values fields;
+    for (const int field : recipe_.list()) {
+      fields.push_back(builder_.CreateTrunc(builder_.CreateLShr(whole, uint64_t{bits} * field),
+                                            llvm::VectorType::get(element_, records_)));
+    }
+    return fields;
+  }
+
   // `shift` says how many elements before the first record `wide` starts.
   Values Deinterleave(Value* wide, unsigned shift = 0) {
     if (factor_ == 1) return {wide};
+    if (StaysInPlace()) return ShiftOut(wide);
     Value* all = records_.isFixed() ? nullptr
                                     : builder_.CreateIntrinsic(
                                           llvm::Intrinsic::getDeinterleaveIntrinsicID(factor_),
@@ -160,6 +186,16 @@ class Group {
     Value* later = builder_.CreateConstGEP1_64(element_, address_, half - gap);
     Value* high = Annotate(Load(builder_, type, later, AlignOf(recipe_), nullptr));
 
+    // Records that are integers are shifted into place, which leaves the shuffles of a full group.
+    const unsigned record_bits = factor_ * BitsOf(element_);
+    if (emitter_.isa().IsX86() && element_->isIntegerTy() &&
+        (record_bits == 32 || record_bits == 64)) {
+      Value* whole = builder_.CreateBitCast(
+          builder_.CreateFreeze(high),
+          llvm::FixedVectorType::get(builder_.getIntNTy(record_bits), records / 2));
+      high = builder_.CreateBitCast(builder_.CreateLShr(whole, gap * BitsOf(element_)), type);
+      return Deinterleave(Concat(builder_, {low, high}));
+    }
     Values fields;
     if (!emitter_.isa().IsX86()) {
       const Values lows = Deinterleave(low);

@@ -11,6 +11,8 @@ namespace {
 constexpr double kLoopOverhead = 2;
 // After an early exit the scalar loop waits to learn where to resume, and repeats an iteration.
 constexpr double kExitOverhead = 6;
+// So many cycles of a scalar loop's chain overlap with the code around it.
+constexpr double kOverlappedLatency = 16;
 constexpr unsigned kMaxBreakEven = 64;
 // So many iterations of a scalar loop gain nothing from being unrolled.
 constexpr uint64_t kRolledTrips = 12;
@@ -73,7 +75,10 @@ double AssistCycles(const VPRegionBlock& loop) {
 
 double ScalarCycles(uint64_t trips, const PlanCost& scalar) {
   const double rolled = static_cast<double>(std::min(trips, kRolledTrips)) * scalar.unrolling_gain;
-  return trips ? kLoopOverhead + rolled + static_cast<double>(trips) * scalar.iteration() : 0;
+  const auto count = static_cast<double>(trips);
+  const double busy =
+      std::max(count * scalar.throughput, count * scalar.latency - kOverlappedLatency);
+  return trips ? kLoopOverhead + rolled + busy + count * scalar.penalties : 0;
 }
 
 double VectorCycles(uint64_t trips, llvm::ArrayRef<StageCost> stages, const PlanCost& scalar) {

@@ -346,7 +346,10 @@ class LlvmTarget final : public Target {
             : kImpossible;
     const double shuffles = std::clamp(LlvmCost(recipe) - registers, fields * Registers(data) / 2,
                                        std::max(bound, fields * Registers(data)));
-    return WideAccesses(recipe, bits, masked) + Shuffles(shuffles, data);
+    // x86 spreads a mask over the fields of its records almost bit by bit.
+    const Price spreading =
+        Scalar(triple_.isX86() && recipe.mask() ? factor * LanesOf(recipe) : 0, 0);
+    return WideAccesses(recipe, bits, masked) + Shuffles(shuffles, data) + spreading;
   }
 
   Price PackedPrice(const VPMemoryRecipe& recipe) const {
