@@ -17,7 +17,7 @@ constexpr CpuTuning kGenericX86 = {.vector_ports = 3,
 constexpr CpuTuning kIntel = {.issue_width = 4.5,
                               .vector_ports = 3,
                               .store = 0.8,
-                              .gather = 0.7,
+                              .gather = 1.4,
                               .scatter = 1.2,
                               .float_division = 2.8,
                               .integer_division = 6};
