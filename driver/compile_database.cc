@@ -2,12 +2,12 @@
 
 #include "driver/errors.h"
 #include "driver/files.h"
-#include "driver/nesting.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
+#include "vplan/text/brackets.h"
 
 namespace vplan {
 namespace {
@@ -22,12 +22,20 @@ bool IsSource(StringRef file) {
   return IsAnyOf(llvm::sys::path::extension(file).lower(), {".c", ".cc", ".cpp", ".cxx", ".c++"});
 }
 
-// Reporting must not write into the build, nor stop at a warning.
+// Reporting must not write into the build, stop at a warning, or rename the source files.
 bool IsDropped(StringRef flag) {
+  const std::initializer_list<StringRef> prefixes = {"-M",
+                                                     "-Wp,-M",
+                                                     "-Werror",
+                                                     "-flto",
+                                                     "-save-temps",
+                                                     "--save-temps",
+                                                     "-fdebug-compilation-dir=",
+                                                     "-fdebug-prefix-map=",
+                                                     "-ffile-compilation-dir=",
+                                                     "-ffile-prefix-map="};
   return IsAnyOf(flag, {"-c", "-S", "-E", "--", "-ftime-trace", "-fsave-optimization-record"}) ||
-         llvm::any_of(std::initializer_list<StringRef>{"-M", "-Wp,-M", "-Werror", "-flto",
-                                                       "-save-temps", "--save-temps"},
-                      [&](StringRef prefix) { return flag.starts_with(prefix); }) ||
+         llvm::any_of(prefixes, [&](StringRef prefix) { return flag.starts_with(prefix); }) ||
          (flag.starts_with("-o") && !flag.starts_with("-obj"));
 }
 

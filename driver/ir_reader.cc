@@ -1,7 +1,6 @@
 #include "driver/ir_reader.h"
 
 #include "driver/errors.h"
-#include "driver/nesting.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -9,6 +8,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
+#include "vplan/text/brackets.h"
 
 namespace vplan {
 namespace {

@@ -1,5 +1,5 @@
-#ifndef DRIVER_NESTING_H_
-#define DRIVER_NESTING_H_
+#ifndef VPLAN_TEXT_BRACKETS_H_
+#define VPLAN_TEXT_BRACKETS_H_
 
 #include <optional>
 
@@ -17,4 +17,4 @@ std::optional<size_t> FindDeepNesting(llvm::StringRef text, Syntax syntax);
 
 }  // namespace vplan
 
-#endif  // DRIVER_NESTING_H_
+#endif  // VPLAN_TEXT_BRACKETS_H_
