@@ -7,21 +7,29 @@
 namespace vplan::interp {
 namespace {
 
-// Skips facts, and phis that have one value beside poison.
+constexpr unsigned kMaxDepth = 512;
+
+// The operand that `def` only passes on: it is a fact, or a phi with one value beside poison.
+const VPValue* PassedOnBy(const VPRecipe& def) {
+  if (def.Is(Opcode::kCounted) || def.Is(Opcode::kGuard)) return def.operand(0);
+  if (!def.Is(Opcode::kPhi)) return nullptr;
+  const auto real = llvm::filter_to_vector(def.operands(), std::not_fn(IsPoison));
+  return !real.empty() && llvm::all_equal(real) ? real.front() : nullptr;
+}
+
 const VPValue* Plain(const VPValue* value) {
-  const VPRecipe* def = value->def();
-  if (def && (def->Is(Opcode::kCounted) || def->Is(Opcode::kGuard))) return Plain(def->operand(0));
-  if (!def || !def->Is(Opcode::kPhi)) return value;
-  const auto real = llvm::filter_to_vector(def->operands(), std::not_fn(IsPoison));
-  return !real.empty() && llvm::all_equal(real) ? Plain(real.front()) : value;
+  while (const VPValue* source = value->def() ? PassedOnBy(*value->def()) : nullptr) value = source;
+  return value;
 }
 
 }  // namespace
 
 std::optional<Lane> Formula::Evaluate(const VPValue* value) {
   auto [found, added] = known_.try_emplace(value);
-  if (!added) return found->second;
+  if (!added || depth_ == kMaxDepth) return found->second;
+  ++depth_;
   std::optional<Lane> result = Compute(Plain(value));
+  --depth_;
   return known_[value] = result;
 }
 

@@ -15,7 +15,8 @@ class Formula {
   explicit Formula(const Inputs& inputs, uint64_t iteration = 0)
       : inputs_(inputs), iteration_(iteration) {}
 
-  // Nothing if `value` depends on memory, on the path taken or on a child loop.
+  // Nothing if `value` depends on memory, on the path taken or on a child loop, or if it ends a
+  // very long chain of recipes.
   std::optional<Lane> Evaluate(const VPValue* value);
 
  private:
@@ -24,6 +25,7 @@ class Formula {
 
   const Inputs& inputs_;
   uint64_t iteration_;
+  unsigned depth_ = 0;
   llvm::DenseMap<const VPValue*, std::optional<Lane>> known_;
 };
 

@@ -112,6 +112,18 @@ TEST_F(SamplesTest, SolvesForARangeOfPointers) {
   EXPECT_THAT(Trips(), IsSupersetOf({15, 16, 17}));
 }
 
+TEST_F(SamplesTest, ALongChainToACountNeedsNoDeepStack) {
+  constexpr int kLength = 100'000;
+  std::string chain = "%c0 = and %n, 7\n";
+  for (int i = 0; i < kLength; ++i) {
+    chain += "%c" + std::to_string(i + 1) + " = freeze %c" + std::to_string(i) + "\n";
+  }
+  Generate("", chain + "%count = freeze %c" + std::to_string(kLength),
+           "%done = icmp eq iv<loop>, %count\n%exit = counted %done, %count, true\n"
+           "loop-until %exit");
+  EXPECT_FALSE(set_.samples.empty());
+}
+
 TEST_F(SamplesTest, FollowsIndicesAndPointersFromMemory) {
   GenerateCounted(
       "%i = load %pa : i32\n%wide = sext %i : i64\n%slot = gep inbounds %b, "
