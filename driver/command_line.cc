@@ -149,8 +149,8 @@ absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<StringRef> arguments
       (has_input || job.emit != Emit::kNothing || !job.setup.options.function.empty() ||
        command.explain || !command.trace.empty())) {
     return BadInput(
-        "-p takes no input file, --emit, --passes, --function, --explain or "
-        "--trace; --options=trace=DIR traces a project");
+        "-p takes no input file, --emit, --passes, --function, --explain or --trace; "
+        "--options=trace=DIR traces a project");
   }
   if (absl::Status status = Validate(job.setup); !status.ok()) return status;
   return command;
@@ -159,10 +159,8 @@ absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<StringRef> arguments
 std::string CommandLineHelp() {
   std::string help =
       "Usage: vplan-opt [FILE] [FLAGS] [-- CLANG FLAGS]\n\n"
-      "Vectorizes the loops of a .c, .cc, .cpp, .ll, .bc or .vplan file, or of "
-      "standard input,\n"
-      "and reports on each. Source is compiled at -O3 unless clang's flags say "
-      "otherwise.\n\n"
+      "Vectorizes the loops of a .c, .cc, .cpp, .ll, .bc or .vplan file, or of standard input,\n"
+      "and reports on each. Source is compiled at -O3 unless clang's flags say otherwise.\n\n"
       "Flags:\n";
   for (const CommandFlag& flag : kFlags) {
     const char* link = flag.value.empty() ? "" : flag.name.starts_with("--") ? "=" : " ";

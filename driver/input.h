@@ -1,5 +1,4 @@
-// Reads what vplan-opt and the inspector open: C or C++ source, LLVM IR, or
-// plans.
+// Reads what vplan-opt opens: C or C++ source, LLVM IR, or plans.
 
 #ifndef DRIVER_INPUT_H_
 #define DRIVER_INPUT_H_
@@ -19,8 +18,7 @@ struct Input {
 
   Kind kind;
   std::string name;      // For messages.
-  std::string contents;  // IR as text or bitcode, or a plan file. Source is
-                         // unoptimized IR by now.
+  std::string contents;  // IR as text or bitcode, or a plan file. Source is unoptimized IR by now.
   Tuning tuning;
   std::string warnings;  // What clang said.
 };

@@ -99,9 +99,7 @@ class JobRunner {
 
   absl::Status RunOnIr() {
     if (job_.passes || !job_.start_after.empty()) {
-      return Fail(
-          "passes can be picked only for a plan file; the option print-before "
-          "writes one");
+      return Fail("passes can be picked only for a plan file; the option print-before writes one");
     }
     auto module = ReadModule(input_.contents, input_.name, context_);
     if (!module.ok()) return module.status();
@@ -163,8 +161,7 @@ class JobRunner {
     // A few are marked by hand.
     if (2 * count < defined || count == 0) return;
     Note("skipping " + llvm::Twine(count) + (count == 1 ? " function" : " functions") +
-         " marked optnone, as clang marks all at -O0; compile with -O1 or "
-         "higher");
+         " marked optnone, as clang marks all at -O0; compile with -O1 or higher");
   }
 
   absl::StatusOr<std::string> Output(llvm::ArrayRef<std::string> printed) {

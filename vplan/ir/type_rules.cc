@@ -162,8 +162,7 @@ class RecipeChecker {
         Require(out_[0].IsVector() && IsInt(out_[0]) && in_[0] == out_[0] && in_[1] == in_[2] &&
                     in_[1].IsVector() && IsInt(in_[1]) && PartsIn(in_[1], out_[0]) > 0 &&
                     BitsOf(in_[1].scalar) < BitsOf(out_[0].scalar),
-                "it needs its sums, and two equal vectors of a multiple of "
-                "narrower integers");
+                "it needs its sums, and two equal vectors of a multiple of narrower integers");
         return;
       case TypeRule::kOwn:
         if (recipe_.AccessesMemory()) return;
@@ -204,8 +203,7 @@ class RecipeChecker {
     Require(out_[0].form == form, "its result has the wrong form");
     Require(in_[0] == ElementOf(out_[0]) &&
                 (IsPointer(in_[0]) ? IsIndex(in_[1]) : in_[1] == in_[0]) && IsIndex(in_[2]),
-            "it needs a scalar start and step of its type (i64 steps a "
-            "pointer), and an i64 index");
+            "it needs a scalar start and step of its type (i64 steps a pointer), and an i64 index");
   }
 
   void CheckElementwise() {
@@ -372,10 +370,10 @@ class RecipeChecker {
         return {IsFixedVector(in) && out == in && IsIndex(in_[1]) && BitsOf(in.scalar) % 8 == 0,
                 "it needs a fixed vector of whole bytes, and an i64 distance"};
       case Opcode::kPermute:
-        return {IsFixedVector(in) && IsFixedVector(in_[1]) && IsInt(in_[1]) &&
-                    out == in_[1].With(in.scalar),
-                "it yields an element of a fixed table for each lane of a "
-                "fixed vector of integers"};
+        return {
+            IsFixedVector(in) && IsFixedVector(in_[1]) && IsInt(in_[1]) &&
+                out == in_[1].With(in.scalar),
+            "it yields an element of a fixed table for each lane of a fixed vector of integers"};
       case Opcode::kConcat:
         return {alike && in.IsVector() && out.IsVector() && PartsIn(out, in) == in_.size(),
                 "it lays equal vectors end to end"};
@@ -392,8 +390,7 @@ class RecipeChecker {
         return {in.IsVector() && out == ElementOf(in) && recipe_.HasAttr(Attr::kCombiner) &&
                     combiner <= static_cast<uint64_t>(Combiner::kMaximumNum) &&
                     (combiner < static_cast<uint64_t>(Combiner::kFAdd) ? IsInt(in) : IsFloat(in)),
-                "it reduces a vector to its element, with a {combiner} that "
-                "suits it"};
+                "it reduces a vector to its element, with a {combiner} that suits it"};
       }
       case Opcode::kReduceOrdered:
         return {IsFloat(out) && in == out && in_[1].IsVector() && out == ElementOf(in_[1]),

@@ -2,45 +2,32 @@
 //
 // The CFG
 // - A region has blocks, and its first and last are basic.
-// - An edge joins two blocks of one region, points forward, and is listed at
-// both ends.
-// - Each block but the first of its region has a predecessor. Each but the last
-// has a successor, or
+// - An edge joins two blocks of one region, points forward, and is listed at both ends.
+// - Each block but the first of its region has a predecessor. Each but the last has a successor, or
 //   ends the plan in `leave`.
-// - A loop stands between a preheader and an exit block, which have no other
-// neighbour on that
+// - A loop stands between a preheader and an exit block, which have no other neighbour on that
 //   side. A loop inside another is a source loop.
-// - A replicate region is a triangle: `branch-on-mask`, the work, `pred-phi`s.
-// It makes no vector.
+// - A replicate region is a triangle: `branch-on-mask`, the work, `pred-phi`s. It makes no vector.
 //
 // Recipes
-// - Arity, mask, types and attributes are as opcodes.def states them: see
-// type_rules.cc.
-// - Phis open a block, and a terminator that suits the successors closes it.
-// Each kind of phi, and
+// - Arity, mask, types and attributes are as opcodes.def states them: see type_rules.cc.
+// - Phis open a block, and a terminator that suits the successors closes it. Each kind of phi, and
 //   `resume`, `iterate` and `exit-if`, stands where opcodes.def puts it.
-// - A phi has an operand per predecessor, and the same one for a predecessor
-// that is listed twice.
+// - A phi has an operand per predecessor, and the same one for a predecessor that is listed twice.
 //
 // Values
-// - Each operand is a value of this plan, and a value's use list holds its uses
-// and no others.
+// - Each operand is a value of this plan, and a value's use list holds its uses and no others.
 // - A constant or an IR value has one live-in.
-// - A definition dominates its uses. A phi uses an operand at the end of the
-// block it comes from.
-// - After a loop with `exit-if`, only what is computed before the first
-// `exit-if` is used.
+// - A definition dominates its uses. A phi uses an operand at the end of the block it comes from.
+// - After a loop with `exit-if`, only what is computed before the first `exit-if` is used.
 // - A symbolic or region value has no use once it is materialized.
 // - The count and validity of `counted` are defined outside every loop.
 //
 // Phases
-// - Before the vector phase all values are scalars. The remainder loop and the
-// blocks after it stay
+// - Before the vector phase all values are scalars. The remainder loop and the blocks after it stay
 //   so in every phase.
-// - In the predicated phase a vector loop has no `switch`, and branches only
-// beside child loops.
-// - From the vector phase on, vector loops are widened, and no store precedes
-// an `exit-if`.
+// - In the predicated phase a vector loop has no `switch`, and branches only beside child loops.
+// - From the vector phase on, vector loops are widened, and no store precedes an `exit-if`.
 // - In the lowered phase no symbolic or region value is used.
 
 #include "vplan/ir/verifier.h"
@@ -360,9 +347,7 @@ class Verifier {
     const auto* loop = cast<VPRegionBlock>(before.front());
     const VPRecipe* phi = DefinedBy(resume->operand(0), Opcode::kLoopPhi);
     Require(phi ? phi->parent() == loop->entry() : resume->operand(0) == loop->canonical_iv(),
-            resume,
-            "it needs a phi or the canonical induction variable of the loop "
-            "before it");
+            resume, "it needs a phi or the canonical induction variable of the loop before it");
   }
 
   // The block at whose end a phi uses operand `index`.
@@ -440,9 +425,7 @@ class Verifier {
     for (const VPRecipe* recipe : RecipesIn(loop)) {
       Require(!recipe->Is(Opcode::kSwitch) &&
                   (!recipe->Is(Opcode::kBranch) || parents.contains(recipe->parent()->parent())),
-              recipe,
-              "in the predicated phase a vector loop branches only around "
-              "child loops");
+              recipe, "in the predicated phase a vector loop branches only around child loops");
     }
   }
 

@@ -26,9 +26,8 @@ class DotPrinter {
   std::string Print() {
     out_ = "digraph VPlan {\n  label=\"" + Escape(text::SpellName(plan_.info().function)) + "\";\n";
     out_ += "  graph [labelloc=t, labeljust=l, fontname=monospace];\n";
-    out_ +=
-        "  node [shape=box, fontname=monospace];\n  edge "
-        "[fontname=monospace];\n";
+    out_ += "  node [shape=box, fontname=monospace];\n";
+    out_ += "  edge [fontname=monospace];\n";
     AppendRegion(plan_.root(), "  ");
     for (const VPBlock* block : BlocksIn(plan_.root())) AppendEdges(*block);
     return out_ + "}\n";

@@ -97,9 +97,7 @@ std::string Scanner::String() {
       value += llvm::fromHex(escape);
       next_ += 2;
     } else {
-      Fail(next_ - 1,
-           "a backslash must be followed by a backslash, a quote or two hex "
-           "digits");
+      Fail(next_ - 1, "a backslash must be followed by a backslash, a quote or two hex digits");
     }
   }
   Fail(start, "this string does not end on its line");
