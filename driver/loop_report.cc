@@ -4,6 +4,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace vplan {
+
 llvm::StringRef DescribeTail(Tail tail) {
   switch (tail) {
     case Tail::kScalar:
@@ -36,6 +37,7 @@ std::string LoopReport::DescribeChoice() const {
                                     "UF " + std::to_string(candidate.uf)};
   if (position.outer) facts.emplace_back("outer loop");
   llvm::append_range(facts, idioms);
+  if (candidate.peel) facts.emplace_back("peeled for alignment");
   facts.emplace_back(DescribeTail(candidate.tail));
   if (gain > 0) facts.push_back("estimated gain " + DescribeGain(gain));
   return llvm::join(facts, ", ");

@@ -27,30 +27,33 @@ bool IsAsImported(const VPlan& plan) {
          plan.Loops(LoopKind::kRemainder).empty() && plan.Loops(LoopKind::kSource).size() == 1;
 }
 
+// The candidate that gave a plan these vector loops. Lowering leaves only their names, which
+// `set-width` gives, to tell the stages apart.
+Candidate CandidateOf(llvm::ArrayRef<VPRegionBlock*> stages) {
+  const bool peel = stages.size() > 1 && stages[1]->name().starts_with("aligned.");
+  stages = stages.drop_front(peel);
+  const LoopAttributes& main = stages.front()->loop();
+  const LoopAttributes& last = stages.back()->loop();
+  Tail tail = last.folded ? Tail::kFoldedEpilogue : Tail::kEpilogue;
+  if (stages.size() == 1) tail = main.folded ? Tail::kFold : Tail::kScalar;
+  if (stages.back()->name().starts_with("last.")) tail = Tail::kOverlap;
+  return {.vf = main.vf, .uf = main.uf, .tail = tail, .epilogue_vf = last.vf, .peel = peel};
+}
+
 // What the options ask for; else what the plan has become; else the default.
 Candidate CandidateFor(const VPlan& plan, const Options& options) {
-  Candidate candidate;
   const auto loops = plan.VectorLoops();
   const bool has_width = !loops.empty() && !loops.front()->loop().lanes().isScalar();
-  if (has_width) {
-    candidate.vf = loops.front()->loop().vf;
-    candidate.uf = loops.front()->loop().uf;
-    const bool folded = loops.back()->loop().folded;
-    if (loops.size() > 1) {
-      candidate.tail = folded ? Tail::kFoldedEpilogue : Tail::kEpilogue;
-    } else if (folded) {
-      candidate.tail = Tail::kFold;
-    }
-  }
+  Candidate candidate = has_width ? CandidateOf(loops) : Candidate();
   if (options.force_vf != 0 || options.scalable) {
     const unsigned lanes = options.force_vf ? options.force_vf : candidate.vf.getKnownMinValue();
     candidate.vf = llvm::ElementCount::get(lanes, options.scalable);
   }
   if (options.force_uf != 0) candidate.uf = options.force_uf;
   candidate.tail = options.tail.value_or(candidate.tail);
+  if (has_width && loops.size() > 1) return candidate;
   const bool halves = candidate.tail == Tail::kEpilogue && candidate.vf.getKnownMinValue() > 2;
   candidate.epilogue_vf = halves ? candidate.vf.divideCoefficientBy(2) : candidate.vf;
-  if (has_width && loops.size() > 1) candidate.epilogue_vf = loops.back()->loop().vf;
   return candidate;
 }
 

@@ -60,6 +60,7 @@ void WriteLoop(const LoopReport& loop, llvm::json::OStream& json) {
   json.attribute("vf", loop.candidate.vf.getKnownMinValue());
   json.attribute("scalable", loop.candidate.vf.isScalable());
   json.attribute("uf", loop.candidate.uf);
+  json.attribute("peel", loop.candidate.peel);
   json.attribute("tail", NameOf(loop.candidate.tail));
   json.attributeBegin("gain");
   json.rawValue(std::isfinite(loop.gain) ? llvm::formatv("{0:F2}", loop.gain).str() : "null");
@@ -75,17 +76,19 @@ std::string PrintLoop(const LoopReport& loop) {
 
 std::string PrintTotals(const Report& report) {
   constexpr size_t kMostCauses = 10;
+  auto count = [](size_t number, const char* noun) {
+    return llvm::formatv("{0} {1}{2}", number, noun, number == 1 ? "" : "s").str();
+  };
   std::string text = llvm::formatv(
-      "{0} loops in {1} files: {2} vectorized, {3} at another level of their "
-      "nest, {4} declined\n",
-      report.loops.size(), report.files - report.errors.size(),
+      "{0} in {1}: {2} vectorized, {3} at another level of their nest, {4} declined\n",
+      count(report.loops.size(), "loop"), count(report.files - report.errors.size(), "file"),
       CountOf(report, Verdict::kVectorized), CountOf(report, Verdict::kOtherLevel),
       CountOf(report, Verdict::kDeclined));
   auto causes = CountCauses(report);
   if (causes.empty()) return text;
   causes.resize(std::min(causes.size(), kMostCauses));
   text += "The commonest causes:\n";
-  for (const auto& [cause, count] : causes) text += llvm::formatv("{0,6}  {1}\n", count, cause);
+  for (const auto& [cause, loops] : causes) text += llvm::formatv("{0,6}  {1}\n", loops, cause);
   return text;
 }
 
