@@ -1,6 +1,7 @@
 #include "driver/pass_builder.h"
 
 #include "driver/errors.h"
+#include "driver/function_names.h"
 #include "driver/machine.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -91,15 +92,20 @@ void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
         state->added = true;
       });
 
-  // No tuning option keeps LLVM's pass from the loops that have a pragma.
   llvm::PassInstrumentationCallbacks* instrumentation = builder.getPassInstrumentationCallbacks();
-  if (instrumentation) {
-    instrumentation->registerShouldRunOptionalPassCallback(
-        [state](llvm::StringRef pass, llvm::Any unit) {
-          if (!state->added || pass != "LoopVectorizePass") return true;
-          return state->pass.KeepsLlvmVectorizer(*llvm::any_cast<const llvm::Function*>(unit));
-        });
-  }
+  if (!instrumentation) return;
+  instrumentation->registerShouldRunOptionalPassCallback(
+      [state](llvm::StringRef pass, llvm::Any unit) {
+        const auto* function = llvm::any_cast<const llvm::Function*>(&unit);
+        if (!state->added || !function) return true;
+        // No tuning option keeps LLVM's pass from the loops that have a pragma.
+        if (pass == "LoopVectorizePass") return state->pass.KeepsLlvmVectorizer(**function);
+        // It would warn of the pragmas in the functions that we were told to skip.
+        if (pass == "WarnMissedTransformationsPass") {
+          return NamesFunction(state->pass.setup_.options.function, (*function)->getName());
+        }
+        return true;
+      });
 }
 
 absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(llvm::Function& function,

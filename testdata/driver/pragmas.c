@@ -1,6 +1,7 @@
 // RUN: %clang -O3 -S -o /dev/null -fpass-plugin=%plugin -gline-tables-only -fno-caret-diagnostics %s 2>&1 | FileCheck %s --check-prefix=WARN --implicit-check-not=warning:
 // RUN: %vplan-opt %s | FileCheck %s
 // RUN: %vplan-opt %s --options=pragmas-only | FileCheck %s --check-prefix=ONLY
+// RUN: %vplan-opt %s --function=plain 2>&1 | count 1
 
 void opaque(void);
 
