@@ -57,12 +57,23 @@ bool CrashesReader(const std::string& contents) {
   return !survives;
 }
 
+// clang cuts from an absolute path the start that it shares with the compilation directory, and the
+// rest is then relative to neither. A directory that starts with "/." shares nothing.
+std::string FlagToKeepPaths(llvm::ArrayRef<std::string> flags) {
+  llvm::SmallString<128> directory;
+  for (StringRef flag : flags) {
+    if (flag.consume_front("-working-directory=")) directory = flag;
+  }
+  std::ignore = llvm::sys::fs::make_absolute(directory);
+  return ("-fdebug-compilation-dir=/." + directory).str();
+}
+
 // `file` is "-" where `contents` are to be compiled in its place.
 absl::StatusOr<Input> Compile(StringRef name, StringRef file, StringRef contents,
                               llvm::ArrayRef<std::string> flags) {
   const absl::StatusOr<std::string> clang = FindClang();
   if (!clang.ok()) return BadFile(name, MessageOf(clang.status()));
-  std::vector<std::string> command = {*clang};
+  std::vector<std::string> command = {*clang, FlagToKeepPaths(flags)};
   llvm::append_range(command, flags);
   // Asking for remarks makes clang keep source positions, without emitting
   // debug information.
