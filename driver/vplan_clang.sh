@@ -73,6 +73,10 @@ if [[ $vectorize == no || (-z $vectorize && $level =~ ^[1gz]?\.$) ]]; then
   export VPLAN_OPTIONS=pragmas-only,${VPLAN_OPTIONS:-}
 fi
 
+# A trace needs source positions. Asking for remarks, even of no pass, makes clang track them without
+# emitting debug information.
+if [[ "${VPLAN_OPTIONS:-} $*" =~ (^|[ ,\;=])trace= ]]; then ours+=('-Rpass=^$'); fi
+
 # ThinLTO vectorizes in the linker, and only lld can load the plugin.
 if [[ -n $links && -n $has_input ]]; then
   if [[ -n $lto && -z $linker ]]; then
