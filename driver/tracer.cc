@@ -31,6 +31,13 @@ trace::Cost Convert(const PlanCost& cost) {
   return out;
 }
 
+// Candidates may differ in nothing but the width of their epilogue.
+std::string TailOf(const Candidate& candidate) {
+  const std::string style = DescribeTail(candidate.tail).str();
+  const bool has_width = candidate.tail != Tail::kScalar && candidate.tail != Tail::kFold;
+  return has_width ? style + " of " + DescribeLanes(candidate.epilogue_vf) : style;
+}
+
 std::string PathOf(const LoopPosition& position, const llvm::Loop* loop) {
   const llvm::DebugLoc start = loop ? loop->getStartLoc() : llvm::DebugLoc();
   llvm::SmallString<128> path;
@@ -105,8 +112,8 @@ class Tracer::Follower final : public LoopObserver {
   void Planned(const Decision& decision) override {
     loop_.scalar = Convert(decision.scalar);
     for (const auto& [candidate, refusal, cost] : decision.candidates) {
-      loop_.candidates.push_back({DescribeLanes(candidate.vf), candidate.uf,
-                                  DescribeTail(candidate.tail).str(), candidate.peel,
+      loop_.candidates.push_back({DescribeLanes(candidate.vf), candidate.uf, TailOf(candidate),
+                                  candidate.peel,
                                   refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
                                   refusal ? trace::Cost() : Convert(cost)});
     }
@@ -114,6 +121,7 @@ class Tracer::Follower final : public LoopObserver {
         !decision.candidates[decision.chosen].refusal) {
       loop_.best = decision.chosen;
     }
+    if (decision.refusal) own_cause_ = DescribeRefusal(*decision.refusal, file_, tracer_.sources_);
     if (!decision.plan && imported_ && !broken_) {
       loop_.cure =
           FindCure(*imported_, *target_, tracer_.pipeline_, PlannerOptionsOf(tracer_.options_));
@@ -124,6 +132,8 @@ class Tracer::Follower final : public LoopObserver {
     loop_.vectorized = report.vectorized();
     loop_.decision = loop_.vectorized ? report.DescribeChoice() : report.cause;
     if (!report.level_reason.empty()) loop_.decision += ": " + report.level_reason;
+    loop_.other_level = report.verdict == LoopReport::Verdict::kOtherLevel;
+    if (loop_.other_level && !own_cause_.empty()) loop_.decision += "; here, " + own_cause_;
     function_->awaits_output |= loop_.vectorized;
     if (report.verdict != LoopReport::Verdict::kDeclined) loop_.cure.clear();
     if (report.verdict == LoopReport::Verdict::kFailed && !broken_) {
@@ -216,6 +226,7 @@ class Tracer::Follower final : public LoopObserver {
   const Target* target_ = nullptr;
   std::unique_ptr<VPlan> imported_;
   std::unique_ptr<VPlan> predicated_;  // The last that serves all candidates.
+  std::string own_cause_;              // Why the planner declined it, whatever became of its nest.
   bool broken_ = false;
 };
 

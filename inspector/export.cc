@@ -3,11 +3,11 @@
 #include <QBuffer>
 #include <QFileInfo>
 #include <QPainter>
-#include <QSaveFile>
 #include <QSvgGenerator>
 #include <algorithm>
 #include <cmath>
 
+#include "driver/files.h"
 #include "inspector/replay.h"
 
 namespace vplan::inspector {
@@ -21,11 +21,7 @@ absl::Status Fail(const QString& path, const QString& problem) {
 }
 
 absl::Status Save(const QByteArray& bytes, const QString& path) {
-  QSaveFile file(path);
-  if (file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()) {
-    return absl::OkStatus();
-  }
-  return Fail(path, file.errorString());
+  return WriteFile(path.toStdString(), {bytes.data(), static_cast<size_t>(bytes.size())});
 }
 
 void Draw(PlanScene& scene, const QRectF& area, QPaintDevice& device) {

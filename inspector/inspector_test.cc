@@ -177,12 +177,21 @@ TEST_F(InspectorTest, OpensADroppedFileAndReloadsItWhenItChanges) {
   EXPECT_TRUE(QTest::qWaitFor([&] { return session_.loops().size() == 2; }, kPatience));
 }
 
+TEST_F(InspectorTest, NamesTheFileOfALoopFromAHeader) {
+  Write("a.h", "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i]++; }\n");
+  window_.Open({Write("a.c", "#include \"a.h\"\n")});
+  Wait();
+  EXPECT_EQ(Find<QTreeWidget>("loops")->currentItem()->text(0), "a.h:1");
+}
+
 TEST_F(InspectorTest, OpensAFolderOfTraces) {
   Write("a.json", Read(kSample));
   Write("b.json", Read(kSample));
   window_.Open({directory_.path()});
   Wait();
   EXPECT_EQ(session_.loops().size(), 2 * session_.trace()->loops.size());
+  EXPECT_THAT(Find<QTreeWidget>("loops")->topLevelItem(0)->text(0).toStdString(),
+              testing::EndsWith(".c)"));
 }
 
 TEST_F(InspectorTest, CancellingOrABadFileLeavesTheWindowAsItWas) {
@@ -303,6 +312,7 @@ TEST_F(InspectorTest, MarksTheDiff) {
   OpenLoop("pick");
   OpenStep("sink-scalar-operands");
   EXPECT_GT(Rows(Change::kMoved), 0);
+  EXPECT_EQ(Row("branch-on-mask")->row.change, Change::kNone);
   EXPECT_EQ(Marked("plan-text", u'↕').size(), static_cast<size_t>(Rows(Change::kMoved)));
   OpenStep("merge-replicate-regions");
   EXPECT_THAT(Marked("plan-text", '-'), testing::Contains(HasSubstr("branch-on-mask")));
@@ -337,6 +347,13 @@ TEST_F(InspectorTest, DrawsWhyNot) {
   OpenLoop("roots");
   EXPECT_TRUE(scene_.rows().empty());
   EXPECT_EQ(Find<QListWidget>("why")->findItems("-fno-math-errno", Qt::MatchContains).size(), 1);
+}
+
+TEST_F(InspectorTest, ALoopInAVectorizedNestIsNoFailure) {
+  OpenLoop("filter");
+  const QTreeWidgetItem* outer = Find<QTreeWidget>("loops")->currentItem();
+  EXPECT_EQ(outer->text(1), "✓ vector");
+  EXPECT_EQ(outer->parent()->child(1)->text(1), "↕ nest");
 }
 
 TEST_F(InspectorTest, PlansATraceAgain) {

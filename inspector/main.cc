@@ -9,7 +9,6 @@
 #include "inspector/export.h"
 #include "inspector/main_window.h"
 #include "inspector/theme.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 
 namespace vplan::inspector {
 namespace {
@@ -89,8 +88,6 @@ int RunWithoutUser(const QCommandLineParser& parser, const Document& document) {
 }
 
 int Main(int argc, char** argv) {
-  // Damaged bitcode then gets a message.
-  llvm::CrashRecoveryContext::Enable();
   // Qt would take some of clang's flags as its own.
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   Document document;

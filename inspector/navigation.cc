@@ -9,7 +9,7 @@
 #include <QTimer>
 #include <QToolButton>
 #include <QTreeWidget>
-#include <array>
+#include <algorithm>
 #include <map>
 
 #include "inspector/theme.h"
@@ -31,6 +31,19 @@ QTreeWidget* MakeTree(const QString& name, const QStringList& headers) {
   tree->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   return tree;
+}
+
+QString FileName(const std::string& path) { return QFileInfo(Qs(path)).fileName(); }
+
+// "line 12", or "vector.h:12" for a loop from another file.
+QString LineOf(const trace::Trace& trace, const trace::Loop& loop) {
+  const QString file = FileName(trace.sources[loop.source].path);
+  const bool is_own = file.isEmpty() || file == FileName(trace.input);
+  return (is_own ? "line " : file + ":") + QString::number(loop.place.line);
+}
+
+QString DecisionOf(const trace::Loop& loop) {
+  return loop.vectorized ? "✓ vector" : loop.other_level ? "↕ nest" : "✗ scalar";
 }
 
 class LoopsPane final : public QWidget {
@@ -56,12 +69,18 @@ class LoopsPane final : public QWidget {
     const Theme theme = Theme::Current();
     tree_->clear();
     items_.clear();
+    const bool many_files = std::ranges::any_of(session_.loops(), [&](const LoopEntry& entry) {
+      return entry.what_if.isEmpty() && entry.trace != session_.loops().front().trace;
+    });
     std::map<std::pair<std::string, std::string>, QTreeWidgetItem*> functions;
     for (const auto& [trace, loop, what_if] : session_.loops()) {
       const std::string& name = trace->functions[loop->function].name;
       QTreeWidgetItem*& function = functions[{trace->input, name}];
       if (!function) {
         function = new QTreeWidgetItem(tree_, {name.empty() ? "(no name)" : Qs(name)});
+        if (many_files) {
+          function->setText(0, function->text(0) + " (" + FileName(trace->input) + ")");
+        }
         function->setFont(0, Bold(font()));
         function->setToolTip(0, PlainTip(Qs(name + " in " + trace->input)));
         function->setFirstColumnSpanned(true);
@@ -69,10 +88,9 @@ class LoopsPane final : public QWidget {
       }
       const QString position = Qs(trace::PositionOf(*trace, *loop));
       const QString title = !what_if.isEmpty()      ? "if " + what_if
-                            : loop->place.line != 0 ? QString("line %1").arg(loop->place.line)
+                            : loop->place.line != 0 ? LineOf(*trace, *loop)
                                                     : QString("loop %1").arg(items_.size());
-      auto* item =
-          new QTreeWidgetItem(function, {title, loop->vectorized ? "✓ vector" : "✗ scalar"});
+      auto* item = new QTreeWidgetItem(function, {title, DecisionOf(*loop)});
       item->setForeground(1, loop->vectorized ? theme.good : theme.faint);
       if (loop->vectorized && loop->best) {
         const trace::Candidate& best = loop->candidates[*loop->best];

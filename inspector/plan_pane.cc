@@ -34,7 +34,11 @@ QWidget* MakeBanner(Session& session) {
     const Theme theme = Theme::Current();
     const trace::Loop* loop = session.loop();
     verdict->setText(loop ? Qs(trace::Verdict(*loop)).section('\n', 0, 0) : "");
-    SetColor(verdict, loop && loop->vectorized ? theme.good : theme.fault);
+    if (loop) {
+      SetColor(verdict, loop->vectorized    ? theme.good
+                        : loop->other_level ? theme.text
+                                            : theme.fault);
+    }
     if (session.num_steps() == 0) return step->clear();
     const auto& [pass, plan, error] = loop->steps[session.step()];
     step->setText(QString("Step %1, ").arg(session.step()) + Qs(pass) + ": " +

@@ -77,8 +77,8 @@ void Session::UpdateRows() {
     return each.block->heading.find(" widened") != std::string::npos;
   });
   if (!widened || !loop()->best) return;
-  for (const auto& [id, cycles] : loop()->candidates[*loop()->best].cost.recipes)
-    costs_[id] = cycles;
+  const trace::Cost& vector_cost = loop()->candidates[*loop()->best].cost;
+  for (const auto& [id, cycles] : history_->CyclesAt(step_, vector_cost)) costs_[id] = cycles;
 }
 
 void Session::SetStep(size_t step) {

@@ -53,3 +53,12 @@ void roots(float *a, int n) {
   for (int i = 0; i < n; i++)
     a[i] = sqrtf(a[i]);
 }
+
+void filter(float *restrict out, const float *in, const float *taps, int n, int m) {
+  for (int i = 0; i < n; i++) {
+    float total = 0;
+    for (int k = 0; k < m; k++)
+      total += in[i + k] * taps[k];
+    out[i] = total;
+  }
+}

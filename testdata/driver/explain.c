@@ -56,10 +56,20 @@ float sqrtf(float);
 
 // CHECK-LABEL: in roots
 // CHECK: Cure
-// CHECK-NEXT: -fno-math-errno
+// CHECK-NEXT: -fno-math-errno (estimated
 void roots(float *a, int n) {
   for (int i = 0; i < n; i++)
     a[i] = sqrtf(a[i]);
+}
+
+float expf(float);
+
+// CHECK-LABEL: in exponentials
+// CHECK: Cure
+// CHECK-NEXT: -fno-math-errno -fveclib=libmvec
+void exponentials(float *a, int n) {
+  for (int i = 0; i < n; i++)
+    a[i] = expf(a[i]);
 }
 
 // The flag would only uncover the next obstacle.
@@ -69,4 +79,18 @@ void roots(float *a, int n) {
 void roots_in_place(float *a, const int *keys, int n) {
   for (int i = 0; i < n; i++)
     a[i] = sqrtf(a[keys[i]]);
+}
+
+// CHECK-LABEL: in filter
+// CHECK-NEXT: Vectorized: {{.*}}outer loop
+// CHECK: %: llvm.fmuladd at
+// CHECK-LABEL: in filter
+// CHECK-NEXT: is vectorized instead; here, the variable 'sum' {{.*}} floating-point reduction
+void filter(float *restrict out, const float *in, const float *taps, int n, int m) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int k = 0; k < m; k++)
+      sum += in[i + k] * taps[k];
+    out[i] = sum;
+  }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,6 +30,15 @@ std::string SourceLine(const Source& source, const Place& place) {
   return text.take_front(end).str() + "...";
 }
 
+// "fdiv", "llvm.fmuladd" or "load, lane by lane,".
+std::string OperationOf(const Recipe& recipe) {
+  const llvm::StringRef text = recipe.text;
+  const size_t name = recipe.opcode == "intrinsic" ? text.find(" llvm.") : llvm::StringRef::npos;
+  const std::string operation =
+      name == llvm::StringRef::npos ? recipe.opcode : text.substr(name + 1).split(' ').first.str();
+  return operation + (text.starts_with("REPLICATE") ? ", lane by lane," : "");
+}
+
 // Copies of one operation of the source, as unrolling makes them, count as one.
 std::vector<Mention> MostExpensive(const Source& source, const Loop& loop, const Cost& cost) {
   std::map<unsigned, const Recipe*> by_id;
@@ -40,8 +50,7 @@ std::vector<Mention> MostExpensive(const Source& source, const Loop& loop, const
     const auto found = by_id.find(item.recipe);
     if (found == by_id.end() || item.cycles <= 0) continue;
     const Recipe& recipe = *found->second;
-    const bool is_per_lane = recipe.text.starts_with("REPLICATE");
-    RecipeCost& sum = sums[{recipe.place, recipe.opcode + (is_per_lane ? ", lane by lane," : "")}];
+    RecipeCost& sum = sums[{recipe.place, OperationOf(recipe)}];
     sum = {sum.recipe ? sum.recipe : item.recipe, sum.cycles + item.cycles};
   }
   std::vector<std::pair<std::pair<Place, std::string>, RecipeCost>> ranked(sums.begin(),
@@ -66,6 +75,7 @@ std::vector<Mention> MostExpensive(const Source& source, const Loop& loop, const
 // Those within one iteration never hinder vectorization.
 std::vector<Reason> CarriedDependences(const Loop& loop) {
   std::vector<Reason> items;
+  std::set<std::string> seen;
   for (const auto& [source, sink, distance] : loop.dependences) {
     if (distance == 0U) continue;
     const std::string text = distance
@@ -73,7 +83,9 @@ std::vector<Reason> CarriedDependences(const Loop& loop) {
                                            sink.text, *distance, distance == 1U ? "" : "s")
                                        .str()
                                  : source.text + " and " + sink.text + " may touch the same memory";
-    items.push_back({{source.recipe, source.place, text}, sink.recipe});
+    // Several recipes may come from one expression.
+    if (seen.insert(text).second)
+      items.push_back({{source.recipe, source.place, text}, sink.recipe});
   }
   if (const size_t count = items.size(); count > kMaxDependences + 1) {
     items.resize(kMaxDependences);

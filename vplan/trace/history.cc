@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -155,15 +156,19 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
   }
   if (by_name.empty()) return blocks;
 
+  // What went to another region has moved in any case, and must not make others seem to.
+  std::vector<std::optional<size_t>> at_home = was;
+  for (auto [old, entry] : llvm::zip(at_home, after)) {
+    if (old && !InSameRegion(before[*old], entry)) old.reset();
+  }
+  const std::vector<bool> stayed = KeepTheirOrder(at_home);
+
   // A removed recipe follows the last one before it that is still in its block.
-  const std::vector<bool> in_order = KeepTheirOrder(was);
   std::vector<std::vector<Row>> removed_after(after.size());
   std::optional<size_t> survivor;
   for (auto [index, entry] : llvm::enumerate(before)) {
     if (became[index]) {
-      if (in_order[*became[index]] && InSameRegion(entry, after[*became[index]])) {
-        survivor = became[index];
-      }
+      if (stayed[*became[index]]) survivor = became[index];
       continue;
     }
     const auto home = by_name.find(entry.block->name);
@@ -181,8 +186,7 @@ std::vector<BlockRows> History::Diff(size_t base, size_t step) const {
     Row row{entry.recipe, Change::kAdded};
     if (was[index]) {
       const Entry& old = before[*was[index]];
-      const bool stayed = in_order[index] && InSameRegion(old, entry);
-      row.change = stayed ? Change::kNone : Change::kMoved;
+      row.change = stayed[index] ? Change::kNone : Change::kMoved;
       if (old.recipe->text != entry.recipe->text &&
           old_signatures[*was[index]] != signatures[index]) {
         row = {entry.recipe, Change::kChanged, old.recipe};
@@ -217,6 +221,20 @@ const Recipe* History::Find(const Place& place, size_t step) const {
     return std::tuple(Matches(entry.recipe->place, place), !entry.block->remainder,
                       entry.block->depth > 0);
   });
+}
+
+std::unordered_map<unsigned, double> History::CyclesAt(size_t step, const Cost& cost) const {
+  std::unordered_set<unsigned> present;
+  for (const Entry& entry : EntriesOf(loop_, step)) {
+    if (!entry.block->remainder) present.insert(entry.recipe->id);
+  }
+  std::unordered_map<unsigned, double> cycles;
+  for (const RecipeCost& item : cost.recipes) {
+    const std::vector<unsigned> ids = Ancestry(item.recipe);
+    const auto payer = llvm::find_if(ids, [&](unsigned id) { return present.contains(id); });
+    if (payer != ids.end()) cycles[*payer] += item.cycles;
+  }
+  return cycles;
 }
 
 void History::ForEachLine(size_t step, const std::vector<BlockRows>& blocks,

@@ -45,6 +45,10 @@ class History {
   // The recipe at `step` that best stands for a place, or null.
   const Recipe* Find(const Place& place, size_t step) const;
 
+  // `cost` by the ids of the recipes at `step`. One that is not made yet is charged to the recipe
+  // that it comes from, as the parts of a vector are to the whole.
+  std::unordered_map<unsigned, double> CyclesAt(size_t step, const Cost& cost) const;
+
   // Calls `visit` with each line of a plan's text, without its end, and its row
   // if it has one.
   void ForEachLine(size_t step, const std::vector<BlockRows>& blocks,

@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/JSON.h"
+#include "vplan/text/brackets.h"
 
 namespace vplan::trace {
 namespace {
@@ -14,7 +15,6 @@ namespace json = llvm::json;
 
 constexpr llvm::StringLiteral kFormat = "vplan-trace";
 constexpr llvm::StringLiteral kBlockKinds[] = {"basic", "loop", "replicate"};
-constexpr unsigned kMaxJsonDepth = 32;
 constexpr unsigned kMaxBlockDepth = 64;
 
 template <typename T, typename Record>
@@ -113,6 +113,7 @@ void Fields(Is<Loop> auto& r, auto field) {
   Fields(r.place, field);
   field("cpu", r.cpu);
   field("vectorized", r.vectorized);
+  field("other_level", r.other_level);
   field("decision", r.decision);
   field("subjects", r.subjects);
   field("cure", r.cure);
@@ -261,24 +262,6 @@ class Reader {
   std::string path_;
 };
 
-// LLVM's parser recurses without a bound.
-bool NestsTooDeeply(llvm::StringRef text) {
-  int64_t depth = 0;
-  bool in_string = false;
-  for (const char *c = text.begin(), *end = text.end(); c < end; ++c) {
-    if (*c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      c += *c == '\\' && c + 1 < end;
-    } else if (*c == '[' || *c == '{') {
-      if (++depth > kMaxJsonDepth) return true;
-    } else if (*c == ']' || *c == '}') {
-      --depth;
-    }
-  }
-  return false;
-}
-
 bool IsConsistent(const Loop& loop, const Plan& plan) {
   unsigned deepest = 0;
   for (unsigned index : plan.blocks) {
@@ -320,7 +303,9 @@ absl::StatusOr<Trace> ReadJson(llvm::StringRef text, llvm::StringRef file_name) 
   }
   text.consume_front("\xEF\xBB\xBF");
   if (text.trim().empty()) return error("the file is empty");
-  if (!text.ltrim().starts_with("{") || NestsTooDeeply(text)) return error("not a VPlan trace");
+  if (!text.ltrim().starts_with("{") || FindDeepNesting(text, Syntax::kJson)) {
+    return error("not a VPlan trace");
+  }
   llvm::Expected<json::Value> root = json::parse(text);
   if (!root) {
     const std::string detail = llvm::toString(root.takeError());

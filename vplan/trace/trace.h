@@ -124,6 +124,7 @@ struct Loop {
   std::string cpu;
 
   bool vectorized = false;
+  bool other_level = false;       // A loop inside it or around it is vectorized instead.
   std::string decision;           // "VF 8, UF 2", or why the loop stays scalar.
   std::vector<Mention> subjects;  // What is at fault.
   std::string cure;

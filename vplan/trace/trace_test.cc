@@ -98,6 +98,17 @@ TEST_F(HistoryTest, FollowsAReplacementBothWays) {
   EXPECT_EQ(history.Find({.line = 8}, 1), nullptr);
 }
 
+TEST_F(HistoryTest, ChargesCopiesToWhatTheyWereMadeFrom) {
+  const unsigned whole = recipes_[1]->id();
+  const unsigned first = VPBuilder::Before(recipes_[1]).Insert(recipes_[1]->Clone())->id();
+  const unsigned second = VPBuilder::Before(recipes_[1]).Insert(recipes_[1]->Clone())->id();
+  recipes_[1]->Erase();
+  recorder_.Record("unroll", *plan_);
+  const Cost cost = {.recipes = {{first, 1}, {second, 2}}};
+  EXPECT_THAT(History(loop_).CyclesAt(0, cost), ElementsAre(testing::Pair(whole, 3)));
+  EXPECT_EQ(History(loop_).CyclesAt(1, cost).at(second), 2);
+}
+
 TEST(TraceTest, AStepReadsBackAsItsPlan) {
   llvm::LLVMContext context;
   const auto plans = ParsePlanFile(Sample("plan-v1.vplan"), "", context);
@@ -122,6 +133,11 @@ TEST(TraceTest, VersionOneSampleOpensAndWritesBack) {
       EXPECT_TRUE(ParsePlan(History(loop).PlanText(step), context).ok());
     }
   }
+}
+
+TEST(TraceTest, TellsADependenceOnce) {
+  const Dependence edge = {{.text = "the store"}, {.text = "the load"}};
+  EXPECT_EQ(Reasons({}, {.dependences = {edge, edge}}).at(0).items.size(), 1U);
 }
 
 TEST(TraceTest, AnyNameSurvives) {
