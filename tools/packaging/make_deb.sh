@@ -25,7 +25,7 @@ cat >$root/DEBIAN/control <<CONTROL
 Package: vplan
 Version: $(sed -n 's/^Version: //p' $root/usr/lib/pkgconfig/vplan.pc)
 Architecture: $(dpkg --print-architecture)
-Maintainer: The VPlan project <vplan@example.invalid>
+Maintainer: The VPlan contributors
 Installed-Size: $(du -sk --apparent-size $root/usr | cut -f1)
 Depends: ${libraries#shlibs:Depends=}, clang-22, lld-22, llvm-22
 Recommends: llvm-22-dev, libabsl-dev
