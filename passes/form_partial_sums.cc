@@ -13,10 +13,6 @@ struct Source {
   bool is_signed;
 };
 
-bool IsExtension(const VPValue* value) {
-  return DefinedBy(value, Opcode::kZExt) || DefinedBy(value, Opcode::kSExt);
-}
-
 // Reads `value` as signed or unsigned, and goes back through the extensions that keep that number.
 Source Strip(VPValue* value, bool is_signed) {
   while (DefinedBy(value, Opcode::kZExt) || (is_signed && DefinedBy(value, Opcode::kSExt))) {
@@ -82,6 +78,8 @@ Term MatchTerm(VPValue* value) {
   return term;
 }
 
+constexpr unsigned kLanesToCountInBytes = 16;
+
 class SumRewriter {
  public:
   SumRewriter(VPLoopPhiRecipe& phi, const Target& target)
@@ -127,6 +125,9 @@ class SumRewriter {
   bool Fit(Term& term) const {
     if (term.bits() >= BitsOf(type_.scalar) || !llvm::isPowerOf2_32(term.bits())) return false;
     const VPType narrow = VPType::Vector(phi_.plan().IntType(term.bits()), loop_.loop().vf);
+    // So few truth values come from wide comparisons, and are best counted at that width.
+    const bool counts = !term.b.value && Term::BitsOf(term.a) <= 1;
+    if (counts && loop_.loop().vf.getKnownMinValue() < kLanesToCountInBytes) return false;
     const bool is_plain = !term.b.value && !term.a.is_signed;
     if (is_plain && target_.Supports(Feature::kSumAbsDiff, narrow))
       term.opcode = Opcode::kSumAbsDiff;

@@ -12,10 +12,6 @@ namespace {
 
 constexpr unsigned kWidths[] = {8, 16, 32};
 
-bool IsExtension(const VPValue* value) {
-  return DefinedBy(value, Opcode::kZExt) || DefinedBy(value, Opcode::kSExt);
-}
-
 // Whether the low bits of the result depend on the low bits of the operands alone.
 bool IsModular(const VPRecipe& recipe) {
   return llvm::is_contained({Opcode::kAdd, Opcode::kSub, Opcode::kMul, Opcode::kAnd, Opcode::kOr,

@@ -48,8 +48,7 @@ class Scheduler {
     for (const Dependence& dependence : dependences_) {
       if (IsBackward(dependence)) cap = std::min(cap, *dependence.distance);
     }
-    uint64_t& max_lanes = loop_.loop().max_lanes;
-    if (cap != kUnbounded) max_lanes = max_lanes == 0 ? cap : std::min(max_lanes, cap);
+    if (cap != kUnbounded) loop_.loop().CapLanes(cap);
     return PassResult::Changed(moves || cap != kUnbounded);
   }
 

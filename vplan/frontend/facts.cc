@@ -79,6 +79,16 @@ uint64_t TripsWithinSmallArray(const llvm::Loop& loop, llvm::ScalarEvolution& ev
   return 0;
 }
 
+// As the rows of a sparse matrix are, and those of a triangle are not.
+bool IsRagged(const llvm::Loop& loop, ScalarEvolution& evolution) {
+  const SCEV* count = evolution.getSymbolicMaxBackedgeTakenCount(&loop);
+  return loop.getParentLoop() && !isa<SCEVCouldNotCompute>(count) &&
+         llvm::SCEVExprContains(count, [&](const SCEV* part) {
+           return isa<llvm::SCEVUnknown>(part) &&
+                  !evolution.isLoopInvariant(part, loop.getParentLoop());
+         });
+}
+
 }  // namespace
 
 Facts::Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values)
@@ -112,6 +122,7 @@ LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
   if (attributes.expected_trips == 0 && attributes.max_trips == 0) {
     attributes.expected_trips = TripsWithinSmallArray(loop, evolution);
   }
+  attributes.ragged = IsRagged(loop, evolution);
   attributes.origin = {OriginOf(*loop.getLoopLatch()->getTerminator()).handle};
   if (const llvm::DebugLoc start = loop.getStartLoc()) {
     attributes.origin.line = start.getLine();

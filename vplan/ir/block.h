@@ -103,15 +103,17 @@ struct LoopAttributes {
   LoopKind kind = LoopKind::kSource;
   llvm::ElementCount vf = llvm::ElementCount::getFixed(1);
   unsigned uf = 1;
-  bool widened = false;    // The canonical induction variable steps by VF x UF, not by 1.
-  bool folded = false;     // A mask covers the last, partial iteration.
-  bool parallel = false;   // The source promises that no memory dependence joins two iterations.
-  uint64_t max_lanes = 0;  // The most iterations that may run in lockstep; 0 for any number.
-  uint64_t max_trips = 0;  // A proven bound on the source loop's iterations, or 0.
+  bool widened = false;   // The canonical induction variable steps by VF x UF, not by 1.
+  bool folded = false;    // A mask covers the last, partial iteration.
+  bool parallel = false;  // The source promises that no memory dependence joins two iterations.
+  bool ragged = false;    // Each iteration of the loop around it gets its trip count from the data.
+  uint64_t max_lanes = 0;       // The most iterations that may run in lockstep; 0 for any number.
+  uint64_t max_trips = 0;       // A proven bound on the source loop's iterations, or 0.
   uint64_t expected_trips = 0;  // From a constant or a profile, or 0.
   Origin origin;
 
   llvm::ElementCount lanes() const { return vf.multiplyCoefficientBy(uf); }
+  void CapLanes(uint64_t cap) { max_lanes = max_lanes == 0 ? cap : std::min(max_lanes, cap); }
 };
 
 class VPRegionBlock final : public VPBlock {

@@ -135,6 +135,9 @@ bool IsZero(const VPValue* value);
 bool IsOne(const VPValue* value);
 bool IsAllOnes(const VPValue* value);
 bool IsPoison(const VPValue* value);
+inline bool IsExtension(const VPValue* value) {
+  return DefinedBy(value, Opcode::kZExt) || DefinedBy(value, Opcode::kSExt);
+}
 
 }  // namespace vplan
 

@@ -118,6 +118,7 @@ void ForEachField(const LoopAttributes&, auto visit) {
   visit("widened", &LoopAttributes::widened);
   visit("folded", &LoopAttributes::folded);
   visit("parallel", &LoopAttributes::parallel);
+  visit("ragged", &LoopAttributes::ragged);
   visit("max-lanes", &LoopAttributes::max_lanes);
   visit("max-trips", &LoopAttributes::max_trips);
   visit("expected-trips", &LoopAttributes::expected_trips);
