@@ -3,13 +3,14 @@
 import contextlib
 import io
 import json
+import re
 import tempfile
 import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
 from testdata.execution.differential import KERNELS
-from tools.bench import bench, candidates, report, timing
+from tools.bench import bench, candidates, operations, report, timing
 from tools.compare import toolchain
 
 SAXPY = KERNELS / "saxpy_may_alias.c"
@@ -71,6 +72,27 @@ class BenchTest(unittest.TestCase):
     def test_no_matching_kernel_is_an_error(self):
         with self.assertRaisesRegex(toolchain.ToolError, "no kernel matches"):
             self.call(bench.main, "--only=^nothing$")
+
+
+class OperationsTest(unittest.TestCase):
+    def figures(self, *arguments):
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            self.assertEqual(operations.main(arguments), 0)
+        return dict(re.findall(r"^\.(\w+) = (.*),$", output.getvalue(), re.MULTILINE))
+
+    def test_asks_llvm_mca_only_what_it_models(self):
+        figures = self.figures("--cpu=znver3")
+        self.assertEqual(figures["float_latency"], "3")
+        self.assertNotIn("gather", figures)
+
+    def test_names_an_unknown_processor(self):
+        with self.assertRaisesRegex(toolchain.ToolError, "abacus"):
+            operations.main(["--cpu=abacus"])
+
+    def test_runs_every_probe_that_the_host_has(self):
+        flags = Path("/proc/cpuinfo").read_text().split()
+        wanted = {probe.field for probe in operations.PROBES if probe.needs in flags}
+        self.assertEqual(set(self.figures()), wanted)
 
 
 if __name__ == "__main__":
