@@ -12,15 +12,18 @@ using llvm::ElementCount;
 
 // More code must promise this much to replace less.
 constexpr double kMinImprovement = 1.02;
+// Parts also fill the gaps in each other's chains, which the model does not see.
+constexpr double kMinUnrollingImprovement = 1.015;
+// The parts of a scan wait for each other, which eats a small gain.
+constexpr double kMinScanImprovement = 1.04;
 // The model knows what peeling costs short loops, but not what it gains long ones.
 constexpr double kMaxPeelingCost = 1.08;
 // A larger body waits less for memory, and one more copy of it costs compile time and space.
 constexpr size_t kMaxPeeledRecipes = 32;
-constexpr double kLatencySlack = 1.1;
-constexpr double kLongerRunGain = 1.1;
-constexpr uint64_t kMaxScalarStoreLanes = 16;
-constexpr unsigned kMaxUf = 4;
-constexpr unsigned kMaxNestUf = 8;
+constexpr double kLatencySlack = 1.7;
+constexpr unsigned kMaxUf = 8;
+// For a loop that has only its counting to spread over the parts, or whose lanes wait for the last.
+constexpr unsigned kMaxPlainUf = 4;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.
 constexpr size_t kMaxUnrolledRecipes = 400;
 
@@ -103,7 +106,7 @@ class Search {
   }
 
   // With so few iterations the tail matters more than the steady state.
-  bool IsShort() const { return Trips() != 0 && Trips() <= 256; }
+  bool IsShort() const { return loop_.loop().ragged || (Trips() != 0 && Trips() <= 256); }
   uint64_t Trips() const {
     return loop_.loop().expected_trips ? loop_.loop().expected_trips : loop_.loop().max_trips;
   }
@@ -130,15 +133,16 @@ class Search {
       unsigned most = std::max(register_bits / narrowest, least);
       while (most > least && (!Allows(most) || (Trips() != 0 && most >= 2 * Trips()))) most /= 2;
       // The widest registers are not always the fastest.
-      const unsigned fewest =
-          std::clamp(std::min(register_bits, 256U) / widest / (IsShort() ? 4 : 1), least, most);
-      for (unsigned vf = std::max(fewest, most / 8); vf <= most; vf *= 2) {
+      unsigned fewest = std::clamp(std::min(register_bits, 256U) / widest / (IsShort() ? 4 : 1),
+                                   std::max(least, most / 8), most);
+      // Vectors that divide the distance of a dependence load what one store wrote.
+      while (fewest > least && loop_.loop().max_lanes % fewest != 0) fewest /= 2;
+      for (unsigned vf = fewest; vf <= most; vf *= 2) {
         vfs.push_back(ElementCount::get(vf, scalable));
       }
       // Whole records fill a register with fewer lanes.
       const unsigned records = std::max(2U, llvm::bit_floor(register_bits / RecordBits(loop_)));
-      if (!scalable && records < std::max(fewest, most / 8))
-        vfs.insert(vfs.begin(), ElementCount::getFixed(records));
+      if (!scalable && records < fewest) vfs.insert(vfs.begin(), ElementCount::getFixed(records));
     };
     if (hints_.scalable != false || options_.scalable) add(machine.scalable_bits, true);
     if (!wants_scalable || vfs.empty()) add(machine.vector_bits, false);
@@ -153,7 +157,7 @@ class Search {
       const Candidate candidate{vf};
       std::optional<PlanCost> cost = Try(candidate);
       if (!cost) continue;
-      if (IsShort() && Trips() % vf.getKnownMinValue() != 0) {
+      if (IsShort() && !loop_.loop().ragged && Trips() % vf.getKnownMinValue() != 0) {
         const std::optional<PlanCost> folded = Try({vf, 1, Tail::kFold});
         if (folded && folded->total < cost->total) cost = folded;
       }
@@ -176,40 +180,42 @@ class Search {
     });
   }
 
+  bool StoresScan() const {
+    auto is_scan = [](const VPLoopPhiRecipe* phi) { return phi->role() == Role::kScan; };
+    return llvm::any_of(loop_.LoopPhis(), is_scan) &&
+           llvm::any_of(RecipesIn(loop_), std::mem_fn(&VPRecipe::MayWrite));
+  }
+
   void ChooseUf(Candidate& main) {
-    const bool is_nest = loop_.num_blocks() > 1;
-    const size_t recipes = RecipesIn(loop_).size();
-    const unsigned most = forced_uf_                              ? forced_uf_
-                          : hints_.optimize_size                  ? 1
-                          : is_nest || CompressesByTable(main.vf) ? kMaxNestUf
-                                                                  : kMaxUf;
     const uint64_t vf = main.vf.getKnownMinValue();
     if (forced_uf_) {
-      for (unsigned uf = most; uf > 1 && main.uf == 1; uf /= 2) {
+      for (unsigned uf = forced_uf_; uf > 1 && main.uf == 1; uf /= 2) {
         if (Allows(vf * uf) && Try({main.vf, uf})) main.uf = uf;
       }
       return;
     }
+    if (hints_.optimize_size) return;
+    const bool has_fixed_cost = loop_.num_blocks() > 1 || CompressesByTable(main.vf);
+    const size_t recipes = RecipesIn(loop_).size();
+    const bool diverges = llvm::any_of(
+        RecipesIn(loop_), [](const VPRecipe* recipe) { return recipe->Is(Opcode::kAny); });
     // A loop whose latency is close to its throughput has no slack, and reaches neither.
+    auto waits = [](const PlanCost& cost) {
+      return kLatencySlack * cost.latency > cost.throughput;
+    };
     auto cycles = [](const PlanCost& cost) {
       return std::max(cost.throughput, kLatencySlack * cost.latency) + cost.penalties;
     };
-    double best = cycles(*Try(main));
-    // Scalar stores commit faster in longer runs, which the model does not see.
-    if (llvm::any_of(RecipesIn(*plans_[last_tried_]->VectorLoops().front()),
-                     [](const VPRecipe* recipe) {
-                       return recipe->MayWrite() && recipe->form() == Form::kLanes &&
-                              recipe->parent()->parent()->IsLoop();
-                     }) &&
-        vf <= kMaxScalarStoreLanes / 2) {
-      best *= kLongerRunGain;
-    }
-    for (unsigned uf = 2; uf <= most && Allows(vf * uf) && recipes * uf <= kMaxUnrolledRecipes;
-         uf *= 2) {
-      if (Trips() != 0 && vf * uf > Trips()) break;
+    const double least_gain = StoresScan() ? kMinScanImprovement : kMinUnrollingImprovement;
+    PlanCost best = *Try(main);
+    for (unsigned uf = 2;
+         uf <= (!diverges && (has_fixed_cost || waits(best)) ? kMaxUf : kMaxPlainUf); uf *= 2) {
+      if (!Allows(vf * uf) || recipes * uf > kMaxUnrolledRecipes ||
+          (Trips() != 0 && vf * uf > Trips()))
+        break;
       const std::optional<PlanCost> cost = Try({main.vf, uf});
-      if (!cost || cycles(*cost) * kMinImprovement >= best) break;
-      best = cycles(*cost);
+      if (!cost || cycles(*cost) * least_gain >= cycles(best)) break;
+      best = *cost;
       main.uf = uf;
     }
   }
@@ -227,7 +233,7 @@ class Search {
     if (tail == Tail::kOverlap)
       return {{main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 16U))},
               {main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 8U))}};
-    const unsigned width = std::min({middle, vf, lanes / 2, 8U});
+    const unsigned width = std::min({middle, vf, lanes / 2, loop_.loop().ragged ? 4U : 8U});
     if (width < 2) return {};
     return {{main.vf, main.uf, tail, ElementCount::getFixed(width)}};
   }
@@ -277,11 +283,10 @@ class Search {
     const bool steps_back = consider(Tail::kOverlap);
     if (hints_.fold_tail != false && (has_masks || !steps_back) &&
         (has_masks || ElementBits(loop_).first >= 32)) {
-      // A load cannot take its value from a masked store, which a near dependence would need.
-      if (main.uf == 1 && loop_.loop().max_lanes == 0) consider(Tail::kFold);
+      if (main.uf == 1) consider(Tail::kFold);
       consider(Tail::kFoldedEpilogue);
     }
-    if (!steps_back) consider(Tail::kEpilogue);
+    if (!steps_back || loop_.loop().ragged) consider(Tail::kEpilogue);
   }
 
   const VPlan& prepared_;

@@ -9,8 +9,8 @@
 namespace vplan {
 namespace {
 
-// Inner loops that gain this much are seldom beaten, so the loop around them is
-// not planned.
+// Inner loops that gain this much, and do not pay for combining their lanes each time they end, are
+// seldom beaten. The loop around them is not planned.
 constexpr double kGoodGain = 2;
 // How much an inner loop of unknown length weighs against the code around it.
 constexpr double kAssumedTrips = 64;
@@ -21,7 +21,8 @@ struct Summary {
   double scalar_work = 0;  // Instructions run.
   double chosen_work = 0;  // The same, each divided by the gain of the loop that vectorizes it.
   bool vectorized = false;
-  bool left_scalar = false;  // Some innermost loop is.
+  bool left_scalar = false;     // Some innermost loop is.
+  bool combines_lanes = false;  // Some vector loop does, for a result.
   bool pragma_honoured = false;
   bool pragma_disables = false;
   bool done_before = false;  // One is the work of a vectorizer.
@@ -34,6 +35,7 @@ struct Summary {
     chosen_work += other.chosen_work;
     vectorized |= other.vectorized;
     left_scalar |= other.left_scalar;
+    combines_lanes |= other.combines_lanes;
     pragma_honoured |= other.pragma_honoured;
     pragma_disables |= other.pragma_disables;
     done_before |= other.done_before;
@@ -121,6 +123,9 @@ class NestPlanner {
       body.chosen_work = body.scalar_work / attempt.report().gain;
       body.vectorized = true;
       body.left_scalar = false;
+      body.combines_lanes =
+          llvm::any_of(RecipesIn(attempt.plan()->root()),
+                       [](const VPRecipe* recipe) { return recipe->Is(Opcode::kReduce); });
       body.pragma_honoured = has_pragma;
     } else if (loop.isInnermost()) {
       body.left_scalar = true;
@@ -148,7 +153,7 @@ class NestPlanner {
       if (body.pragma_disables) {
         return attempt.Decline({"a pragma disables the vectorization of a loop inside it"});
       }
-      if (!body.left_scalar && body.gain() >= kGoodGain) {
+      if (!body.left_scalar && !body.combines_lanes && body.gain() >= kGoodGain) {
         return attempt.Yield("vectorizing " + inner + " already gains " + inner_gain);
       }
       if (body.instructions > kMaxUnaskedNestInstructions) {

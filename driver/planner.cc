@@ -12,7 +12,7 @@ namespace {
 // The model is not exact, so a plan must promise this much to replace the scalar loop.
 constexpr double kMinGain = 1.1;
 // It does not see that an indirect update waits for an earlier one to the same place.
-constexpr double kMinIndirectGain = 1.3;
+constexpr double kMinIndirectGain = 1.2;
 constexpr const char* kIndirectUpdate = "indirect update";
 llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage) {
   auto before = [&](Stage limit) {

@@ -16,8 +16,9 @@ constexpr double kOverlappedLatency = 16;
 constexpr unsigned kMaxBreakEven = 64;
 // So many iterations of a scalar loop gain nothing from being unrolled.
 constexpr uint64_t kRolledTrips = 12;
-// A peeled stage runs before a main loop of about so many vectors.
-constexpr uint64_t kVectorsToPeel = 24;
+// Where the trip count comes from the data, a predictor misses the end of the loop the more often,
+// the more branches there are. This is the cost of each of the first few.
+constexpr double kRaggedBranch = 1.5;
 
 struct TripCount {
   uint64_t trips;
@@ -29,12 +30,16 @@ struct TripCount {
 constexpr TripCount kUnknownTrips[] = {{7, 0.05},  {13, 0.08},  {22, 0.1},   {31, 0.08}, {45, 0.07},
                                        {90, 0.07}, {299, 0.15}, {1501, 0.2}, {8214, 0.2}};
 
+// Most rows of a sparse matrix, and most strings in a list, are shorter still.
+constexpr TripCount kRaggedTrips[] = {{2, 0.1},  {3, 0.1},  {5, 0.15}, {6, 0.15}, {9, 0.1},
+                                      {14, 0.1}, {23, 0.1}, {75, 0.1}, {301, 0.1}};
+
 // The geometric mean of the cycles per iteration.
 double Expect(const LoopAttributes& loop, llvm::function_ref<double(uint64_t)> cycles) {
   if (loop.expected_trips)
     return cycles(loop.expected_trips) / static_cast<double>(loop.expected_trips);
   double sum = 0;
-  for (auto [trips, weight] : kUnknownTrips) {
+  for (auto [trips, weight] : loop.ragged ? kRaggedTrips : kUnknownTrips) {
     if (loop.max_trips) trips = std::min(trips, loop.max_trips);
     sum += weight * std::log(cycles(trips) / static_cast<double>(trips));
   }
@@ -73,28 +78,45 @@ double AssistCycles(const VPRegionBlock& loop) {
   return may_assist ? kExpectedCycles : 0;
 }
 
-double ScalarCycles(uint64_t trips, const PlanCost& scalar) {
-  const double rolled = static_cast<double>(std::min(trips, kRolledTrips)) * scalar.unrolling_gain;
-  const auto count = static_cast<double>(trips);
-  const double busy =
-      std::max(count * scalar.throughput, count * scalar.latency - kOverlappedLatency);
-  return trips ? kLoopOverhead + rolled + busy + count * scalar.penalties : 0;
-}
+// The cycles that a plan takes for a trip count.
+class Timeline {
+ public:
+  Timeline(const LoopAttributes& loop, const PlanCost& scalar)
+      : branch_(loop.ragged ? kRaggedBranch : 0), scalar_(scalar) {}
 
-double VectorCycles(uint64_t trips, llvm::ArrayRef<StageCost> stages, const PlanCost& scalar) {
-  if (!stages.back().folded && trips < stages.back().lanes) return ScalarCycles(trips, scalar);
-  double cycles = 0;
-  for (const StageCost& stage : stages) {
-    cycles += stage.check;
-    const bool rounds_up = stage.folded || stage.steps_back;
-    const uint64_t count = rounds_up ? llvm::divideCeil(trips, stage.lanes) : trips / stage.lanes;
-    if (stage.peels && count >= kVectorsToPeel) cycles += stage.around + stage.iteration;
-    if (count == 0 || stage.peels) continue;
-    cycles += stage.around + static_cast<double>(count) * stage.iteration;
-    trips -= std::min(trips, count * stage.lanes);
+  double Scalar(uint64_t trips) const {
+    const auto count = static_cast<double>(trips);
+    const double busy =
+        std::max(count * scalar_.throughput, count * scalar_.latency - kOverlappedLatency);
+    return trips ? kLoopOverhead + Rolled(trips) * (scalar_.unrolling_gain + branch_) + busy +
+                       count * scalar_.penalties
+                 : 0;
   }
-  return cycles + ScalarCycles(trips, scalar);
-}
+
+  double Vector(uint64_t trips, llvm::ArrayRef<StageCost> stages) const {
+    if (!stages.back().folded && trips < stages.back().lanes) return Scalar(trips);
+    double cycles = 0;
+    for (const StageCost& stage : stages) {
+      cycles += stage.check + (&stage == stages.begin() ? 0 : branch_);
+      const bool rounds_up = stage.folded || stage.steps_back;
+      const uint64_t count = rounds_up ? llvm::divideCeil(trips, stage.lanes) : trips / stage.lanes;
+      if (stage.peels && count >= kVectorsToPeel) cycles += stage.around + stage.iteration;
+      if (count == 0 || stage.peels) continue;
+      cycles +=
+          stage.around + static_cast<double>(count) * stage.iteration + Rolled(count) * branch_;
+      trips -= std::min(trips, count * stage.lanes);
+    }
+    return cycles + Scalar(trips);
+  }
+
+ private:
+  static double Rolled(uint64_t trips) {
+    return static_cast<double>(std::min(trips, kRolledTrips));
+  }
+
+  const double branch_;
+  const PlanCost& scalar_;
+};
 
 }  // namespace
 
@@ -111,8 +133,9 @@ PlanCost PriceScalarPlan(const VPlan& plan, const Target& target) {
   const auto loops = plan.Loops(LoopKind::kSource);
   if (loops.empty()) return {};
   PlanCost cost = PriceIteration(*loops.front(), target);
+  const Timeline timeline(loops.front()->loop(), cost);
   cost.total =
-      Expect(loops.front()->loop(), [&](uint64_t trips) { return ScalarCycles(trips, cost); });
+      Expect(loops.front()->loop(), [&](uint64_t trips) { return timeline.Scalar(trips); });
   return cost;
 }
 
@@ -150,14 +173,14 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
   }
 
   const double entry = 2 / target.machine().issue_width;
+  const Timeline timeline(main.loop(), scalar);
   const uint64_t known = main.loop().expected_trips;
   for (unsigned trips = 1; trips < kMaxBreakEven && !known; ++trips) {
-    if (VectorCycles(trips, stages, scalar) > ScalarCycles(trips, scalar))
-      cost.min_trips = trips + 1;
+    if (timeline.Vector(trips, stages) > timeline.Scalar(trips)) cost.min_trips = trips + 1;
   }
   cost.total = Expect(main.loop(), [&](uint64_t trips) {
-    return entry + (trips < cost.min_trips ? ScalarCycles(trips, scalar)
-                                           : VectorCycles(trips, stages, scalar));
+    return entry +
+           (trips < cost.min_trips ? timeline.Scalar(trips) : timeline.Vector(trips, stages));
   });
   const double lanes = target.ExpectedLanes(main.loop().lanes());
   cost.throughput /= lanes;

@@ -8,6 +8,9 @@
 
 namespace vplan {
 
+// Peeling pays only before this many vectors.
+inline constexpr uint64_t kVectorsToPeel = 24;
+
 // The price of a plan in cycles. The three parts of an iteration are those of the plan's main
 // loop, divided by its lanes: they are per iteration of the source loop.
 struct PlanCost {

@@ -16,18 +16,27 @@ constexpr double kMissRate = 0.06;
 // The cycles of a child loop's latency that overlap with the next time that it runs.
 constexpr double kWindow = 40;
 
+// What a load waits for a recent store, beyond its own latency.
+constexpr double kForwarding = 1;
+constexpr double kFailedForwarding = 16;
+
 // What a taken branch costs the front end, beyond its operations.
 constexpr double kBackEdge = 0.4;
 // The parts of a processor never overlap perfectly: so much of the others adds to the busiest.
 constexpr double kContention = 0.12;
 constexpr size_t kSmallLoop = 30;
+constexpr double kStreamChange = 0.6;
+
+bool Diverges(const VPRegionBlock& child) {
+  const VPRecipe* negation = DefinedBy(child.exiting()->terminator()->operand(0), Opcode::kNot);
+  return negation && DefinedBy(negation->operand(0), Opcode::kAny);
+}
 
 double TripsOf(const VPRegionBlock& child) {
   const LoopAttributes& loop = child.loop();
   double trips = loop.expected_trips ? static_cast<double>(loop.expected_trips) : kChildTrips;
   if (loop.max_trips) trips = std::min(trips, static_cast<double>(loop.max_trips));
-  const VPRecipe* negation = DefinedBy(child.exiting()->terminator()->operand(0), Opcode::kNot);
-  return negation && DefinedBy(negation->operand(0), Opcode::kAny) ? trips * kDivergence : trips;
+  return Diverges(child) ? trips * kDivergence : trips;
 }
 
 // The chance that `block` goes on to its successor `index`.
@@ -50,12 +59,40 @@ double ChanceOf(const VPBlock& block, unsigned index) {
   return index == 0 ? taken : 1 - taken;
 }
 
+// A pointer as another one plus a constant.
+std::pair<const VPValue*, uint64_t> SplitOffset(const VPValue* pointer) {
+  uint64_t offset = 0;
+  while (DefinedBy(pointer, Opcode::kGep) && AsInteger(pointer->def()->operand(1))) {
+    offset +=
+        AsInteger(pointer->def()->operand(1))->getZExtValue() * pointer->def()->Get(Attr::kScale);
+    pointer = pointer->def()->operand(0);
+  }
+  return {pointer, offset};
+}
+
+// The induction from which an access lies a constant away, or null.
+const VPInductionRecipe* WalkOf(const VPRecipe& access) {
+  return DefinedBy<VPInductionRecipe>(SplitOffset(cast<VPMemoryRecipe>(access).address()).first);
+}
+
+// Whether `load` reads what `store` wrote so many iterations of the source earlier.
+bool Follows(const VPRecipe& load, const VPRecipe& store, uint64_t iterations) {
+  const VPInductionRecipe* from = WalkOf(store);
+  const VPInductionRecipe* to = WalkOf(load);
+  if (!from || !to || from->step() != to->step() || !AsInteger(to->step())) return false;
+  const auto [store_base, store_offset] = SplitOffset(from->start());
+  const auto [load_base, load_offset] = SplitOffset(to->start());
+  return store_base == load_base &&
+         store_offset - load_offset == iterations * AsInteger(to->step())->getZExtValue();
+}
+
 class LoopPricer {
  public:
   LoopPricer(const VPRegionBlock& loop, const Target& target) : loop_(loop), target_(target) {}
 
   PlanCost Run() {
     AddRegion(loop_, 1);
+
     // LLVM unrolls a small scalar loop, which then pays for its counting and branch less often.
     const bool is_unrolled = !IsWidened() && loop_.num_blocks() == 1 && body_.size() < kSmallLoop &&
                              DefinedBy(loop_.exiting()->terminator()->operand(0), Opcode::kCounted);
@@ -72,14 +109,17 @@ class LoopPricer {
     }
     cost_.memory_bound = work_.memory >= 0.7 * work_.Throughput();
     cost_.latency = CarriedLatency();
-    cost_.penalties += Spills();
+    cost_.penalties += Spills() + StreamChanges() +
+                       std::max(0.0, MemoryLatency() - std::max(cost_.throughput, cost_.latency));
     // A child runs by itself, so its time adds to that of the rest.
     for (const auto& [child, frequency] : children_) {
       const PlanCost inner = LoopPricer(*child, target_).Run();
       const double trips = TripsOf(*child);
       cost_.throughput += frequency * trips * inner.throughput;
       cost_.latency += frequency * std::max(0.0, trips * inner.latency - kWindow);
-      cost_.penalties += frequency * (trips * inner.penalties + 2);
+      // When the last lane leaves is anybody's guess.
+      const double exit = Diverges(*child) ? target_.machine().misprediction : 2;
+      cost_.penalties += frequency * (trips * inner.penalties + exit);
       for (const auto& [id, cycles] : inner.recipes) cost_.recipes[id] = frequency * trips * cycles;
     }
     return cost_;
@@ -139,6 +179,20 @@ class LoopPricer {
     }
   }
 
+  // Stores commit fastest in long runs to one cache line. Each change to another array has a
+  // price, however many parts or lanes follow.
+  double StreamChanges() const {
+    int runs = 0;
+    const VPRecipe* last = nullptr;
+    for (const auto& [recipe, latency] : body_) {
+      const VPRecipe* walk = recipe->MayWrite() ? WalkOf(*recipe) : nullptr;
+      if (!walk) continue;
+      runs += walk != last;
+      last = walk;
+    }
+    return runs > 1 ? runs * kStreamChange : 0;
+  }
+
   // Runs a few iterations with unlimited ports, and sees how fast the slowest phi falls behind.
   double CarriedLatency() const {
     constexpr int kWarmUp = 2;
@@ -171,6 +225,32 @@ class LoopPricer {
     for (auto [before, after] : llvm::zip(warm, now))
       slowest = std::max(slowest, (after - before) / kMeasured);
     return slowest;
+  }
+
+  // A dependence through memory is a chain too. A load takes its value straight from a store of the
+  // same vector; if it straddles two, or the store has a mask, it waits for the cache.
+  double MemoryLatency() const {
+    const LoopAttributes& loop = loop_.loop();
+    if (!loop.widened || loop.max_lanes == 0) return 0;
+    llvm::DenseMap<const VPRecipe*, double> since_load;
+    double longest = 0;
+    const double vf = target_.ExpectedLanes(loop.vf);
+    for (const auto& [recipe, latency] : body_) {
+      double start = 0;
+      for (const VPValue* operand : recipe->operands())
+        start = std::max(start, since_load.lookup(operand->def()));
+      since_load[recipe] = start > 0 || recipe->MayRead() ? start + latency : 0;
+      auto follows = [&](const auto& other) {
+        return other.first->MayRead() && Follows(*other.first, *recipe, loop.max_lanes);
+      };
+      if (!recipe->MayWrite() || recipe->form() != Form::kVector || llvm::none_of(body_, follows))
+        continue;
+      // LLVM joins parts that do not fill a small register.
+      const double width = std::clamp(128.0 / recipe->operand(0)->bits(), vf, vf * loop.uf);
+      const bool forwards = !recipe->mask() && std::fmod(loop.max_lanes, width) == 0;
+      longest = std::max(longest, start + (forwards ? kForwarding : kFailedForwarding));
+    }
+    return longest * loop.uf / std::max(1.0, std::floor(static_cast<double>(loop.max_lanes) / vf));
   }
 
   double Registers(const VPValue* value) const {

@@ -1,15 +1,11 @@
 #include "vplan/target/llvm_target.h"
 
 #include <cmath>
-#include <limits>
 #include <map>
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/TargetParser/Triple.h"
 #include "vplan/target/llvm_costs.h"
-#include "vplan/target/tuning.h"
+#include "vplan/target/llvm_machine.h"
 
 namespace vplan {
 namespace {
@@ -17,69 +13,10 @@ namespace {
 using TTI = llvm::TargetTransformInfo;
 
 constexpr double kLoadLatency = 5;
-constexpr double kImpossible = std::numeric_limits<double>::infinity();
 
-class LlvmTarget final : public Target {
+class LlvmTarget final : public LlvmMachine {
  public:
-  LlvmTarget(const TTI& tti, const PlanInfo& info)
-      : tti_(tti), triple_(info.triple), tuning_(TuningFor(info.triple, info.cpu)) {
-    for (const llvm::StringRef feature : llvm::split(info.features, ',')) {
-      if (feature.starts_with("+")) features_.insert(feature.drop_front());
-    }
-    machine_.vector_registers = tti.getNumberOfRegisters(tti.getRegisterClassForType(true));
-    machine_.scalar_registers = tti.getNumberOfRegisters(tti.getRegisterClassForType(false));
-    if (machine_.vector_registers > 0) {
-      machine_.vector_bits = tti.getRegisterBitWidth(TTI::RGK_FixedWidthVector).getFixedValue();
-    }
-    if (tti.supportsScalableVectors()) {
-      machine_.scalable_bits = tti.getRegisterBitWidth(TTI::RGK_ScalableVector).getKnownMinValue();
-      machine_.vscale = tti.getVScaleForTuning().value_or(1);
-    }
-    machine_.mask_registers = Has("avx512vl") || machine_.scalable_bits > 0;
-    machine_.issue_width = tuning_.issue_width;
-  }
-
-  const Machine& machine() const override { return machine_; }
-
-  bool Supports(Feature feature, const VPType& type) const override {
-    const unsigned bits = BitsOf(type.scalar);
-    const llvm::Align align(llvm::PowerOf2Ceil(BytesOf(type.scalar)));
-    auto* vector = llvm::VectorType::get(type.scalar, type.lanes);
-    const bool is_fixed = !type.lanes.isScalable();
-    switch (feature) {
-      case Feature::kVectorType:
-        if (is_fixed) return true;
-        // SVE has no vector of one lane per granule.
-        if (triple_.isAArch64() && type.lanes.getKnownMinValue() == 1) return false;
-        return bits == 1 || tti_.isElementTypeLegalForScalableVector(type.scalar);
-      case Feature::kMaskedLoad:
-        return tti_.isLegalMaskedLoad(vector, align, 0);
-      case Feature::kMaskedStore:
-        return tti_.isLegalMaskedStore(vector, align, 0);
-      case Feature::kGather:
-        return tti_.isLegalMaskedGather(vector, align) &&
-               !tti_.forceScalarizeMaskedGather(vector, align);
-      case Feature::kScatter:
-        return tti_.isLegalMaskedScatter(vector, align) &&
-               !tti_.forceScalarizeMaskedScatter(vector, align);
-      case Feature::kLaneMask:
-        return !is_fixed;
-      case Feature::kDot:
-        if (triple_.isX86()) return bits == 8 || bits == 16;
-        return triple_.isAArch64() && bits == 8 && (Has("dotprod") || !is_fixed);
-      case Feature::kSumAbsDiff:
-        return bits == 8 &&
-               (triple_.isX86() || (triple_.isAArch64() && Supports(Feature::kDot, type)));
-      case Feature::kPermute:
-        return is_fixed && TablePieces(type) <= 4;
-      case Feature::kReadAhead:
-        if (machine_.vector_bits == 0) return false;
-        return is_fixed && (triple_.isX86() || triple_.isAArch64() || triple_.isRISCV());
-      case Feature::kCompress:
-        return tti_.isLegalMaskedCompressStore(vector, align);
-    }
-    return false;
-  }
+  using LlvmMachine::LlvmMachine;
 
   Price PriceOf(const VPRecipe& recipe) const override {
     for (const VPValue* result : recipe.results()) {
@@ -98,24 +35,21 @@ class LlvmTarget final : public Target {
   }
 
  private:
-  bool Has(llvm::StringRef feature) const { return features_.contains(feature); }
-
-  // How many shuffles it takes to look through a table.
-  double TablePieces(const VPType& table) const {
-    const unsigned bits = BitsOf(table.scalar);
-    double reach = Has("ssse3") ? 128 : triple_.isAArch64() ? 512 : 0;
-    if (bits >= 32 && Has("avx2")) reach = 256;
-    if (Has(bits == 8 ? "avx512vbmi" : "avx512bw")) reach = machine_.vector_bits;
-    return reach == 0 ? kImpossible : std::ceil(bits * table.lanes.getKnownMinValue() / reach);
-  }
-
   // Whether x86 gets `value`, an extended field, by a shift and a mask of whole records.
   bool IsFieldInPlace(const VPValue* value) const {
     const VPRecipe* extension = DefinedBy(value, Opcode::kZExt);
     const VPRecipe* group =
         extension ? DefinedBy(extension->operand(0), Opcode::kLoadGroup) : nullptr;
-    return triple_.isX86() && group && Registers(value) == 1 &&
+    return triple().isX86() && group && Registers(value) == 1 &&
            group->Get(Attr::kFactor) * group->result()->bits() == value->bits();
+  }
+
+  // x86 without mask registers has no way to shuffle a mask of more than 32 lanes.
+  bool IsAssembledByBits(const VPValue* mask) const {
+    const VPRecipe* whole = DefinedBy(mask, Opcode::kConcat);
+    return triple().isX86() && !machine().mask_registers && mask->bits() == 1 &&
+           ExpectedLanes(mask->type().lanes) > 32 &&
+           DefinedBy(whole ? whole->operand(0) : mask, Opcode::kShuffle);
   }
 
   double LanesOf(const VPRecipe& recipe) const {
@@ -128,40 +62,20 @@ class LlvmTarget final : public Target {
     return lanes;
   }
 
-  double BitsIn(const VPValue* value) const {
-    // A mask without a register of its own takes the width of what was compared.
-    const bool is_wide_mask = value->bits() == 1 && !machine_.mask_registers;
-    const VPRecipe* def = value->def();
-    for (int depth = 0; is_wide_mask && depth < 8 && def && def->Has(kElementwise); ++depth) {
-      if (def->operand(0)->bits() > 1) return BitsIn(def->operand(0));
-      def = def->operand(0)->def();
-    }
-    return ExpectedLanes(value->type().lanes) * (is_wide_mask ? 8 : value->bits());
-  }
-
-  double RegisterBits(const VPValue* value) const {
-    return value->type().lanes.isScalable() ? machine_.scalable_bits * machine_.vscale
-                                            : std::max(machine_.vector_bits, 64U);
-  }
-
-  double Registers(const VPValue* value) const {
-    return std::ceil(BitsIn(value) / RegisterBits(value));
-  }
-
   Price Scalar(double operations, double latency = 1) const {
-    return {.issue = operations / tuning_.issue_width, .latency = latency};
+    return {.issue = operations / tuning().issue_width, .latency = latency};
   }
 
   Price Vector(double operations, const VPValue* like, double latency = 1) const {
-    const bool is_wide = triple_.isX86() && std::min(BitsIn(like), RegisterBits(like)) > 256;
+    const bool is_wide = triple().isX86() && std::min(BitsIn(like), RegisterBits(like)) > 256;
     Price price = Scalar(operations, latency);
-    price.vector = operations / (is_wide ? tuning_.wide_vector_ports : tuning_.vector_ports);
+    price.vector = operations / (is_wide ? tuning().wide_vector_ports : tuning().vector_ports);
     return price;
   }
 
   Price Shuffles(double operations, const VPValue* like) const {
     Price price = Vector(operations, like, 3);
-    price.shuffle = operations / tuning_.shuffle_ports;
+    price.shuffle = operations / tuning().shuffle_ports;
     return price;
   }
 
@@ -170,7 +84,7 @@ class LlvmTarget final : public Target {
   std::optional<double> X86ShuffleSteps(const VPRecipe& recipe) const {
     const VPValue* source = recipe.operand(0);
     const unsigned bits = source->bits();
-    if (!triple_.isX86() || !Has("ssse3") || bits < 8 || bits > 64 ||
+    if (!triple().isX86() || !Has("ssse3") || bits < 8 || bits > 64 ||
         source->type() != recipe.result()->type()) {
       return std::nullopt;
     }
@@ -208,7 +122,7 @@ class LlvmTarget final : public Target {
     llvm::for_each(recipe.results(), describe);
     llvm::append_range(key, recipe.list());
     auto [entry, is_new] = llvm_costs_.try_emplace(std::move(key));
-    if (is_new) entry->second = LlvmCostOf(recipe, tti_);
+    if (is_new) entry->second = LlvmCostOf(recipe, tti());
     return entry->second;
   }
 
@@ -217,19 +131,19 @@ class LlvmTarget final : public Target {
     const double bits = result->type().IsVector() ? BitsIn(result) : 128;
     Price price = Scalar(std::ceil(bits / RegisterBits(result)), result->bits() > 32 ? 15 : 12);
     price.divider =
-        tuning_.float_division == 0
+        tuning().float_division == 0
             ? std::max(LlvmCost(recipe), bits / 64)
-            : tuning_.float_division * std::max(bits / 128, 1.0) * (result->bits() > 32 ? 1.5 : 1);
+            : tuning().float_division * std::max(bits / 128, 1.0) * (result->bits() > 32 ? 1.5 : 1);
     return price;
   }
 
   Price IntegerDivision(const VPRecipe& recipe) const {
     const VPValue* result = recipe.result();
-    if (tuning_.integer_division == 0) {
+    if (tuning().integer_division == 0) {
       return Scalar(1, 12) + Price{.divider = 4 * LlvmCost(recipe)};
     }
     Price one = Scalar(4, 16) +
-                Price{.divider = tuning_.integer_division * (result->bits() > 32 ? 1.7 : 1)};
+                Price{.divider = tuning().integer_division * (result->bits() > 32 ? 1.7 : 1)};
     if (!result->type().IsVector()) return one;
     return (one + Shuffles(4, result)) * ExpectedLanes(result->type().lanes);
   }
@@ -273,10 +187,13 @@ class LlvmTarget final : public Target {
 
     const bool is_move = recipe.Is(Opcode::kSelect) || recipe.Is(Opcode::kFNeg) ||
                          intrinsic == llvm::Intrinsic::fabs;
-    double latency = is_float && !is_move ? tuning_.float_latency : 1;
+    double latency = is_float && !is_move ? tuning().float_latency : 1;
     if (recipe.Is(Opcode::kMul)) latency = !is_vector ? 3 : result->bits() <= 16 ? 5 : 10;
     if (recipe.Is(Opcode::kFCmp)) latency = 3;
-    const double cost = std::max(LlvmCost(recipe), 0.1);
+    double cost = std::max(LlvmCost(recipe), 0.1);
+    // LLVM counts `pmulld` as up to four operations, and no processor needs more than two.
+    if (is_vector && recipe.Is(Opcode::kMul) && result->bits() == 32 && Has("avx2"))
+      cost = std::min(cost, 2 * Registers(result));
     if (!is_vector) {
       const bool uses_vector_unit =
           is_float || recipe.operand(0)->scalar_type()->isFloatingPointTy();
@@ -286,10 +203,10 @@ class LlvmTarget final : public Target {
     const bool resizes = recipe.Has(kCast) && recipe.operand(0)->bits() != result->bits() &&
                          recipe.operand(0)->bits() > 1;
     const double registers = Registers(recipe.operand(0));
-    if (resizes && recipe.Is(Opcode::kTrunc) && registers > 1 && triple_.isX86() && Has("sse4.1") &&
-        !machine_.mask_registers) {
+    if (resizes && recipe.Is(Opcode::kTrunc) && registers > 1 && triple().isX86() &&
+        Has("sse4.1") && !machine().mask_registers) {
       // Each register is masked; packs join them, and the halves of the result are put in order.
-      const double packs = registers + (BitsIn(result) < machine_.vector_bits ? 1 : 0);
+      const double packs = registers + (BitsIn(result) < machine().vector_bits ? 1 : 0);
       return Shuffles(packs, result) + Vector(registers, result);
     }
     if (resizes && IsFieldInPlace(result)) return Vector(1.5, result);
@@ -299,7 +216,7 @@ class LlvmTarget final : public Target {
                            !recipe.Is(Opcode::kAShr);
     Price price = Vector(cost, result->bits() == 1 ? recipe.operand(0) : result, latency);
     if (!is_simple) price.vector = std::max(price.vector, cost / 2.5);
-    if (recipe.Is(Opcode::kSelect) && !machine_.mask_registers && triple_.isX86())
+    if (recipe.Is(Opcode::kSelect) && !machine().mask_registers && triple().isX86())
       price = price * 1.5;
     return price;
   }
@@ -307,7 +224,7 @@ class LlvmTarget final : public Target {
   Price Accesses(const VPMemoryRecipe& recipe, double count) const {
     Price price =
         Scalar(recipe.MayRead() ? 0.7 * count : count, recipe.MayRead() ? kLoadLatency : 1);
-    price.memory = count * (recipe.MayRead() ? tuning_.load : tuning_.store);
+    price.memory = count * (recipe.MayRead() ? tuning().load : tuning().store);
     return price;
   }
 
@@ -316,10 +233,13 @@ class LlvmTarget final : public Target {
     const double register_bits = RegisterBits(recipe.data());
     const double count = std::ceil(bits / register_bits);
     Price price = Accesses(recipe, count);
-    price.memory *= 1 + std::pow(std::min(bits, register_bits) / 512, 2) * 0.9;
-    if (masked && !machine_.mask_registers) {
+    const double straddling = masked && recipe.MayWrite() ? 3 : 0.9;
+    price.memory *= 1 + std::pow(std::min(bits, register_bits) / 512, 2) * straddling;
+    if (masked && !machine().mask_registers) {
       price += Vector(2 * count, recipe.data());
-      if (recipe.MayWrite()) price.memory = std::max(price.memory, count * tuning_.masked_store);
+      if (recipe.MayWrite()) price.memory = std::max(price.memory, count * tuning().masked_store);
+    } else if (masked && triple().isX86()) {
+      price += Vector(count, recipe.data(), 0);
     }
     return price;
   }
@@ -340,7 +260,7 @@ class LlvmTarget final : public Target {
     if (stays_in_place) return WideAccesses(recipe, bits, masked);
     // LLVM's tables for x86 price most shapes as a scalar access per element.
     const double bound =
-        triple_.isX86() && Has("ssse3")
+        triple().isX86() && Has("ssse3")
             ? fields * registers * (data->bits() < 32 && !Has("avx512vbmi") ? 1.5 : 1) +
                   (recipe.mask() ? registers : 0)
             : kImpossible;
@@ -348,7 +268,7 @@ class LlvmTarget final : public Target {
                                        std::max(bound, fields * Registers(data)));
     // x86 spreads a mask over the fields of its records almost bit by bit.
     const Price spreading =
-        Scalar(triple_.isX86() && recipe.mask() ? factor * LanesOf(recipe) : 0, 0);
+        Scalar(triple().isX86() && recipe.mask() ? factor * LanesOf(recipe) : 0, 0);
     return WideAccesses(recipe, bits, masked) + Shuffles(shuffles, data) + spreading;
   }
 
@@ -358,15 +278,15 @@ class LlvmTarget final : public Target {
       return WideAccesses(recipe, BitsIn(data), true) + Shuffles(2 * Registers(data), data) +
              Scalar(3 * Registers(data));
     }
-    if (data->type().lanes.isScalable() || triple_.isRISCV()) return Scalar(LlvmCost(recipe));
+    if (data->type().lanes.isScalable() || triple().isRISCV()) return Scalar(LlvmCost(recipe));
     const double lanes = LanesOf(recipe);
     // A loop over the lanes that are on, whose end is hard to predict.
-    if (!recipe.history() || !(Has("ssse3") || triple_.isAArch64())) return Scalar(4 * lanes + 30);
+    if (!recipe.history() || !(Has("ssse3") || triple().isAArch64())) return Scalar(4 * lanes + 30);
     // A row of a table and a shuffle for each piece.
     const double piece_bits = data->bits() >= 32 && Has("avx2") ? 256 : 128;
     const double pieces = std::ceil(std::max(lanes / 8, BitsIn(data) / piece_bits));
     Price price =
-        (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple_.isX86() ? 4 : 9)) * pieces +
+        (Accesses(recipe, 1) + Shuffles(2, data) + Scalar(triple().isX86() ? 4 : 9)) * pieces +
         Scalar(3);
     // To save its history, a store waits until the previous one has reached the cache.
     if (recipe.MayWrite()) price.divider = 18;
@@ -382,7 +302,7 @@ class LlvmTarget final : public Target {
         return GroupPrice(recipe);
       case Opcode::kGather:
       case Opcode::kScatter: {
-        const double per_lane = recipe.MayRead() ? tuning_.gather : tuning_.scatter;
+        const double per_lane = recipe.MayRead() ? tuning().gather : tuning().scatter;
         const double cycles = per_lane == 0 ? LlvmCost(recipe) / 2
                                             : per_lane * (ExpectedLanes(data->type().lanes) + 1);
         return Vector(4 * Registers(data), data, 20) + Price{.memory = cycles};
@@ -441,6 +361,9 @@ class LlvmTarget final : public Target {
         return (Shuffles(0.6, first) + Vector(is_stored ? 0 : 1, first)) * LanesOf(recipe);
       }
       case Opcode::kExtract:
+        if (first->type().IsVector() && AsInteger(recipe.operand(1)))
+          return Shuffles(0.6, first) + Vector(1, first, 0);
+        [[fallthrough]];
       case Opcode::kExtractLast:
       case Opcode::kInsert:
         return first->type().IsLanes() ? Scalar(0.1, 0) : Shuffles(2, first);
@@ -452,7 +375,7 @@ class LlvmTarget final : public Target {
         }
         return Shuffles(
             std::min(std::max(LlvmCost(recipe), 0.1),
-                     triple_.isX86() && Has("ssse3") ? 3 * Registers(result) : kImpossible),
+                     triple().isX86() && Has("ssse3") ? 3 * Registers(result) : kImpossible),
             result);
       case Opcode::kSlide:
         return Scalar(2 * Registers(result), 15);
@@ -463,6 +386,7 @@ class LlvmTarget final : public Target {
         return (Shuffles(pieces, result) + Vector(2 * (pieces - 1), result, 0)) * Registers(result);
       }
       case Opcode::kReinterpret:
+        if (IsAssembledByBits(first)) return Scalar(3 * LanesOf(recipe));
         return first->type().IsVector() == result->type().IsVector() ? Scalar(0.1, 0)
                                                                      : Vector(1, first, 3);
       case Opcode::kReduce:
@@ -472,7 +396,7 @@ class LlvmTarget final : public Target {
         return (Shuffles(std::isinf(LlvmCost(recipe)) ? kImpossible : 1, first) +
                 Vector(1, first)) *
                    lanes +
-               Price{.latency = lanes * tuning_.float_latency - 4};
+               Price{.latency = lanes * tuning().float_latency - 4};
       }
       case Opcode::kAny:
       case Opcode::kCountActive:
@@ -485,7 +409,7 @@ class LlvmTarget final : public Target {
         const VPValue* factor = recipe.operand(1);
         const bool is_mixed = recipe.HasFlags(kSignedA) != recipe.HasFlags(kSignedB);
         const bool is_direct =
-            !triple_.isX86() ||
+            !triple().isX86() ||
             (factor->bits() == 16 ? recipe.HasFlags(kSignedA | kSignedB)
                                   : is_mixed && (Has("avx512vnni") || Has("avxvnni")));
         return Vector(is_direct ? 1.5 : 7, factor, 3) * Registers(factor);
@@ -505,11 +429,6 @@ class LlvmTarget final : public Target {
     }
   }
 
-  const TTI& tti_;
-  const llvm::Triple triple_;
-  const CpuTuning tuning_;
-  llvm::StringSet<> features_;
-  Machine machine_;
   mutable std::map<std::vector<int64_t>, double> llvm_costs_;
 };
 

@@ -5,22 +5,31 @@
 namespace vplan {
 namespace {
 
+// docs/performance.md says where these figures come from.
+
 // Code for no processor in particular must do well on all, so each figure is the worse one.
 constexpr CpuTuning kGenericX86 = {.vector_ports = 3,
                                    .store = 0.8,
                                    .masked_store = 3,
-                                   .gather = 1.1,
+                                   .gather = 3,
                                    .scatter = 2.5,
                                    .float_division = 3,
                                    .integer_division = 6};
 
-constexpr CpuTuning kIntel = {.issue_width = 4.5,
-                              .vector_ports = 3,
-                              .store = 0.8,
-                              .gather = 1.4,
-                              .scatter = 1.2,
-                              .float_division = 2.8,
-                              .integer_division = 6};
+// From Skylake to Tiger Lake, with the microcode that makes gathers safe and slow.
+constexpr CpuTuning kIceLake = {.issue_width = 4.5,
+                                .vector_ports = 3,
+                                .store = 0.5,
+                                .gather = 3,
+                                .scatter = 1,
+                                .float_division = 2.5,
+                                .integer_division = 6};
+
+constexpr CpuTuning kOtherIntel = [] {
+  CpuTuning tuning = kIceLake;
+  tuning.gather = 1;
+  return tuning;
+}();
 
 constexpr CpuTuning kZen = {.issue_width = 5,
                             .vector_ports = 3.5,
@@ -39,8 +48,12 @@ constexpr CpuTuning kZen = {.issue_width = 5,
 CpuTuning TuningFor(llvm::StringRef triple, llvm::StringRef cpu) {
   if (!llvm::Triple(triple).isX86()) return {.shuffle_ports = 2, .float_latency = 3};
   if (cpu.starts_with("znver")) return kZen;
+  for (const char* family : {"skylake", "cascadelake", "cooperlake", "cannonlake", "icelake",
+                             "tigerlake", "rocketlake"}) {
+    if (cpu.starts_with(family)) return kIceLake;
+  }
   for (const char* family : {"lake", "rapids", "well", "tremont"}) {
-    if (cpu.contains(family)) return kIntel;
+    if (cpu.contains(family)) return kOtherIntel;
   }
   return kGenericX86;
 }
