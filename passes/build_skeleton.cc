@@ -67,6 +67,27 @@ class SkeletonBuilder {
     done_->AddSuccessor(tail_);
   }
 
+  // The comparison behind an exit, and its value in the iterations that do not leave.
+  static std::pair<VPValue*, bool> TestOf(const VPCountedRecipe& exit) {
+    const VPRecipe* negation = DefinedBy(exit.exit(), Opcode::kNot);
+    return {negation ? negation->operand(0) : exit.exit(), negation != nullptr};
+  }
+
+  // Whether the last iteration works differently. It is then best left to the scalar loop.
+  bool SteersBody(const VPCountedRecipe& exit) const {
+    return llvm::any_of(TestOf(exit).first->users(), [&](const VPRecipe* user) {
+      return user != &exit && user != exit.exit()->def() && loop_->Contains(user) &&
+             llvm::any_of(user->results(), std::mem_fn(&VPValue::HasUses));
+    });
+  }
+
+  void AssumeStays(const VPCountedRecipe& exit) {
+    const auto [test, stays_if] = TestOf(exit);
+    if (test->DefiningLoop() != loop_) return;
+    test->ReplaceUsesIf(plan_.GetBool(stays_if),
+                        [&](const VPUse& use) { return loop_->Contains(use.recipe()); });
+  }
+
   void LimitLoop() {
     llvm::SmallVector<VPCountedRecipe*> exits;
     for (VPRecipe* recipe : RecipesIn(*loop_)) {
@@ -75,7 +96,8 @@ class SkeletonBuilder {
     }
     VPRecipe* latch = loop_->exiting()->terminator();
     runs_last_iteration_ = exits.size() == 1 && latch->operand(0) == exits.front()->result() &&
-                           source_.exit_block()->successors().empty();
+                           source_.exit_block()->successors().empty() &&
+                           !SteersBody(*exits.front());
 
     VPBuilder entry = At(entry_);
     for (VPCountedRecipe* exit : exits) {
@@ -88,6 +110,7 @@ class SkeletonBuilder {
 
     for (VPCountedRecipe* exit : exits) {
       Skeleton{check_, loop_, done_}.Require(exit->valid(), "the loop's counter does not wrap");
+      if (!runs_last_iteration_) AssumeStays(*exit);
       exit->ReplaceWith(plan_.GetBool(false));
     }
     VPBuilder end = VPBuilder::Before(latch);

@@ -57,7 +57,8 @@ std::optional<Refusal> Classify(VPLoopPhiRecipe& phi) {
     const Cycle cycle(phi);
     const bool is_reduced = !Escapes(cycle) && (FormReduction(cycle) || FormLastSelection(cycle) ||
                                                 UnsaturateSum(cycle));
-    if (is_reduced || NarrowCycle(cycle) || OffsetPointer(cycle)) return std::nullopt;
+    if (is_reduced || NarrowCycle(cycle) || OffsetPointer(cycle) || SplitSegments(cycle))
+      return std::nullopt;
   }
   if (FormScan(knot) || FormSerial(knot)) return std::nullopt;
   return Explain(knot);

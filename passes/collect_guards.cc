@@ -71,8 +71,9 @@ class GuardCollector {
   }
 
   std::optional<Separation> Guard(const Stream& a, const Stream& b, const Dependence& conflict) {
-    const std::string why = "the accesses at " + PositionOf(*conflict.source) + " and " +
-                            PositionOf(*conflict.sink) + " do not overlap";
+    const std::string both =
+        "the accesses at " + PositionOf(*conflict.source) + " and " + PositionOf(*conflict.sink);
+    const std::string why = both + " do not overlap";
     const bool in_step =
         a.affine && b.affine && a.affine->stride == b.affine->stride && !a.affine->stride.IsZero();
     const bool one_object = ObjectOf(a) == ObjectOf(b);
@@ -83,9 +84,8 @@ class GuardCollector {
       }
       // Within one array the distance tends to be short, as in a delay line, so vectors should be.
       if (one_object) {
-        const uint64_t lanes = std::max<int64_t>(kNearBytes / std::abs(*a.ConstantStride()), 8);
-        uint64_t& max_lanes = skeleton_.loop->loop().max_lanes;
-        max_lanes = max_lanes == 0 ? lanes : std::min(max_lanes, lanes);
+        skeleton_.loop->loop().CapLanes(
+            std::max<int64_t>(kNearBytes / std::abs(*a.ConstantStride()), 8));
       }
       const auto [first_a, last_a] = ConflictSpan(a, b);
       const auto [first_b, last_b] = ConflictSpan(b, a);
@@ -93,7 +93,8 @@ class GuardCollector {
       const bool mixed = (first_a < last_b && first_b < last_a) ||
                          (skeleton_.HasEarlyExit() && (last_a < first_b || b.writes));
       skeleton_.RequireOfStage(
-          tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed), why);
+          tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed),
+          both + " keep their order within a vector");
       return mixed ? Separation::kApart : Separation::kNone;
     }
     if (in_step && one_object && (tests_.Columns(a, b, why) || tests_.Footprint(a, b, why))) {

@@ -3,6 +3,7 @@
 #include "passes/choose_accesses.h"
 #include "passes/classify_recurrences.h"
 #include "passes/collect_guards.h"
+#include "passes/count_exits.h"
 #include "passes/create_replicate_regions.h"
 #include "passes/cse.h"
 #include "passes/divide_in_floats.h"
@@ -38,8 +39,10 @@
 #include "passes/set_width.h"
 #include "passes/simplify.h"
 #include "passes/sink_scalar_operands.h"
+#include "passes/skip_idle_work.h"
 #include "passes/skip_short_loops.h"
 #include "passes/split_exits.h"
+#include "passes/unmask_lookahead.h"
 #include "passes/unroll.h"
 #include "passes/widen.h"
 #include "passes/widen_records.h"
@@ -73,6 +76,7 @@ Pipeline DefaultPipeline() {
        "Tests each reason to leave by itself, and drops the masks that it causes", kRequired},
       {"find-inductions", kPrepare, FindInductions,
        "Replaces counters and moving pointers by functions of the index", kRequired},
+      {"count-exits", kPrepare, CountExits, "Turns an exit that compares counters into a limit"},
       {"make-child-loops-uniform", kPrepare, MakeChildLoopsUniform,
        "Runs each inner loop for all lanes together, under a mask", kRequired},
       {"remove-redundant-induction-casts", kPrepare, RemoveRedundantInductionCasts,
@@ -97,6 +101,8 @@ Pipeline DefaultPipeline() {
       {"collect-guards", kPrepare, CollectGuards,
        "Adds run-time tests for accesses that may overlap", kRequired},
       {"merge-accesses", kPrepare, MergeAccesses, "Leaves one load and one store for each address"},
+      {"unmask-lookahead", kPrepare, UnmaskLookahead,
+       "Drops the mask of a load that a later iteration performs anyway"},
       {"forward-stores", kPrepare, ForwardStores,
        "Carries a stored value in a register to the iteration that loads it"},
       {"promote-invariant-stores", kPrepare, PromoteInvariantStores,
@@ -130,6 +136,8 @@ Pipeline DefaultPipeline() {
        "Uses the target's dot products and sums of differences"},
       {"divide-in-floats", kCandidate, DivideInFloats,
        "Divides integers in floating point, where that is exact and faster"},
+      {"skip-idle-work", kCandidate, SkipIdleWork,
+       "Branches around costly work when no lane needs it"},
       {"unroll", kCandidate, Unroll, "Splits each vector into UF parts", kRequired},
       {"widen-records", kCandidate, WidenRecords,
        "Works on whole records where all fields are computed alike"},

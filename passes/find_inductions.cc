@@ -8,6 +8,8 @@
 namespace vplan {
 namespace {
 
+constexpr int kMaxRounds = 4;
+
 bool HoistInvariants(const Skeleton& skeleton) {
   auto is_ready = [&](const VPValue* value) {
     if (!value->def()) return isa<VPExternalDef>(value);
@@ -72,6 +74,7 @@ bool HandOnIndex(const Skeleton& skeleton) {
 struct Step {
   VPValue* value;
   Flags flags = 0;
+  VPValue* start = nullptr;  // If not the phi's own.
 };
 
 class InductionFinder {
@@ -92,6 +95,9 @@ class InductionFinder {
 
  private:
   bool IsVectorLoop() const { return &loop_ == skeleton_.loop; }
+  VPValue* StartOf(const VPLoopPhiRecipe& phi) const {
+    return IsVectorLoop() ? skeleton_.InitialValue(phi) : phi.start();
+  }
   VPBuilder BeforeLoop() const {
     return IsVectorLoop() ? skeleton_.InGuards() : VPBuilder::AtEnd(loop_.preheader());
   }
@@ -104,7 +110,7 @@ class InductionFinder {
       return next - affine_.Of(phi.result(), extension);
     };
     const Polynomial step = difference(Extension::kAny);
-    if (!affine_.ChangingTerms(step).IsZero()) return std::nullopt;
+    if (!affine_.ChangingTerms(step).IsZero()) return LaggingStep(phi);
     VPBuilder builder = BeforeLoop();
     Step result{
         builder.Resize(expander_.Integer(step, builder), builder.plan().IntType(bits), true)};
@@ -122,6 +128,34 @@ class InductionFinder {
     }
     if (difference(Extension::kUnsigned) == affine_.Of(result.value, Extension::kUnsigned)) {
       result.flags |= kNuw;
+    }
+    return result;
+  }
+
+  // LLVM turns the `i` of `for (i = 1; i + 1 < n; ++i)` into the previous value of `i + 1`.
+  std::optional<Step> LaggingStep(const VPLoopPhiRecipe& phi) {
+    auto stride_as = [&](Extension extension) -> std::optional<Polynomial> {
+      const std::optional<AffineForm> next = affine_.AsAffine(affine_.Of(phi.next(), extension));
+      if (!next || next->base != affine_.Of(StartOf(phi), extension) + next->stride)
+        return std::nullopt;
+      return next->stride;
+    };
+    const std::optional<Polynomial> stride = stride_as(Extension::kAny);
+    VPValue* start = StartOf(phi);
+    if (!stride || (start->def() && start->scalar_type()->isPointerTy())) return std::nullopt;
+    VPBuilder builder = BeforeLoop();
+    const unsigned bits = phi.result()->bits();
+    auto expand = [&](const Polynomial& polynomial) {
+      return builder.Resize(expander_.Integer(polynomial, builder), builder.plan().IntType(bits),
+                            true);
+    };
+    Step result{expand(*stride)};
+    // A computed start may be poison, which in the source spoils only the first iteration.
+    if (start->def()) return Step{result.value, 0, expand(affine_.Of(start))};
+    for (const auto& [extension, flag] :
+         {std::pair(Extension::kSigned, kNsw), std::pair(Extension::kUnsigned, kNuw)}) {
+      if (bits < kIndexBits && stride_as(extension) == affine_.Of(result.value, extension))
+        result.flags |= flag;
     }
     return result;
   }
@@ -152,6 +186,7 @@ class InductionFinder {
     VPValue* step = next->operand(1 - side);
     if (next->operand(side) != phi.result() || loop_.Defines(step)) return std::nullopt;
     // Else the first value, start + 0 * step, would not be the start.
+    step = BeforeLoop().Freeze(step);
     if (!RuleOut(step, llvm::fcInf | llvm::fcNan,
                  "the step of a floating-point counter is finite") ||
         (!next->HasFlags(kNoSignedZeros) &&
@@ -164,7 +199,7 @@ class InductionFinder {
   }
 
   void Replace(VPLoopPhiRecipe& phi, const Step& step) {
-    VPValue* start = IsVectorLoop() ? skeleton_.InitialValue(phi) : phi.start();
+    VPValue* start = step.start ? step.start : StartOf(phi);
     auto at = [&](VPBuilder builder, VPValue* index, Flags flags) {
       VPValue* value = builder.From(phi).Induction(start, step.value, index);
       if (value == start) return value;
@@ -196,7 +231,11 @@ PassResult FindInductions(VPlan& plan, const PassContext& context) {
   bool changed = HoistInvariants(*skeleton);
   changed |= ReplaceCastPhis(*skeleton);
   for (VPRegionBlock* loop : LoopsIn(*skeleton->loop)) {
-    changed |= InductionFinder(*skeleton, *loop).Run();
+    // A phi may trail one that has just been replaced.
+    for (int round = 0; round < kMaxRounds && InductionFinder(*skeleton, *loop).Run(); ++round) {
+      (void)RemoveDeadRecipes(plan, context);
+      changed = true;
+    }
   }
   changed |= RemoveDeadRecipes(plan, context).changed();
   return PassResult::Changed(changed);

@@ -58,10 +58,12 @@ class Progression {
                             builder.Binary(Opcode::kFMul, steps, step_, flags_), flags_);
     }
     steps = builder.Resize(steps, step_->scalar_type(), false);
-    if (!IsPointer()) return builder.Add(from, builder.Mul(steps, step_));
+    // Poison in the step spares index 0.
+    VPValue* step = builder.Freeze(step_);
+    if (!IsPointer()) return builder.Add(from, builder.Mul(steps, step));
     const llvm::APInt* bytes = AsInteger(step_);
     return bytes && bytes->isStrictlyPositive() ? builder.Gep(from, steps, bytes->getSExtValue())
-                                                : builder.Gep(from, builder.Mul(steps, step_));
+                                                : builder.Gep(from, builder.Mul(steps, step));
   }
 
   // The vector whose first lane is at `index`.

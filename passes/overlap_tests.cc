@@ -8,6 +8,11 @@ namespace {
 // Bounds on the two factors of a length, so that a sum of such products cannot overflow.
 constexpr int64_t kMaxCount = int64_t{1} << 32;
 constexpr int64_t kMaxFactor = int64_t{1} << 27;
+// A vector that is loaded fewer iterations after its lanes were stored waits for them longer than
+// the scalar loop takes.
+constexpr int64_t kNearestFlow = 16;
+// A loop that is any shorter has no use for vectors.
+constexpr int64_t kLeastSpan = 3;
 
 // Whether the loop is sure to perform an access of the stream in each iteration. If so, the memory
 // is really there, and its length cannot overflow.
@@ -15,6 +20,14 @@ bool IsCertain(const Stream& stream, const Skeleton& skeleton) {
   return stream.simple && !skeleton.HasEarlyExit() &&
          llvm::any_of(stream.accesses,
                       [](const MemoryAccess& access) { return !access.recipe->mask(); });
+}
+
+// Whether one stream is a few strides of unknown length ahead of the other.
+bool AreRowsApart(const Stream& a, const Stream& b) {
+  return a.affine && !a.affine->stride.AsConstant() &&
+         llvm::any_of(llvm::seq_inclusive(-kLeastSpan, kLeastSpan), [&](int64_t rows) {
+           return rows != 0 && b.address - a.address == a.affine->stride * Polynomial(rows);
+         });
 }
 
 }  // namespace
@@ -36,7 +49,10 @@ VPValue* OverlapTests::Distance(const Stream& earlier, const Stream& later, bool
   VPValue* gap = expander_.Invariant(lead - Polynomial(step + 1));
 
   VPBuilder check = skeleton_.InCheck();
-  VPValue* vector_bytes = check.Mul(skeleton_.loop->vf_times_uf(), check.Index(step));
+  VPValue* lanes = skeleton_.loop->vf_times_uf();
+  if (later.writes && !earlier.writes)
+    lanes = check.Combine(Combiner::kUMax, lanes, check.Index(kNearestFlow));
+  VPValue* vector_bytes = check.Mul(lanes, check.Index(step));
   VPValue* window = check.Add(vector_bytes, check.Index(slack));
   if (both_ways) {
     gap = check.Add(gap, vector_bytes);
@@ -73,8 +89,7 @@ bool OverlapTests::Columns(const Stream& a, const Stream& b, const std::string& 
   if (symbols->empty()) {
     const uint64_t lanes = multiple / step;
     if (lanes < 2) return false;
-    uint64_t& max_lanes = skeleton_.loop->loop().max_lanes;
-    max_lanes = max_lanes == 0 ? lanes : std::min(max_lanes, lanes);
+    skeleton_.loop->loop().CapLanes(lanes);
     return true;
   }
   const Polynomial row(1, *symbols);
@@ -91,6 +106,7 @@ bool OverlapTests::Columns(const Stream& a, const Stream& b, const std::string& 
 }
 
 bool OverlapTests::Footprint(const Stream& a, const Stream& b, const std::string& why) {
+  if (AreRowsApart(a, b)) return false;
   const Polynomial origin = a.affine->base - affine_.ChangingTerms(a.affine->base);
   // With a constant stride, the first iteration of each child loop may show that it is too short.
   const std::optional<int64_t> step = a.affine->stride.AsConstant();
@@ -138,8 +154,6 @@ bool OverlapTests::Trailing(const Stream& store, const Stream& leader, const std
 }
 
 std::pair<int64_t, int64_t> OverlapTests::LeastExtentOf(const Stream& stream) {
-  // A loop that is any shorter has no use for vectors.
-  constexpr int64_t kLeastSpan = 3;
   constexpr int64_t kMaxSpan = 1 << 16;
   std::pair extent(stream.low, stream.high);
   for (const unsigned id : affine_.ChangingAtoms(stream.address)) {
@@ -159,6 +173,7 @@ std::pair<int64_t, int64_t> OverlapTests::LeastExtentOf(const Stream& stream) {
 
 bool OverlapTests::AreSureToMeet(const Stream& a, const Stream& b) {
   const Polynomial difference = b.address - a.address;
+  if (AreRowsApart(a, b)) return true;
   if (!(difference - affine_.ChangingTerms(difference)).IsZero()) return false;
   const auto [a_low, a_high] = LeastExtentOf(a);
   const auto [b_low, b_high] = LeastExtentOf(b);

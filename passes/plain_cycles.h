@@ -18,6 +18,12 @@ bool NarrowCycle(const Cycle& cycle);
 // whether it could.
 bool OffsetPointer(const Cycle& cycle);
 
+// Writes an integer sum that starts afresh now and then, such as the length of a run, as a sum that
+// never does, less what that was at the last fresh start. Says whether it could.
+//
+//   s = c ? s + x : r    =>    t += x;  base = c ? base : t - r;  s = t - base
+bool SplitSegments(const Cycle& cycle);
+
 }  // namespace vplan
 
 #endif  // PASSES_PLAIN_CYCLES_H_

@@ -109,10 +109,8 @@ bool PeelFirstIteration(const Skeleton& skeleton) {
   }
   if (skeleton.HasLimit()) {
     VPBuilder entry = InEntry(skeleton);
-    VPValue* limit = entry.Intrinsic(llvm::Intrinsic::usub_sat, {skeleton.limit(), entry.Index(1)});
-    loop.iterate()->SetOperand(1, limit);
-    entry.block()->terminator()->SetOperand(0,
-                                            entry.Compare(Predicate::kNe, limit, entry.Index(0)));
+    skeleton.LowerLimit(
+        entry.Intrinsic(llvm::Intrinsic::usub_sat, {skeleton.limit(), entry.Index(1)}));
   }
   return true;
 }

@@ -3,6 +3,7 @@
 #include "passes/masking.h"
 #include "passes/repeatable.h"
 #include "passes/skeleton.h"
+#include "vplan/cost/cost.h"
 #include "vplan/ir/clone.h"
 #include "vplan/ir/combiner.h"
 
@@ -11,8 +12,8 @@ namespace {
 
 using llvm::ElementCount;
 
-// Peeling pays only before this many vectors.
-constexpr int64_t kVectorsToPeel = 24;
+// Shorter vectors seldom straddle two cache lines.
+constexpr int64_t kMinAlignedBytes = 16;
 
 struct StageCopy : Skeleton {
   VPValue* repeatable = nullptr;  // As `WhenRepeatable` gave it, for this stage's width.
@@ -124,8 +125,8 @@ const VPMemoryRecipe* AccessToAlign(const VPRegionBlock& loop) {
   for (const VPRecipe& recipe : *loop.entry()) {
     const auto* memory = dyn_cast<VPMemoryRecipe>(&recipe);
     const auto* address = memory ? DefinedBy<VPInductionRecipe>(memory->address()) : nullptr;
-    if (!address || memory->mask() || loop.Defines(address->start()) ||
-        !AsInteger(address->step()) || *AsInteger(address->step()) != memory->element_bytes()) {
+    if (!address || loop.Defines(address->start()) || !AsInteger(address->step()) ||
+        AsInteger(address->step())->abs() != memory->element_bytes()) {
       continue;
     }
     if (!best || rank(memory) > rank(best)) best = memory;
@@ -139,11 +140,13 @@ std::optional<Refusal> Peel(const StageCopy& stage, const VPMemoryRecipe& access
   VPBuilder check = stage.InCheck();
   const int64_t bytes = access.element_bytes();
   const int64_t boundary = std::min<int64_t>(vf.getFixedValue() * bytes, vector_bits / 8);
+  const auto& walk = *cast<VPInductionRecipe>(access.address()->def());
+  // The address may be poison if the access has a mask.
   VPValue* address =
-      check.Cast(Opcode::kPtrToInt, cast<VPInductionRecipe>(access.address()->def())->start(),
-                 check.plan().index_type());
-  VPValue* gap =
-      check.Binary(Opcode::kAnd, check.Sub(check.Index(0), address), check.Index(boundary - 1));
+      check.Freeze(check.Cast(Opcode::kPtrToInt, walk.start(), check.plan().index_type()));
+  VPValue* ahead = AsInteger(walk.step())->isNegative() ? check.Add(address, check.Index(bytes))
+                                                        : check.Sub(check.Index(0), address);
+  VPValue* gap = check.Binary(Opcode::kAnd, ahead, check.Index(boundary - 1));
   VPValue* count = check.Binary(Opcode::kLShr, gap, check.Index(llvm::Log2_64(bytes)));
   VPValue* is_long = check.Compare(Predicate::kUge, stage.limit(),
                                    check.Index(kVectorsToPeel * vf.getFixedValue()));
@@ -190,7 +193,9 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   }
   const VPMemoryRecipe* aligned =
       candidate.peel && candidate.vf.isFixed() ? AccessToAlign(*skeleton->loop) : nullptr;
-  if (candidate.peel && !aligned) return Refusal{"no access gains from alignment"};
+  if (candidate.peel &&
+      (!aligned || candidate.vf.getFixedValue() * aligned->element_bytes() < kMinAlignedBytes))
+    return Refusal{"no access gains from alignment"};
   const StageCopy first{*skeleton, steps_back || aligned ? WhenRepeatable(*skeleton) : nullptr};
   if (steps_back && !first.repeatable) return Refusal{"an iteration may not run twice"};
 

@@ -56,27 +56,63 @@ VPValue* SimplifyOr(const VPRecipe& recipe, VPBuilder& builder) {
     return builder.And(a->operand(0), builder.Or(a->operand(1), b->operand(1)));
   }
   // m | (!m & x) is m | x.
-  const VPRecipe* negation = b ? DefinedBy(b->operand(0), Opcode::kNot) : nullptr;
-  if (negation && negation->operand(0) == recipe.operand(0)) {
+  auto negates = [](const VPValue* x, const VPValue* y) {
+    return DefinedBy(x, Opcode::kNot) && x->def()->operand(0) == y;
+  };
+  if (b &&
+      (negates(b->operand(0), recipe.operand(0)) || negates(recipe.operand(0), b->operand(0)))) {
     return builder.Or(recipe.operand(0), b->operand(1));
   }
   return nullptr;
 }
 
+// Whether `value` is made of counters and invariants alone, so that it is as cheap in either order.
+bool CountsLanes(const VPValue* value, int depth = 0) {
+  constexpr int kMaxDepth = 4;
+  const VPRecipe* def = value->def();
+  if (value->type().IsScalar() || def->Is(Opcode::kBroadcast)) return true;
+  if (def->Is(Opcode::kWidenInduction) || def->Is(Opcode::kWidenCanonicalIV))
+    return value->scalar_type()->isIntegerTy();
+  return depth < kMaxDepth && def->Has(kElementwise) && def->IsPure() &&
+         !def->Is(Opcode::kFreeze) && def->form() == Form::kVector &&
+         llvm::all_of(
+             def->operands(),
+             [&](const VPValue* operand) { return CountsLanes(operand, depth + 1); });
+}
+
+// The reverse of a value that is one already, or that `CountsLanes`.
+VPValue* Flip(VPValue* value, VPBuilder& builder) {
+  const VPRecipe* def = value->def();
+  if (value->type().IsScalar() || def->Is(Opcode::kBroadcast)) return value;
+  if (def->Is(Opcode::kReverse)) return def->operand(0);
+  if (def->Has(kElementwise)) {
+    llvm::SmallVector<VPValue*, 3> operands;
+    for (VPValue* operand : def->operands()) operands.push_back(Flip(operand, builder));
+    return builder.Insert(def->CloneWith(operands, value->type()))->result();
+  }
+  // Lane l is to hold what lane `last - l` does.
+  VPValue* last = builder.Resize(builder.Sub(builder.Count(value->type().lanes), builder.Index(1)),
+                                 value->scalar_type(), false);
+  VPValue* lane = builder.Value(Opcode::kStepVector, {}, value->type());
+  VPValue* steps = builder.Sub(last, builder.Add(lane, lane));
+  const auto* induction = dyn_cast<VPInductionRecipe>(def);
+  return builder.Add(value,
+                     induction ? builder.Mul(steps, builder.Freeze(induction->step())) : steps);
+}
+
 // Moves reversals past element-wise work, toward the reversal that undoes them.
 VPValue* SinkReverse(const VPRecipe& recipe, VPBuilder& builder) {
-  if (!recipe.Has(kElementwise) || recipe.form() != Form::kVector) return nullptr;
-  llvm::SmallVector<VPValue*, 3> operands;
-  for (VPValue* operand : recipe.operands()) {
-    const VPRecipe* reverse = DefinedBy(operand, Opcode::kReverse);
-    if (!reverse && operand->type().IsVector() && !DefinedBy(operand, Opcode::kBroadcast)) {
-      return nullptr;
-    }
-    operands.push_back(reverse ? reverse->operand(0) : operand);
+  auto is_reversed = [](const VPValue* value) {
+    return DefinedBy(value, Opcode::kReverse) != nullptr;
+  };
+  if (!recipe.Has(kElementwise) || recipe.form() != Form::kVector ||
+      llvm::none_of(recipe.operands(), is_reversed) ||
+      !llvm::all_of(recipe.operands(), [&](const VPValue* operand) {
+        return is_reversed(operand) || CountsLanes(operand);
+      })) {
+    return nullptr;
   }
-  if (llvm::equal(operands, recipe.operands())) return nullptr;
-  return builder.Reverse(
-      builder.Insert(recipe.CloneWith(operands, recipe.ResultTypes()))->result());
+  return builder.Reverse(Flip(recipe.result(), builder));
 }
 
 VPValue* Simpler(VPRecipe& recipe) {
@@ -97,8 +133,8 @@ VPValue* Simpler(VPRecipe& recipe) {
     case Opcode::kLogicalOr:
       return SimplifyOr(recipe, builder);
     case Opcode::kReverse:
-      if (DefinedBy(first, Opcode::kBroadcast)) return first;
-      return DefinedBy(first, Opcode::kReverse) ? first->def()->operand(0) : nullptr;
+      return DefinedBy(first, Opcode::kReverse) || CountsLanes(first) ? Flip(first, builder)
+                                                                      : nullptr;
     case Opcode::kExtractLast:
       return DefinedBy(first, Opcode::kBroadcast) ? first->def()->operand(0) : nullptr;
     case Opcode::kReduce:

@@ -39,6 +39,13 @@ bool Skeleton::HasEarlyExit() const {
                       [](const VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); });
 }
 
+void Skeleton::LowerLimit(VPValue* count) const {
+  VPBuilder entry = Builder(loop->plan().entry());
+  if (HasLimit()) count = entry.Combine(Combiner::kUMin, limit(), count);
+  loop->iterate()->SetOperand(1, count);
+  entry.block()->terminator()->SetOperand(0, entry.Compare(Predicate::kNe, count, entry.Index(0)));
+}
+
 VPValue* Skeleton::InitialValue(const VPLoopPhiRecipe& phi) const {
   const VPRecipe* taken_in = DefinedBy(phi.start(), Opcode::kPhi);
   return taken_in && taken_in->parent() == check ? taken_in->operand(0) : phi.start();

@@ -46,6 +46,9 @@ struct Skeleton {
     AddGuard(check, condition, std::move(why));
   }
 
+  // Leaves the iterations from `count` on to the scalar loop. It is defined in the entry block.
+  void LowerLimit(VPValue* count) const;
+
   // The value that `phi` has when the source loop starts.
   VPValue* InitialValue(const VPLoopPhiRecipe& phi) const;
   // The phi of `done` that hands on a loop phi or the canonical induction variable, or null.

@@ -215,14 +215,15 @@ VPValue* Widener::WidenInduction(VPInductionRecipe& induction) {
   if (is_strided) {
     VPBuilder builder = VPBuilder::After(&induction);
     VPValue* lanes = builder.Value(Opcode::kStepVector, {}, VectorType(step));
-    return builder.Gep(induction.result(), builder.Mul(lanes, step));
+    return builder.Gep(induction.result(), builder.Mul(lanes, builder.Freeze(step)));
   }
   auto wide = [&](VPValue* value) { return IsUniform(value) ? value : Vector(value); };
   start = wide(start);
   step = wide(step);
   VPValue* index = wide(induction.index());
   VPBuilder builder = VPBuilder::Before(&induction);
-  VPValue* offset = builder.Mul(builder.Resize(index, step->scalar_type(), false), step);
+  VPValue* offset =
+      builder.Mul(builder.Resize(index, step->scalar_type(), false), builder.Freeze(step));
   return is_pointer ? builder.Gep(start, offset) : builder.Add(start, offset);
 }
 

@@ -19,13 +19,8 @@ VPValue* ElementAddress(const VPMemoryRecipe& access, int64_t number, Widener& w
 
 VPRecipe* AccessLike(const VPMemoryRecipe& model, llvm::ArrayRef<VPValue*> inputs,
                      llvm::ArrayRef<VPType> results, VPValue* mask, VPBuilder& builder) {
-  VPRecipe* access =
-      builder.Create(model.opcode(), inputs, results,
-                     {{Attr::kAlign, std::min(model.Get(Attr::kAlign), model.element_bytes())}});
-  if (model.HasAttr(Attr::kAliasClass))
-    access->Set(Attr::kAliasClass, model.Get(Attr::kAliasClass));
-  access->set_metadata(model.metadata());
-  access->SetMask(mask);
+  VPRecipe* access = CreateLike(model, model.opcode(), inputs, results, mask, builder);
+  LimitAlignment(*access, model.element_bytes());
   return access;
 }
 

@@ -18,6 +18,8 @@ namespace {
 
 using Copies = llvm::DenseMap<const VPValue*, VPValue*>;
 
+// A processor that foresees where a search ends goes on at once, while a vector test makes it wait.
+constexpr int64_t kScalarTests = 3;
 constexpr int64_t kRarely = 30;  // In thousandths.
 
 // A `load-ahead`, seen as a walk through memory. Until `ReadFields` it has a lane per iteration,
@@ -307,6 +309,48 @@ class ExitWidener {
            llvm::all_of(tests_, suits_any_length);
   }
 
+  // The value of a test in iteration `index` alone.
+  VPValue* InIteration(VPValue* value, Copies& copies, VPBuilder& builder) const {
+    if (VPValue* known = copies.lookup(value)) return known;
+    if (!loop_.Defines(value) && value->type().IsScalar()) return value;
+    const VPRecipe* def = value->def();
+    VPValue* index = copies.at(loop_.canonical_iv());
+    const VPType type = VPType::Scalar(value->scalar_type());
+    if (def->Is(Opcode::kLoadAhead)) {
+      return copies[value] =
+                 builder.Value(Opcode::kLoad, AheadStream(*def).Block(builder, index, 1), type,
+                               {{Attr::kAlign, 1}});
+    }
+    llvm::SmallVector<VPValue*, 3> operands;
+    for (VPValue* operand : def->operands())
+      operands.push_back(InIteration(operand, copies, builder));
+    if (isa<VPInductionRecipe>(def))
+      return copies[value] = builder.Value(Opcode::kInduction, operands, type);
+    return copies[value] = def->Has(kElementwise)
+                               ? builder.Insert(def->CloneWith(operands, type))->result()
+                               : operands.front();
+  }
+
+  // Tests the first iterations one by one, from `block` on, and gives the block after them. Each
+  // way to `tail` adds its index to `indices`.
+  VPBasicBlock* AddScalarTests(VPBasicBlock* block, VPBasicBlock* tail,
+                               llvm::SmallVectorImpl<VPValue*>& indices) const {
+    auto leave_if = [&](VPValue* condition, int64_t index) {
+      VPBasicBlock* next = plan_.root().AddBasicBlock("head.next", block);
+      Branch(block, condition, tail, next, kRarely * 5);
+      indices.push_back(plan_.GetIndex(index));
+      block = next;
+    };
+    if (stage_.HasLimit())
+      leave_if(At(block).Compare(Predicate::kUle, stage_.limit(), plan_.GetIndex(kScalarTests)), 0);
+    for (int64_t index = 0; index < kScalarTests; ++index) {
+      Copies copies = {{loop_.canonical_iv(), plan_.GetIndex(index)}};
+      VPBuilder builder = At(block);
+      leave_if(InIteration(masks_.at(tests_.back()), copies, builder), index);
+    }
+    return block;
+  }
+
   // Tests one vector before the loop. Most searches end there; the others go on from an index at
   // which their first stream is aligned.
   void AddHead(VPBasicBlock& last_done) {
@@ -319,7 +363,9 @@ class ExitWidener {
     VPValue* zero = plan_.GetIndex(0);
 
     VPBasicBlock* guards = stage_.guards();
-    VPBasicBlock* head_check = root.AddBasicBlock("head.check", guards);
+    VPBasicBlock* first_test = root.AddBasicBlock("head.scalar", guards);
+    llvm::SmallVector<VPValue*> indices = {zero};
+    VPBasicBlock* head_check = AddScalarTests(first_test, tail, indices);
     VPBasicBlock* head = root.AddBasicBlock("head", head_check);
     VPBasicBlock* crossing = root.AddBasicBlock("head.crossing", head);
     VPBasicBlock* head_done = root.AddBasicBlock("head.done", crossing);
@@ -327,7 +373,7 @@ class ExitWidener {
     const auto order = llvm::to_vector(otherwise->predecessors());
     guards->RemoveSuccessor(check);
     guards->RemoveSuccessor(otherwise);
-    guards->AddSuccessor(head_check);
+    guards->AddSuccessor(first_test);
     guards->AddSuccessor(otherwise);
     otherwise->SetPredecessorOrder(order);
     head_done->AddSuccessor(check);
@@ -365,7 +411,8 @@ class ExitWidener {
     start->SetOperand(0, At(head_done).Phi({zero, aligned}));
 
     VPValue* handed_on = last_done.phis().begin()->result();
-    VPValue* index = At(tail).Phi({zero, zero, found});
+    indices.append({zero, found});
+    VPValue* index = At(tail).Phi(indices);
     handed_on->ReplaceAllUsesWith(index);
     index->def()->SetOperand(0, handed_on);
   }

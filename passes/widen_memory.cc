@@ -6,27 +6,9 @@
 namespace vplan {
 namespace {
 
-// A memory recipe like `model`, which has its alignment, alias class and metadata.
-VPRecipe* CreateLike(const VPMemoryRecipe& model, Opcode opcode, llvm::ArrayRef<VPValue*> operands,
-                     llvm::ArrayRef<VPType> results, VPValue* mask, VPBuilder& builder) {
-  VPRecipe* recipe = builder.Create(opcode, operands, results);
-  recipe->SetMask(mask);
-  recipe->set_metadata(model.metadata());
-  for (const Attr key : {Attr::kAlign, Attr::kAliasClass}) {
-    if (model.HasAttr(key)) recipe->Set(key, model.Get(key));
-  }
-  if (results.size() == 1) recipe->result()->set_name(model.result()->name());
-  return recipe;
-}
-
 // The address of the last lane, which is the lowest when the stride is negative.
 VPValue* LastLaneAddress(VPValue* first, int64_t stride, Widener& widener, VPBuilder& builder) {
   return builder.Gep(first, builder.Sub(builder.Index(1), builder.Count(widener.lanes())), stride);
-}
-
-// The lowest address is aligned only as far as the step from an accessed one allows.
-void LimitAlignment(VPRecipe& recipe, int64_t bytes) {
-  recipe.Set(Attr::kAlign, std::clamp<int64_t>(recipe.Get(Attr::kAlign), 1, bytes));
 }
 
 void WidenConsecutive(VPMemoryRecipe& memory, bool reversed, Widener& widener) {
@@ -152,6 +134,22 @@ void WidenGroup(llvm::ArrayRef<VPMemoryRecipe*> members, VPMemoryRecipe& anchor,
 }
 
 }  // namespace
+
+VPRecipe* CreateLike(const VPMemoryRecipe& model, Opcode opcode, llvm::ArrayRef<VPValue*> operands,
+                     llvm::ArrayRef<VPType> results, VPValue* mask, VPBuilder& builder) {
+  VPRecipe* recipe = builder.Create(opcode, operands, results);
+  recipe->SetMask(mask);
+  recipe->set_metadata(model.metadata());
+  for (const Attr key : {Attr::kAlign, Attr::kAliasClass}) {
+    if (model.HasAttr(key)) recipe->Set(key, model.Get(key));
+  }
+  if (results.size() == 1) recipe->result()->set_name(model.result()->name());
+  return recipe;
+}
+
+void LimitAlignment(VPRecipe& recipe, int64_t bytes) {
+  recipe.Set(Attr::kAlign, std::clamp<int64_t>(recipe.Get(Attr::kAlign), 1, bytes));
+}
 
 void WidenGroups(Widener& widener) {
   std::map<int64_t, std::vector<VPMemoryRecipe*>> groups;

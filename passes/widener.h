@@ -106,6 +106,12 @@ void WidenAccess(VPMemoryRecipe& memory, Widener& widener);
 // Runs when all loops are widened.
 std::optional<Refusal> WidenExits(VPlan& plan, const Target& target);
 
+// A memory recipe like `model`, which has its alignment, alias class and metadata.
+VPRecipe* CreateLike(const VPMemoryRecipe& model, Opcode opcode, llvm::ArrayRef<VPValue*> operands,
+                     llvm::ArrayRef<VPType> results, VPValue* mask, VPBuilder& builder);
+// The lowest address is aligned only as far as the step from an accessed one allows.
+void LimitAlignment(VPRecipe& recipe, int64_t bytes);
+
 // The kinds of recurrence. Those that return a bool say whether they knew the form.
 void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener);
 bool WidenSelection(VPLoopPhiRecipe& phi, Widener& widener);

@@ -171,8 +171,8 @@ TEST_F(BrokenPassesTest, TheDistanceGuardIsOffByOne) {
                     [](VPlan& plan) {
                       VPRecipe* frozen = Find(plan, Opcode::kGuard).operand(0)->def();
                       VPRecipe* test = frozen->operand(0)->def();
-                      VPBuilder builder = VPBuilder::Before(test);
-                      test->SetOperand(1, builder.Sub(test->operand(1), builder.Index(4)));
+                      // Four lanes of four bytes need 15 here.
+                      test->SetOperand(1, plan.GetIndex(11));
                     }),
               HasSubstr("the byte at"));
 }

@@ -101,4 +101,24 @@ _Bool latch(_Bool* restrict b, const int* a, _Bool set, int n) {
   return set;
 }
 
+int longest_run(const int* a, int run, int n) {
+  int longest = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}segmented sum
+  for (int i = 0; i < n; i++) {
+    run = a[i] ? run + 1 : 0;
+    if (run > longest) longest = run;
+  }
+  return longest + run;
+}
+
+short by_segment(short* restrict b, const short* a, const char* starts, short sum, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}segmented sum
+  for (int i = 0; i < n; i++) {
+    b[i] = sum;
+    if (starts[i]) sum = 7;
+    sum -= a[i];
+  }
+  return sum;
+}
+
 // CHECK: loops checked, 0 not checked

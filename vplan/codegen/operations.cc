@@ -1,3 +1,4 @@
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
@@ -215,6 +216,8 @@ Value* EmitInduction(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
   Value* step = emitter.Get(induction->step());
   if (type.scalar->isFloatingPointTy()) return Advance(emitter, recipe, start, step, indices());
 
+  // Poison in the step spares index 0.
+  if (!llvm::isGuaranteedNotToBePoison(step)) step = builder.CreateFreeze(step);
   // Integers wrap, so the lanes can be constant distances from the first.
   Value* first = Advance(emitter, recipe, start, step, index);
   if (type.IsVector()) {

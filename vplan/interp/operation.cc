@@ -321,6 +321,7 @@ Lane Apply(const Operation& operation, Arguments arguments, const Memory* memory
 }
 
 Lane InductionAt(const Operation& operation, const Lane& start, const Lane& step, uint64_t index) {
+  if (step.poison && index == 0 && !operation.is_float) return start;
   if (start.poison || step.poison) return Lane::Poison(operation.width);
   const APInt count(kIndexBits, index);
   if (operation.is_float) {
