@@ -158,6 +158,29 @@ def control_flow(scope: Scope) -> Node:
     return block([first, arms, publish(scope, merged)])
 
 
+def _costly_case(scope: Scope) -> Node:
+    """Work that is worth a branch, with other statements among its own."""
+    keys = scope.private_array(I32, (0, 99))
+    test = f"{keys.name}[i] {scope.pick('> 96', '> 96', '< 97', '> 50')}"
+    type_ = scope.any_type()
+    quotient = scope.function.variable(type_, "1")
+    divide = f"{quotient} = $0 / $1;" if type_.real else f"{quotient} = $1 > 0 ? $0 / $1 : 1;"
+    items = [statement(divide, varying(scope, type_), varying(scope, type_))]
+    items += [
+        scope.pick(store, reduction, _irregular_store)(scope) for _ in range(scope.pick(0, 1, 1, 2))
+    ]
+    items.append(statement(f"{scope.element(scope.output_array(type_))} = $0;", quotient))
+    return block([branch(f"if ({test}) {{\n$0}}", block(items)), publish(scope, quotient)][: scope.pick(1, 2)])
+
+
+def _lookahead(scope: Scope) -> Node:
+    """Reads a neighbour only if the element passes a test."""
+    array = scope.new_array(scope.integer_type())
+    here, there = (scope.element(array, at) for at in scope.pick((0, 1), (0, 1), (0, 3), (1, 0)))
+    both = expression(I32, f"({here} > 9 && {there} < {here})", within=(0, 1))
+    return combine(scope, str(scope.accumulator(I32)), I32, both, "+")
+
+
 def publish(scope: Scope, computed: Node) -> Node:
     """Stores a value, and offers it to the statements that follow."""
     scope.values.append(computed)
@@ -321,6 +344,8 @@ _MAKERS: dict[Maker, float] = {
     reduction: 7,
     control_flow: 6,
     temporary: 3,
+    _costly_case: 2,
+    _lookahead: 0.7,
     _group_store: 2.5,
     _recurrence: 2,
     _induction: 2,

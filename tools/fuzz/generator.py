@@ -100,13 +100,26 @@ def _loop_template(scope: Scope, counter_type: Type, features: str) -> str:
         "down": 3,
         "step": 1.5,
         "do": 1,
+        "interior": 1.5,
+        "flag": 0.7,
+        "meeting": 0.7,
         "pointer": 1.5,
         "constant": flat,
     }
     kind = scope.weighted({**kinds, "sentinel": 4 * (features == "idiom")})
     if kind == "do":
         return "do {\n$0} while ((void)0$1, ++i < n);"
-    if kind == "start":
+    if kind == "flag":
+        steps = "(void)(open && (i++$1, 1))"
+        return f"for (int open = 1; open; {steps}) {{\nopen = i < n;\nif (open) {{\n$0}}\n}}"
+    if kind == "interior":
+        step = scope.pick("i++", "i++", "i += 3")
+        header = f"i = {scope.pick(0, 1, 1, 2)}; i + {scope.pick(1, 1, 2)} < n; {step}"
+    elif kind == "meeting":
+        other = function.variable(counter_type, "0")
+        test = scope.pick(f"i < {other}", f"{other} > i", f"i + 1 <= {other}")
+        header = f"i = 0, {other} = n; {test}; i++, {other}--"
+    elif kind == "start":
         start = function.bounded_parameter(0, 9)
         header = f"i = {start}; i < {scope.pick('n', f'n + {start}')}; i++"
     elif kind == "down":

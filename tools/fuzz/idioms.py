@@ -26,7 +26,7 @@ def rare_condition(scope: Scope) -> Node:
     """A condition that first holds in a random iteration, or never."""
     type_, function = scope.integer_type(), scope.function
     array = scope.private_array(type_, (1, 100))
-    kind = scope.pick("equal", "above", "zero", "either", "mismatch")
+    kind = scope.pick("equal", "above", "zero", "either", "mismatch", "pair")
     planted = 0 if kind == "zero" else 101
     array.setup = f"for (int hit = random_in(0, 2); hit > 0; hit--) in.{array.name}[random_position(in.n)] = {planted};"
     element, key = f"{array.name}[i]", function.bounded_parameter(101, 101, type_)
@@ -40,6 +40,7 @@ def rare_condition(scope: Scope) -> Node:
             "equal": f"== {key}",
             "above": "> 100",
             "zero": "== 0",
+            "pair": f"> 70 && {scope.element(array, 1)} == {key}",
             "either": f"== {key} || {element} == 127",
         }
         test = f"{element} {tests[kind]}"
@@ -178,6 +179,22 @@ def scan(scope: Scope) -> Node:
     return block(items)
 
 
+def _segmented_sum(scope: Scope) -> Node:
+    type_ = scope.integer_type()
+    running = scope.accumulator(type_, live_out=scope.chance(0.5))
+    term, fresh = (scope.pick(scope.constant(type_), varying(scope, type_)) for _ in range(2))
+    step = combine(scope, str(running), type_, term, scope.pick("+", "+", "-"))
+    restart = statement(f"{running} = $0;", fresh)
+    if scope.chance(0.5):
+        items = [branch("if ($0) {\n$1} else {\n$2}", condition(scope), block([step]), block([restart]))]
+    else:
+        items = [maybe_guarded(scope, step), maybe_guarded(scope, restart, 1)]
+        scope.rng.shuffle(items)
+    longest = combine(scope, str(scope.accumulator(type_)), type_, running)
+    items.insert(scope.pick(0, 1, 2), publish(scope, running) if scope.chance(0.5) else longest)
+    return block(items)
+
+
 def _memory_scan(scope: Scope) -> Node:
     type_ = scope.integer_type()
     array, distance = _packed_array(scope, type_), scope.pick(1, 1, 1, 2, 3, 4)
@@ -312,6 +329,7 @@ _MAKERS: dict[Maker, float] = {
     last_seen: 2,
     _histogram: 2,
     _memory_scan: 1.5,
+    _segmented_sum: 1.5,
     _pack_bits: 1,
     _ordered_sum: 0.7,
     serial_cycle: 0.7,
