@@ -6,6 +6,10 @@
 #include <QtGlobal>
 #include <string>
 
+#if __has_feature(address_sanitizer)
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace vplan::inspector {
 namespace {
 
@@ -20,7 +24,14 @@ void Set(void* object, const char* key, const QByteArray& value) {
 
 }  // namespace
 
-Layouter::Layouter() : context_(gvContext()) {}
+Layouter::Layouter() {
+#if __has_feature(address_sanitizer)
+  // Graphviz never frees the text of its list of plugins.
+  const __lsan::ScopedDisabler known_leak;
+#endif
+  context_ = gvContext();
+}
+
 Layouter::~Layouter() { gvFreeContext(context_); }
 
 Layout Layouter::Run(const std::vector<QSizeF>& nodes,
