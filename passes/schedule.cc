@@ -92,11 +92,11 @@ class Scheduler {
     std::optional<unsigned> last_exit;
     for (auto [index, recipe] : llvm::enumerate(recipes_)) {
       // The phi of a first-order recurrence stands for the splice that will follow its next value.
-      if (!isa<VPLoopPhiRecipe>(recipe) || IsPrevious(recipe)) {
-        for (const VPValue* operand : recipe->operands()) {
-          auto found = positions_.find(IsPrevious(recipe) ? Finisher(operand) : operand->def());
-          if (found != positions_.end()) edges_.emplace_back(found->second, index);
-        }
+      // Any other needs only its start, which for a child loop may be such a splice.
+      const bool waits_for_all = !isa<VPLoopPhiRecipe>(recipe) || IsPrevious(recipe);
+      for (const VPValue* operand : recipe->operands().drop_back(!waits_for_all)) {
+        auto found = positions_.find(IsPrevious(recipe) ? Finisher(operand) : operand->def());
+        if (found != positions_.end()) edges_.emplace_back(found->second, index);
       }
       // A compressed access needs to know which lanes step.
       if (const VPLoopPhiRecipe* counter = CounterOf(*recipe))

@@ -49,14 +49,10 @@ void WidenPacked(VPMemoryRecipe& access, VPValue* count, VPValue* advances, bool
   }
   operands.push_back(builder.Gep(gep.operand(0), count, scale));
   mask = in_order(mask);
-  VPRecipe* wide =
-      data ? builder.Create(Opcode::kCompressStore, operands)
-           : builder.Create(Opcode::kExpandLoad, operands, widener.VectorType(access.data()));
-  wide->SetMask(mask);
-  wide->set_metadata(access.metadata());
-  wide->Set(Attr::kAlign, std::min(access.Get(Attr::kAlign), access.element_bytes()));
-  if (access.HasAttr(Attr::kAliasClass))
-    wide->Set(Attr::kAliasClass, access.Get(Attr::kAliasClass));
+  VPRecipe* wide = data ? CreateLike(access, Opcode::kCompressStore, operands, {}, mask, builder)
+                        : CreateLike(access, Opcode::kExpandLoad, operands,
+                                     widener.VectorType(access.data()), mask, builder);
+  LimitAlignment(*wide, access.element_bytes());
   if (!data) widener.Define(access.result(), in_order(wide->result()));
 }
 
