@@ -26,6 +26,7 @@ constexpr double kBackEdge = 0.4;
 constexpr double kContention = 0.12;
 constexpr size_t kSmallLoop = 30;
 constexpr double kStreamChange = 0.6;
+constexpr double kMaskedStoreWait = 1.5;
 
 bool Diverges(const VPRegionBlock& child) {
   const VPRecipe* negation = DefinedBy(child.exiting()->terminator()->operand(0), Opcode::kNot);
@@ -109,7 +110,7 @@ class LoopPricer {
     }
     cost_.memory_bound = work_.memory >= 0.7 * work_.Throughput();
     cost_.latency = CarriedLatency();
-    cost_.penalties += Spills() + StreamChanges() +
+    cost_.penalties += Spills() + StreamChanges() + MaskedStoreWait() +
                        std::max(0.0, MemoryLatency() - std::max(cost_.throughput, cost_.latency));
     // A child runs by itself, so its time adds to that of the rest.
     for (const auto& [child, frequency] : children_) {
@@ -191,6 +192,17 @@ class LoopPricer {
       last = walk;
     }
     return runs > 1 ? runs * kStreamChange : 0;
+  }
+
+  // Loads that follow a masked store of fixed vectors tend to wait for it. That happens once in an
+  // iteration, since all parts load before any stores.
+  double MaskedStoreWait() const {
+    auto is_masked_store = [](const auto& entry) {
+      const VPRecipe& recipe = *entry.first;
+      return recipe.Is(Opcode::kStore) && recipe.mask() && recipe.form() == Form::kVector &&
+             recipe.mask()->type().lanes.isFixed();
+    };
+    return llvm::any_of(body_, is_masked_store) ? kMaskedStoreWait : 0;
   }
 
   // Runs a few iterations with unlimited ports, and sees how fast the slowest phi falls behind.
