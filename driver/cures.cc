@@ -64,6 +64,18 @@ bool AssumeReorder(VPlan& plan) {
 
 bool AssumeBoth(VPlan& plan) { return AssumeRestrict(plan) && AssumeReorder(plan); }
 
+// A scan needs more than the pragma gives.
+bool AssumeAssociative(VPlan& plan) {
+  bool changed = false;
+  for (VPRecipe* recipe : RecipesIn(plan.root())) {
+    if (!llvm::is_contained({Opcode::kFAdd, Opcode::kFSub, Opcode::kFMul}, recipe->opcode()))
+      continue;
+    changed |= !recipe->HasFlags(kReassoc);
+    recipe->set_flags(recipe->flags() | kReassoc);
+  }
+  return changed;
+}
+
 bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced, true); }
 
 struct Assumption {
@@ -80,6 +92,7 @@ constexpr Assumption kAssumptions[] = {
     {AssumeBoth,
      "if the loop's pointers never overlap and the rounding may change, "
      "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
+    {AssumeAssociative, "if the rounding may change, compile with -ffast-math"},
     {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
 };
 

@@ -24,12 +24,6 @@ std::optional<Combiner> AsMinMax(const VPSelectRecipe& select) {
 
 }  // namespace
 
-bool MayReorder(const Accumulation& accumulation, const VPlan& plan) {
-  const bool rounds =
-      accumulation.combiner == Combiner::kFAdd || accumulation.combiner == Combiner::kFMul;
-  return !rounds || (accumulation.flags & kReassoc) || plan.info().hints.reorder;
-}
-
 void FormMinMax(VPLoopPhiRecipe& phi) {
   if (!phi.result()->scalar_type()->isFloatingPointTy()) return;
   const Cycle cycle(phi);
@@ -83,7 +77,8 @@ bool FormReduction(const Cycle& cycle) {
   std::optional<Accumulation> accumulation = MatchAccumulation(cycle);
   if (!accumulation || cycle.FindObserver()) return false;
   const Combiner combiner = accumulation->combiner;
-  const bool reorders = MayReorder(*accumulation, phi.plan());
+  const bool reorders = !accumulation->Rounds() || (accumulation->flags & kReassoc) ||
+                        phi.plan().info().hints.reorder;
   // Adding -0.0 is exact, so one addition may be conditional.
   if (!reorders &&
       (combiner != Combiner::kFAdd || accumulation->steps > 1 || accumulation->fused)) {

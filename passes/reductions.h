@@ -8,9 +8,6 @@
 
 namespace vplan {
 
-// Whether the steps may be grouped in another way.
-bool MayReorder(const Accumulation& accumulation, const VPlan& plan);
-
 // Rewrites `a < b ? a : b` on the cycle of `phi` as a minimum or maximum, where the flags rule out
 // NaNs and signed zeros.
 void FormMinMax(VPLoopPhiRecipe& phi);

@@ -77,9 +77,9 @@ void FormLinear(const Cycle& cycle) {
 
 std::optional<Accumulation> MatchReorderable(const Cycle& cycle) {
   std::optional<Accumulation> accumulation = MatchAccumulation(cycle);
-  if (!accumulation || !MayReorder(*accumulation, cycle.phi().plan())) return std::nullopt;
-  const Combiner combiner = accumulation->combiner;
-  if (combiner == Combiner::kFAdd || combiner == Combiner::kFMul) accumulation->flags |= kReassoc;
+  // A pragma lets clang reorder a reduction, but never a value that the loop goes on to use.
+  if (accumulation && accumulation->Rounds() && !(accumulation->flags & kReassoc))
+    return std::nullopt;
   return accumulation;
 }
 

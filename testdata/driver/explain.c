@@ -94,3 +94,12 @@ void filter(float *restrict out, const float *in, const float *taps, int n, int 
     out[i] = sum;
   }
 }
+
+// The pragma would not let a scan be reordered.
+// CHECK-LABEL: explain.c:{{.*}}: in running_total
+// CHECK: Cure
+// CHECK-NEXT: -ffast-math
+void running_total(float *restrict out, const float *in, float sum, int n) {
+  for (int i = 0; i < n; i++)
+    out[i] = sum += in[i];
+}

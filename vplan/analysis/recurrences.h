@@ -34,6 +34,9 @@ struct Accumulation {
   Flags flags = 0;     // The fast-math flags that all steps have.
   unsigned steps = 0;  // How many times the cycle applies the combiner.
   bool fused = false;  // A step is a fused multiply-add.
+
+  // Whether another order would round differently.
+  bool Rounds() const { return combiner == Combiner::kFAdd || combiner == Combiner::kFMul; }
 };
 
 // Matches chains of one combiner, subtractions and selects. It does not ask whether the flags allow

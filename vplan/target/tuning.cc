@@ -7,7 +7,7 @@ namespace {
 
 // docs/performance.md says where these figures come from.
 
-// Code for no processor in particular must do well on all, so each figure is the worse one.
+// Code for no processor in particular must do well on all, so its figures lean to the worse one.
 constexpr CpuTuning kGenericX86 = {.vector_ports = 3,
                                    .store = 0.8,
                                    .masked_store = 3,
@@ -36,7 +36,7 @@ constexpr CpuTuning kZen = {.issue_width = 5,
                             .shuffle_ports = 1.5,
                             .load = 0.45,
                             .store = 0.8,
-                            .masked_store = 6,
+                            .masked_store = 12,
                             .gather = 1.1,
                             .scatter = 3,
                             .float_division = 2,
