@@ -20,6 +20,8 @@ config.suffixes = [".c", ".cc", ".ll", ".vplan", ".test", ".f90"]
 config.test_source_root = params["root"]
 config.test_exec_root = os.path.dirname(__file__)
 config.environment["PATH"] = llvm_bin + os.pathsep + os.environ["PATH"]
+# Fontconfig complains on standard error if its cache is stale and it can write none.
+config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 
 def plugin_host_prefix() -> str:
