@@ -97,8 +97,12 @@ class AccessChooser {
     }
     const bool can_gather = target_.Supports(
         memory.MayRead() ? Feature::kGather : Feature::kScatter, Vector(memory.data()));
-    return can_gather && (vf_.isScalable() || PriceOf(memory, Access::kGather).Throughput() <
-                                                  PriceOf(memory, Access::kReplicate).Throughput())
+    if (!can_gather) return Access::kReplicate;
+    if (vf_.isScalable()) return Access::kGather;
+    const double branches =
+        memory.mask() ? target_.machine().LaneBranchPenalty(0.5, vf_.getFixedValue()) : 0;
+    return PriceOf(memory, Access::kGather).Throughput() <
+                   PriceOf(memory, Access::kReplicate).Throughput() + branches
                ? Access::kGather
                : Access::kReplicate;
   }

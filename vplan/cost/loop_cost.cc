@@ -11,8 +11,6 @@ namespace {
 constexpr double kChildTrips = 20;
 // Lanes leave a divergent loop at different times, and all wait for the last.
 constexpr double kDivergence = 1.4;
-// A predictor learns most branches; this is the share that it misses of an even one.
-constexpr double kMissRate = 0.06;
 // The cycles of a child loop's latency that overlap with the next time that it runs.
 constexpr double kWindow = 40;
 
@@ -144,10 +142,10 @@ class LoopPricer {
         likeliest = std::max(likeliest, ChanceOf(*block, index));
       }
       if (block->successors().size() > 1) {
-        // A predictor sees each lane of a replicate region apart, so it learns less from them.
-        const double branches = region.IsReplicate() ? 1.5 * LanesOf(region) : 1;
+        const Machine& machine = target_.machine();
         cost_.penalties +=
-            here * branches * 2 * (1 - likeliest) * kMissRate * target_.machine().misprediction;
+            here * (region.IsReplicate() ? machine.LaneBranchPenalty(likeliest, LanesOf(region))
+                                         : machine.BranchPenalty(likeliest));
       }
       if (const auto* basic = dyn_cast<VPBasicBlock>(block)) {
         AddBlock(*basic, here);

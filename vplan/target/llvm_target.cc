@@ -130,10 +130,10 @@ class LlvmTarget final : public LlvmMachine {
     const VPValue* result = recipe.result();
     const double bits = result->type().IsVector() ? BitsIn(result) : 128;
     Price price = Scalar(std::ceil(bits / RegisterBits(result)), result->bits() > 32 ? 15 : 12);
-    price.divider =
-        tuning().float_division == 0
-            ? std::max(LlvmCost(recipe), bits / 64)
-            : tuning().float_division * std::max(bits / 128, 1.0) * (result->bits() > 32 ? 1.5 : 1);
+    const double units = std::max(bits, tuning().divider_bits) / 128;
+    price.divider = tuning().float_division == 0
+                        ? std::max(LlvmCost(recipe), bits / 64)
+                        : tuning().float_division * units * (result->bits() > 32 ? 1.5 : 1);
     return price;
   }
 
@@ -266,9 +266,9 @@ class LlvmTarget final : public LlvmMachine {
             : kImpossible;
     const double shuffles = std::clamp(LlvmCost(recipe) - registers, fields * Registers(data) / 2,
                                        std::max(bound, fields * Registers(data)));
-    // x86 spreads a mask over the fields of its records almost bit by bit.
-    const Price spreading =
-        Scalar(triple().isX86() && recipe.mask() ? factor * LanesOf(recipe) : 0, 0);
+    // x86 spreads a mask over the fields of its records almost bit by bit, on few of its ports.
+    const Price spreading = {
+        .issue = triple().isX86() && recipe.mask() ? factor * LanesOf(recipe) / 4 : 0};
     return WideAccesses(recipe, bits, masked) + Shuffles(shuffles, data) + spreading;
   }
 

@@ -15,6 +15,14 @@ struct Machine {
   bool mask_registers = false;  // Masks have registers of their own.
   double issue_width = 4;       // Operations per cycle.
   double misprediction = 15;    // Cycles.
+
+  // The cycles that a branch is expected to lose, given the chance of its likeliest way. A
+  // predictor learns most branches, and misses a small share of even ones.
+  double BranchPenalty(double likeliest) const { return 0.12 * (1 - likeliest) * misprediction; }
+  // The same for a branch in each lane. A predictor sees those apart, so it learns less.
+  double LaneBranchPenalty(double likeliest, double lanes) const {
+    return 1.5 * lanes * BranchPenalty(likeliest);
+  }
 };
 
 // What a target may be able to do in a few instructions, for some vector type.

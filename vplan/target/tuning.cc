@@ -40,14 +40,28 @@ constexpr CpuTuning kZen = {.issue_width = 5,
                             .gather = 1.1,
                             .scatter = 3,
                             .float_division = 2,
+                            .divider_bits = 256,
                             .integer_division = 6,
                             .float_latency = 3};
+
+constexpr CpuTuning kZen5 = {.issue_width = 7,
+                             .vector_ports = 4,
+                             .wide_vector_ports = 4,
+                             .shuffle_ports = 2,
+                             .store = 0.5,
+                             .masked_store = 0.7,
+                             .gather = 0.8,
+                             .scatter = 1,
+                             .float_division = 1.25,
+                             .divider_bits = 256,
+                             .integer_division = 6,
+                             .float_latency = 3};
 
 }  // namespace
 
 CpuTuning TuningFor(llvm::StringRef triple, llvm::StringRef cpu) {
   if (!llvm::Triple(triple).isX86()) return {.shuffle_ports = 2, .float_latency = 3};
-  if (cpu.starts_with("znver")) return kZen;
+  if (cpu.starts_with("znver")) return cpu < "znver5" ? kZen : kZen5;
   for (const char* family : {"skylake", "cascadelake", "cooperlake", "cannonlake", "icelake",
                              "tigerlake", "rocketlake"}) {
     if (cpu.starts_with(family)) return kIceLake;

@@ -17,7 +17,8 @@ struct CpuTuning {
   double masked_store = 1;      // Per register, with the mask in a vector.
   double gather = 0;            // Per lane. 0 leaves it to LLVM.
   double scatter = 0;           // Likewise.
-  double float_division = 0;    // Per 128 bits of floats. Doubles take twice that.
+  double float_division = 0;    // Per 128 bits of floats. Doubles take half as long again.
+  double divider_bits = 128;    // A narrower division of floats takes as long as one of this width.
   double integer_division = 0;  // Of one scalar.
   double float_latency = 4;
 };
