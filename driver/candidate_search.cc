@@ -279,7 +279,7 @@ class Search {
     // A tail cannot rescue a loop that loses in its steady state.
     if (Try(main)->iteration() > decision_.scalar.iteration()) return;
     // Each kind of tail is tried only where it may win, to save compile time.
-    const bool has_masks = target_.machine().mask_registers;
+    const bool has_masks = target_.machine().mask_registers > 0;
     const bool steps_back = consider(Tail::kOverlap);
     if (hints_.fold_tail != false && (has_masks || !steps_back) &&
         (has_masks || ElementBits(loop_).first >= 32)) {

@@ -263,7 +263,7 @@ class LoopPricer {
     return longest * loop.uf / std::max(1.0, std::floor(static_cast<double>(loop.max_lanes) / vf));
   }
 
-  double Registers(const VPValue* value) const {
+  double VectorRegisters(const VPValue* value) const {
     const Machine& machine = target_.machine();
     if (!value->type().IsVector() || (value->bits() == 1 && machine.mask_registers)) return 0;
     const double bits =
@@ -271,9 +271,19 @@ class LoopPricer {
     return std::ceil(value->type().lanes.getKnownMinValue() * value->bits() / std::max(bits, 64.0));
   }
 
+  double Spills() const {
+    const Machine& machine = target_.machine();
+    auto vectors = [&](const VPValue* value) { return VectorRegisters(value); };
+    auto masks = [](const VPValue* value) -> double {
+      return value->type().IsVector() && value->bits() == 1;
+    };
+    return Spills(machine.vector_registers, vectors) +
+           (machine.mask_registers ? Spills(machine.mask_registers, masks) : 0);
+  }
+
   // Phis hold their registers throughout. The parts of other values need not all be live at once,
   // since the backend reorders them; and an invariant that finds no register is merely loaded.
-  double Spills() const {
+  double Spills(double available, llvm::function_ref<double(const VPValue*)> registers) const {
     llvm::DenseMap<const VPValue*, unsigned> uses_left;
     llvm::DenseSet<const VPValue*> seen;
     double carried = 0;
@@ -282,24 +292,24 @@ class LoopPricer {
     double most_live = 0;
     for (const auto& [recipe, latency] : body_) {
       if (isa<VPLoopPhiRecipe>(recipe) || recipe->Is(Opcode::kWidenInduction))
-        carried += Registers(recipe->result());
+        carried += registers(recipe->result());
       for (const VPValue* operand : recipe->operands().drop_front(isa<VPLoopPhiRecipe>(recipe))) {
         if (auto found = uses_left.find(operand); found != uses_left.end()) {
-          if (--found->second == 0) live -= Registers(operand);
+          if (--found->second == 0) live -= registers(operand);
         } else if (!loop_.Defines(operand) && seen.insert(operand).second) {
-          invariant += Registers(operand);
+          invariant += registers(operand);
         }
       }
       for (const VPValue* result : recipe->results()) {
         if (recipe->Has(kPhi) || llvm::any_of(result->users(), llvm::IsaPred<VPLoopPhiRecipe>))
           continue;
         uses_left[result] = result->uses().size();
-        live += Registers(result);
+        live += registers(result);
       }
       most_live = std::max(most_live, live);
     }
     const double needed = carried + most_live / std::sqrt(Outermost().uf);
-    const double spare = target_.machine().vector_registers - needed;
+    const double spare = available - needed;
     return std::max(0.0, -spare) + 0.1 * std::max(0.0, invariant - std::max(spare, 0.0));
   }
 

@@ -23,7 +23,8 @@ LlvmMachine::LlvmMachine(const TTI& tti, const PlanInfo& info)
     machine_.scalable_bits = tti.getRegisterBitWidth(TTI::RGK_ScalableVector).getKnownMinValue();
     machine_.vscale = tti.getVScaleForTuning().value_or(1);
   }
-  machine_.mask_registers = Has("avx512vl") || machine_.scalable_bits > 0;
+  if (Has("avx512vl")) machine_.mask_registers = 7;  // The eighth cannot mask anything.
+  if (machine_.scalable_bits > 0) machine_.mask_registers = 16;
   machine_.issue_width = tuning_.issue_width;
 }
 

@@ -12,7 +12,7 @@ struct Machine {
   unsigned vscale = 1;         // The value to price them at.
   unsigned vector_registers = 16;
   unsigned scalar_registers = 16;
-  bool mask_registers = false;  // Masks have registers of their own.
+  unsigned mask_registers = 0;  // 0 if masks are kept in vectors.
   double issue_width = 4;       // Operations per cycle.
   double misprediction = 15;    // Cycles.
 
