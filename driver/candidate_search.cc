@@ -26,6 +26,8 @@ constexpr unsigned kMaxUf = 8;
 constexpr unsigned kMaxPlainUf = 4;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.
 constexpr size_t kMaxUnrolledRecipes = 400;
+// Each few lanes of an expansion by table hold scalar registers, and more lanes would spill them.
+constexpr unsigned kMaxExpandedLanes = 32;
 
 // The narrowest and the widest of the elements that the loop loads, stores or carries.
 std::pair<unsigned, unsigned> ElementBits(const VPRegionBlock& loop) {
@@ -171,14 +173,18 @@ class Search {
     return best;
   }
 
-  // Such a store has a fixed cost, which only a long vector repays.
-  bool CompressesByTable(ElementCount vf) const {
+  // Whether a store compresses, or a load expands, with no instruction for that.
+  bool PacksByTable(ElementCount vf, bool stores) const {
     return llvm::any_of(RecipesIn(loop_), [&](const VPRecipe* recipe) {
-      return recipe->MayWrite() && recipe->Get<Access>(Attr::kAccess) == Access::kCompressed &&
+      const auto* memory = dyn_cast<VPMemoryRecipe>(recipe);
+      return memory && memory->MayWrite() == stores &&
+             memory->Get<Access>(Attr::kAccess) == Access::kCompressed &&
              !target_.Supports(Feature::kCompress,
-                               VPType::Vector(recipe->operand(0)->scalar_type(), vf));
+                               VPType::Vector(memory->data()->scalar_type(), vf));
     });
   }
+  // Such a store has a fixed cost, which only a long vector repays.
+  bool CompressesByTable(ElementCount vf) const { return PacksByTable(vf, /*stores=*/true); }
 
   bool StoresScan() const {
     auto is_scan = [](const VPLoopPhiRecipe* phi) { return phi->role() == Role::kScan; };
@@ -207,11 +213,12 @@ class Search {
       return std::max(cost.throughput, kLatencySlack * cost.latency) + cost.penalties;
     };
     const double least_gain = StoresScan() ? kMinScanImprovement : kMinUnrollingImprovement;
+    const bool expands = !has_fixed_cost && PacksByTable(main.vf, /*stores=*/false);
     PlanCost best = *Try(main);
     for (unsigned uf = 2;
          uf <= (!diverges && (has_fixed_cost || waits(best)) ? kMaxUf : kMaxPlainUf); uf *= 2) {
       if (!Allows(vf * uf) || recipes * uf > kMaxUnrolledRecipes ||
-          (Trips() != 0 && vf * uf > Trips()))
+          (Trips() != 0 && vf * uf > Trips()) || (expands && vf * uf > kMaxExpandedLanes))
         break;
       const std::optional<PlanCost> cost = Try({main.vf, uf});
       if (!cost || cycles(*cost) * least_gain >= cycles(best)) break;
