@@ -1,29 +1,37 @@
 #include "passes/remove_dead_recipes.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "passes/open_blocks.h"
 
 namespace vplan {
 namespace {
 
-// The recipes of open blocks that nothing needs.
-llvm::SmallVector<VPRecipe*, 0> FindDead(const VPlan& plan) {
-  llvm::SmallVector<VPRecipe*, 0> removable;
-  for (VPBasicBlock* block : OpenBlocks(plan)) {
+// Erases the recipes of open blocks that nothing needs, and tells which load groups are left.
+// A large plan does not fit in the cache, so this walks it only once.
+bool EraseDead(const VPlan& plan, llvm::SmallVectorImpl<VPRecipe*>& load_groups) {
+  const llvm::SmallPtrSet<const VPBasicBlock*, 16> open(llvm::from_range, OpenBlocks(plan));
+  llvm::SmallVector<VPRecipe*, 0> dead;
+  llvm::SmallVector<VPRecipe*, 0> needed;
+  for (VPBasicBlock* block : BasicBlocksIn(plan.root())) {
+    const bool is_open = open.contains(block);
     for (VPRecipe& recipe : *block) {
-      if (!recipe.HasSideEffects()) removable.push_back(&recipe);
+      (is_open && !recipe.HasSideEffects() ? dead : needed).push_back(&recipe);
+      if (is_open && recipe.Is(Opcode::kLoadGroup)) load_groups.push_back(&recipe);
     }
   }
-  llvm::DenseSet<const VPRecipe*> unreached(removable.begin(), removable.end());
-  llvm::SmallVector<VPRecipe*, 0> needed = RecipesIn(plan.root());
-  llvm::erase_if(needed, [&](const VPRecipe* recipe) { return unreached.contains(recipe); });
+  llvm::DenseSet<const VPRecipe*> unreached(dead.begin(), dead.end());
   while (!needed.empty()) {
     for (const VPValue* operand : needed.pop_back_val()->operands()) {
       if (operand->def() && unreached.erase(operand->def())) needed.push_back(operand->def());
     }
   }
-  llvm::erase_if(removable, [&](const VPRecipe* recipe) { return !unreached.contains(recipe); });
-  return removable;
+  if (unreached.empty()) return false;
+  llvm::erase_if(dead, [&](const VPRecipe* recipe) { return !unreached.contains(recipe); });
+  llvm::erase_if(load_groups, [&](const VPRecipe* group) { return unreached.contains(group); });
+  for (VPRecipe* recipe : dead) recipe->DropOperands();
+  for (VPRecipe* recipe : dead) recipe->Erase();
+  return true;
 }
 
 bool DropUnusedFields(VPRecipe& group) {
@@ -54,16 +62,9 @@ bool DropUnusedFields(VPRecipe& group) {
 }  // namespace
 
 PassResult RemoveDeadRecipes(VPlan& plan, const PassContext& context) {
-  const llvm::SmallVector<VPRecipe*, 0> dead = FindDead(plan);
-  for (VPRecipe* recipe : dead) recipe->DropOperands();
-  for (VPRecipe* recipe : dead) recipe->Erase();
-
-  bool changed = !dead.empty();
-  for (VPBasicBlock* block : OpenBlocks(plan)) {
-    for (VPRecipe& recipe : llvm::make_early_inc_range(*block)) {
-      if (recipe.Is(Opcode::kLoadGroup)) changed |= DropUnusedFields(recipe);
-    }
-  }
+  llvm::SmallVector<VPRecipe*> load_groups;
+  bool changed = EraseDead(plan, load_groups);
+  for (VPRecipe* group : load_groups) changed |= DropUnusedFields(*group);
   return PassResult::Changed(changed);
 }
 

@@ -1,6 +1,8 @@
 #include "vplan/cost/loop_cost.h"
 
 #include <cmath>
+#include <optional>
+#include <tuple>
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -74,15 +76,15 @@ const VPInductionRecipe* WalkOf(const VPRecipe& access) {
   return DefinedBy<VPInductionRecipe>(SplitOffset(cast<VPMemoryRecipe>(access).address()).first);
 }
 
-// Whether `load` reads what `store` wrote so many iterations of the source earlier.
-bool Follows(const VPRecipe& load, const VPRecipe& store, uint64_t iterations) {
-  const VPInductionRecipe* from = WalkOf(store);
-  const VPInductionRecipe* to = WalkOf(load);
-  if (!from || !to || from->step() != to->step() || !AsInteger(to->step())) return false;
-  const auto [store_base, store_offset] = SplitOffset(from->start());
-  const auto [load_base, load_offset] = SplitOffset(to->start());
-  return store_base == load_base &&
-         store_offset - load_offset == iterations * AsInteger(to->step())->getZExtValue();
+// Where a walk with a constant step starts: the step, a pointer, and an offset from that.
+using Start = std::tuple<const VPValue*, const VPValue*, uint64_t>;
+
+// Where the walk of `access` would start if it were so many iterations of the source ahead.
+std::optional<Start> StartOf(const VPRecipe& access, uint64_t ahead) {
+  const VPInductionRecipe* walk = WalkOf(access);
+  if (!walk || !AsInteger(walk->step())) return std::nullopt;
+  const auto [base, offset] = SplitOffset(walk->start());
+  return Start{walk->step(), base, offset + ahead * AsInteger(walk->step())->getZExtValue()};
 }
 
 class LoopPricer {
@@ -242,6 +244,11 @@ class LoopPricer {
   double MemoryLatency() const {
     const LoopAttributes& loop = loop_.loop();
     if (!loop.widened || loop.max_lanes == 0) return 0;
+    llvm::DenseSet<Start> reloaded;
+    for (const auto& [recipe, latency] : body_) {
+      if (!recipe->MayRead()) continue;
+      if (const auto start = StartOf(*recipe, loop.max_lanes)) reloaded.insert(*start);
+    }
     llvm::DenseMap<const VPRecipe*, double> since_load;
     double longest = 0;
     const double vf = target_.ExpectedLanes(loop.vf);
@@ -250,11 +257,8 @@ class LoopPricer {
       for (const VPValue* operand : recipe->operands())
         start = std::max(start, since_load.lookup(operand->def()));
       since_load[recipe] = start > 0 || recipe->MayRead() ? start + latency : 0;
-      auto follows = [&](const auto& other) {
-        return other.first->MayRead() && Follows(*other.first, *recipe, loop.max_lanes);
-      };
-      if (!recipe->MayWrite() || recipe->form() != Form::kVector || llvm::none_of(body_, follows))
-        continue;
+      if (!recipe->MayWrite() || recipe->form() != Form::kVector) continue;
+      if (const auto stored = StartOf(*recipe, 0); !stored || !reloaded.contains(*stored)) continue;
       // LLVM joins parts that do not fill a small register.
       const double width = std::clamp(128.0 / recipe->operand(0)->bits(), vf, vf * loop.uf);
       const bool forwards = !recipe->mask() && std::fmod(loop.max_lanes, width) == 0;

@@ -1,5 +1,6 @@
 #include "vplan/frontend/facts.h"
 
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
@@ -87,6 +88,17 @@ bool IsRagged(const llvm::Loop& loop, ScalarEvolution& evolution) {
            return isa<llvm::SCEVUnknown>(part) &&
                   !evolution.isLoopInvariant(part, loop.getParentLoop());
          });
+}
+
+// Whether `address` is in memory that the function was handed with no word of its size.
+bool HasUnknownSize(const SCEV* address, const Analyses& analyses) {
+  const auto* base = dyn_cast<llvm::SCEVUnknown>(analyses.evolution.getPointerBase(address));
+  if (!base || !isa<llvm::Argument, llvm::LoadInst>(base->getValue())) return false;
+  bool may_be_null = false;
+  bool may_be_freed = false;
+  return base->getValue()->getPointerDereferenceableBytes(analyses.evolution.getDataLayout(),
+                                                          may_be_null, may_be_freed) == 0 &&
+         analyses.assumptions.assumptionsFor(base->getValue()).empty();
 }
 
 }  // namespace
@@ -222,6 +234,8 @@ bool Facts::IsSafe(llvm::LoadInst& load) const {
     const auto* address =
         dyn_cast<llvm::SCEVAddRecExpr>(analyses_.evolution.getSCEV(load.getPointerOperand()));
     if (!address || address->getLoop() != &nest_ || !uncounted_bounds_.empty()) return false;
+    // LLVM would first collect the conditions of all the code above the loop, for each load anew.
+    if (HasUnknownSize(address, analyses_)) return false;
   }
   return llvm::isDereferenceableAndAlignedInLoop(&load, &nest_, analyses_.evolution,
                                                  analyses_.dominators, &analyses_.assumptions);
