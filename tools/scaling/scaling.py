@@ -1,7 +1,8 @@
 """Measures how the vectorizer's time and memory grow with its input.
 
 Each series grows tenfold twice. It fails if a loop stays scalar, or if a step costs more than 15
-times the one before. The cost of starting vplan-opt is taken off.
+times the one before. The cost of starting vplan-opt is taken off. Time also shows when a plan
+outgrows the caches; a count of instructions does not, and is the same on a busy machine.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from pathlib import Path
 
 MOST_GROWTH = 15
 # Less than this is noise, and counts as this.
-LEAST_SECONDS = 0.02
+LEAST_WORK = 0.02
 LEAST_MEBIBYTES = 4.0
 
 
@@ -155,49 +156,66 @@ SERIES: dict[str, tuple[Callable[[int], str], list[int]]] = {
 
 @dataclass
 class Cost:
-    seconds: float
+    work: float  # Seconds, or billions of instructions.
     mebibytes: float
     causes: list[str]
 
 
-def measure(vplan_opt: str, ir: str, runs: int) -> Cost:
-    """The least processor time and peak memory of some runs."""
-    usages = []
-    with tempfile.TemporaryDirectory() as directory:
-        source, report = Path(directory, "input.ll"), Path(directory, "report.json")
-        source.write_text(ir)
-        for _ in range(runs):
-            process = subprocess.Popen([vplan_opt, str(source), "--format=json", "-o", str(report)])
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode != 0:
-                sys.exit("scaling: vplan-opt failed")
-            usages.append(usage)
-        causes = [cause["cause"] for cause in json.loads(report.read_text())["causes"]]
-    return Cost(
-        min(usage.ru_utime + usage.ru_stime for usage in usages),
-        min(usage.ru_maxrss for usage in usages) / 1024,
-        causes,
+def count_instructions(command: list[str], directory: str) -> int:
+    counts = Path(directory, "counts")
+    valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
+    subprocess.run(
+        [*valgrind, f"--cachegrind-out-file={counts}", *command], check=True, capture_output=True
     )
+    return int(counts.read_text().rpartition("summary:")[2])
 
 
-def run_series(name: str, vplan_opt: str, runs: int, start: Cost) -> bool:
+@dataclass
+class Meter:
+    vplan_opt: str
+    runs: int
+    counts_instructions: bool
+
+    def measure(self, ir: str) -> Cost:
+        """The least work and peak memory of some runs."""
+        usages = []
+        with tempfile.TemporaryDirectory() as directory:
+            source, report = Path(directory, "input.ll"), Path(directory, "report.json")
+            source.write_text(ir)
+            command = [self.vplan_opt, str(source), "--format=json", "-o", str(report)]
+            for _ in range(self.runs):
+                process = subprocess.Popen(command)
+                _, status, usage = os.wait4(process.pid, 0)
+                process.returncode = os.waitstatus_to_exitcode(status)
+                if process.returncode != 0:
+                    sys.exit("scaling: vplan-opt failed")
+                usages.append(usage)
+            causes = [cause["cause"] for cause in json.loads(report.read_text())["causes"]]
+            if self.counts_instructions:
+                work = count_instructions(command, directory) / 1e9
+            else:
+                work = min(usage.ru_utime + usage.ru_stime for usage in usages)
+        return Cost(work, min(usage.ru_maxrss for usage in usages) / 1024, causes)
+
+
+def run_series(name: str, meter: Meter, start: Cost) -> bool:
     generate, sizes = SERIES[name]
+    unit, label = ("G", "instructions") if meter.counts_instructions else ("s", "time")
     passed = True
     before = None
     for size in sizes:
-        cost = measure(vplan_opt, generate(size), runs)
-        seconds, mebibytes = cost.seconds - start.seconds, cost.mebibytes - start.mebibytes
-        line = f"{name:12}{size:7}{seconds:9.3f} s{mebibytes:8.1f} MiB"
+        cost = meter.measure(generate(size))
+        work, mebibytes = cost.work - start.work, cost.mebibytes - start.mebibytes
+        line = f"{name:12}{size:7}{work:9.3f} {unit}{mebibytes:8.1f} MiB"
         problems = [f"not vectorized: {cause}" for cause in cost.causes]
         if before:
-            growth = (seconds / before[0], mebibytes / before[1])
-            line += f"   time x{growth[0]:<5.1f} memory x{growth[1]:<5.1f}"
+            growth = (work / before[0], mebibytes / before[1])
+            line += f"   {label} x{growth[0]:<5.1f} memory x{growth[1]:<5.1f}"
             if max(growth) > MOST_GROWTH:
                 problems.append("grows too fast")
         print(line, *problems, flush=True)
         passed &= not problems
-        before = (max(seconds, LEAST_SECONDS), max(mebibytes, LEAST_MEBIBYTES))
+        before = (max(work, LEAST_WORK), max(mebibytes, LEAST_MEBIBYTES))
     return passed
 
 
@@ -205,14 +223,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vplan-opt", required=True)
     parser.add_argument("--series", action="append", choices=SERIES, help="default: all")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument(
+        "--instructions", action="store_true", help="count them with valgrind, in place of time"
+    )
     args = parser.parse_args()
 
     # `bazel run` gives a path in the runfiles, and starts in the caller's directory.
     in_runfiles = Path(__file__).absolute().parents[2] / args.vplan_opt
     vplan_opt = str(in_runfiles if in_runfiles.is_file() else Path(args.vplan_opt))
-    start = measure(vplan_opt, loops(1), max(args.runs, 3))
-    results = [run_series(name, vplan_opt, args.runs, start) for name in args.series or SERIES]
+    meter = Meter(vplan_opt, args.runs, args.instructions)
+    start = meter.measure(loops(1))
+    results = [run_series(name, meter, start) for name in args.series or SERIES]
     sys.exit(0 if all(results) else 1)
 
 
