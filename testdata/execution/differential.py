@@ -25,7 +25,7 @@ class Status(enum.Enum):
     WRONG = "wrong"
     # The kernel itself is at fault: its -O0 build strays, traps or is not repeatable.
     INVALID = "invalid"
-    # The emulator lacks an instruction.
+    # The run says nothing about the vectorizer, as when the emulator lacks an instruction.
     SKIPPED = "skipped"
     CRASH = "compiler crash"
     HANG = "compiler hang"

@@ -21,6 +21,7 @@ from tools.fuzz import batch, generator, shrink
 from tools.fuzz.function import PRELUDE, Loop
 
 _PROGRESS_SECONDS = 10
+_WRONG_WHEN_SCALAR = Verdict(Status.SKIPPED, "it gives the same wrong result with no loop vectorizer")
 
 
 @dataclass(frozen=True)
@@ -126,11 +127,19 @@ class Session:
         job.build.require_working()
         loops = job.loops()
         outcomes = batch.check(self._checker, job.build, loops, job.largest)
+        for at, (loop, outcome) in enumerate(zip(loops, outcomes)):
+            verdict = outcome.verdict
+            if verdict.status is Status.WRONG and self._check_scalar(job, loop) == verdict:
+                outcomes[at] = replace(outcome, verdict=_WRONG_WHEN_SCALAR)
         if not self._args.clang_share:
             return outcomes, None
         return outcomes, batch.count_vectorized(
             replace(job.build, vectorizer=toolchain.CLANG), loops
         )
+
+    def _check_scalar(self, job: Job, loop: Loop) -> Verdict:
+        scalar = replace(job.build, vectorizer=toolchain.NO_VECTORIZER, options="")
+        return batch.check(self._checker, scalar, [loop], job.largest)[0].verdict
 
     def _enough(self) -> bool:
         args, counts = self._args, self._total.counts
@@ -172,6 +181,8 @@ class Session:
                 reported += 1
                 if not self._args.max_failures or reported <= self._args.max_failures:
                     self._report(replace(job, seeds=range(seed, seed + 1)), outcome.verdict)
+            elif outcome.verdict == _WRONG_WHEN_SCALAR:
+                print(f"Skipped {job.features} loop {seed} on {job.build}: {outcome.verdict.detail}")
             elif not outcome.vectorized:
                 for cause in {remark.kind for remark in outcome.remarks} or {
                     "no cause given, or no loop left"
@@ -188,8 +199,7 @@ class Session:
         print(f"  reproduce: {args.command} {shlex.join(words)}", flush=True)
 
         loop = job.loops()[0]
-        plain = replace(build, vectorizer=toolchain.NO_VECTORIZER, options="")
-        if batch.check(self._checker, plain, [loop], job.largest)[0].verdict.failed:
+        if self._check_scalar(job, loop).failed:
             print("  It also fails with no loop vectorizer.")
         signature = re.sub(r"\d+", "", verdict.detail)
         if verdict.status is not Status.CRASH or signature not in self._crashes_seen:

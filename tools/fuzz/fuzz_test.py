@@ -108,6 +108,15 @@ class FuzzTest(unittest.TestCase):
         self.assertEqual(call(run_kernels.main, *as_regression, flags=broken)[0], 1)
         self.assertEqual(call(run_kernels.main, *as_regression)[0], 0)
 
+    def test_result_that_is_as_wrong_when_scalar_is_skipped(self):
+        broken = ["-ffast-math"]
+        scalar = toolchain.Vectorizer("scalar", (*toolchain.CLANG.flags, *broken))
+        with mock.patch.object(toolchain, "NO_VECTORIZER", scalar):
+            code, output = call(fuzz.main, *self.common, "--loops=20", flags=broken)
+        self.assertRegex(output, r"Skipped classic loop \d+ .*same wrong result")
+        self.assertRegex(output, r"Total: .* [1-9]\d* skipped, 0 failed")
+        self.assertEqual(code, 0)
+
     def test_crash_is_traced_to_its_loop(self):
         seed = next(s for s in range(99) if "switch" in generator.generate("classic", s).render())
         crash = ['-Dswitch=_Pragma("clang __debug crash") switch']
