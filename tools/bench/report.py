@@ -40,7 +40,8 @@ def _mean(rows: Sequence[Row], size: str, of: str, *over: str) -> float:
     return geometric_mean(row.speedup(size, of, *over) for row in rows)
 
 
-def _markdown(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
+def markdown_table(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
+    """The first column is aligned left and the others right."""
     widths = [max(map(len, column)) for column in zip(header, *lines)]
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
     return "".join(
@@ -68,7 +69,7 @@ def summary_table(rows: Sequence[Row], size: str, peers: Sequence[str]) -> str:
         worst, kernel = min((row.speedup(size, VPLAN, *peers), row.name) for row in group)
         vectorized = sum(row.vectorized[VPLAN] for row in group)
         lines.append([name, str(len(group)), str(vectorized), *means, f"{kernel} {worst:.2f}"])
-    return _markdown(header, lines)
+    return markdown_table(header, lines)
 
 
 def kernel_table(rows: Sequence[Row], size: str, peers: Sequence[str]) -> str:
@@ -90,7 +91,7 @@ def kernel_table(rows: Sequence[Row], size: str, peers: Sequence[str]) -> str:
         ]
         for row in rows
     ]
-    return _markdown([size, "n", "scalar ns", *builds], lines)
+    return markdown_table([size, "n", "scalar ns", *builds], lines)
 
 
 def chart(rows: Sequence[Row], size: str, peers: Sequence[str], title: str) -> str:
