@@ -78,6 +78,16 @@ class WrapperTest(unittest.TestCase):
         self.run_wrapper("--batch", "test", "//...")
         self.assertTrue(self.log().endswith(" lld-22 qemu-user\n"))
 
+    def test_the_benchmarks_libraries_are_installed_only_for_it(self):
+        self.fake_bazel()
+        self.lack("cimg-dev")
+        self.run_wrapper("test", "//...")
+        self.run_wrapper("run", "//tools/bench", "--", "bench")
+        self.assertEqual(self.log(), "")
+        self.run_wrapper("run", "//bench", "--", "--steps")
+        self.run_wrapper("test", "--config=long", "//...")
+        self.assertEqual(self.log().count("--no-install-recommends cimg-dev\n"), 2)
+
     def test_other_users_go_through_sudo(self):
         self.fake_bazel()
         self.fake("id", "echo 1000", logged=False)
