@@ -22,7 +22,7 @@ TEST(CompileDatabaseTest, KeepsTheFlagsThatShapeTheCode) {
   EXPECT_EQ((*entries)[0].file, "/s/a b.c");
   EXPECT_THAT((*entries)[0].flags, ElementsAre("-DX=1 2", "-O2"));
   EXPECT_EQ((*entries)[1].file, "/b/sub/b.cc");
-  EXPECT_THAT((*entries)[1].flags, ElementsAre("--driver-mode=g++", "@/b/sub/more"));
+  EXPECT_THAT((*entries)[1].flags, ElementsAre("--driver-mode=g++", "@more"));
 }
 
 TEST(CompileDatabaseTest, RefusesOtherText) {

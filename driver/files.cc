@@ -97,6 +97,31 @@ absl::Status WriteFile(llvm::StringRef path, llvm::StringRef contents) {
   return BadFile(path == "-" ? "<stdout>" : path, "cannot write it: " + error.message());
 }
 
+std::string ResolvePath(llvm::StringRef directory, llvm::StringRef path) {
+  llvm::SmallString<128> absolute = path;
+  llvm::sys::path::make_absolute(directory, absolute);
+  llvm::SmallString<128> plain = absolute;
+  llvm::sys::path::remove_dots(plain, /*remove_dot_dot=*/true);
+  llvm::SmallString<128> real;
+  const bool misleads =
+      plain != absolute && !fs::equivalent(plain, absolute) && !fs::real_path(absolute, real);
+  return std::string(misleads ? real : plain);
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  llvm::SmallString<128> path;
+  if (std::error_code error = fs::createUniqueDirectory("vplan", path)) {
+    status_ = BadInput("cannot make a temporary directory: " + error.message());
+    return;
+  }
+  std::ignore = fs::make_absolute(path);
+  path_ = std::string(path);
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  if (status_.ok()) std::ignore = fs::remove_directories(path_);
+}
+
 llvm::StringRef WithoutByteOrderMark(llvm::StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
   return text;

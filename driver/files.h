@@ -19,6 +19,28 @@ absl::StatusOr<std::string> ReadFile(llvm::StringRef path);
 // standard output, is written directly.
 absl::Status WriteFile(llvm::StringRef path, llvm::StringRef contents);
 
+// `path` as seen from `directory`, without "." or "..". Links keep their names,
+// unless a ".." leads out of one.
+std::string ResolvePath(llvm::StringRef directory, llvm::StringRef path);
+
+// It is removed, with all that it holds, when this object goes.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  // Whether it could be made.
+  const absl::Status& status() const { return status_; }
+  // An absolute path.
+  std::string PathOf(llvm::StringRef name) const { return path_ + "/" + name.str(); }
+
+ private:
+  absl::Status status_;
+  std::string path_;
+};
+
 // What messages call the file.
 inline llvm::StringRef InputName(llvm::StringRef path) { return path == "-" ? "<stdin>" : path; }
 

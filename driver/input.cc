@@ -73,22 +73,28 @@ absl::StatusOr<Input> Compile(StringRef name, StringRef file, StringRef contents
                               llvm::ArrayRef<std::string> flags) {
   const absl::StatusOr<std::string> clang = FindClang();
   if (!clang.ok()) return BadFile(name, MessageOf(clang.status()));
+  // Flags such as -ftime-trace and -MD write their files beside the output.
+  const TemporaryDirectory directory;
+  if (!directory.status().ok()) return BadFile(name, MessageOf(directory.status()));
+  const std::string output = directory.PathOf("out.bc");
   std::vector<std::string> command = {*clang, FlagToKeepPaths(flags)};
   llvm::append_range(command, flags);
   // Asking for remarks makes clang keep source positions, without emitting
   // debug information.
   command.insert(command.end(),
                  {"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Rpass=vplan",
-                  "-fno-discard-value-names", "-Qunused-arguments", "-o", "-"});
+                  "-fno-discard-value-names", "-Qunused-arguments", "-o", output});
   command.push_back((file != "-" && file.starts_with("-") ? "./" : "") + file.str());
   absl::StatusOr<ProgramResult> result = RunProgram(command, contents);
   if (!result.ok()) return BadFile(name, MessageOf(result.status()));
-  if (result->exit_code != 0 || result->output.empty()) {
+  if (result->exit_code != 0 || !llvm::sys::fs::exists(output)) {
     return BadFile(name, "clang cannot compile it\n" + StringRef(result->errors).rtrim());
   }
+  absl::StatusOr<std::string> bitcode = ReadFile(output);
+  if (!bitcode.ok()) return BadFile(name, MessageOf(bitcode.status()));
   Tuning tuning = ReadTuning(flags);
   tuning.level = tuning.level.value_or('0');
-  return Input{Input::Kind::kIr, name.str(), std::move(result->output), std::move(tuning),
+  return Input{Input::Kind::kIr, name.str(), *std::move(bitcode), std::move(tuning),
                std::move(result->errors)};
 }
 

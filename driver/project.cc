@@ -5,6 +5,7 @@
 #include "driver/compile_database.h"
 #include "driver/errors.h"
 #include "driver/files.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,27 +19,51 @@ struct FileResult {
   std::string log;
 };
 
-// The project may have been configured for GCC, some of whose flags clang
-// rejects.
-absl::StatusOr<Input> CompileWithKnownFlags(const std::string& file,
-                                            std::vector<std::string> flags) {
-  absl::StatusOr<Input> input = CompileSource(file, flags);
-  if (input.ok()) return input;
-  const std::string message = MessageOf(input.status());
-  const size_t count = flags.size();
-  llvm::erase_if(flags, [&](const std::string& flag) {
-    return llvm::StringRef(message).contains("unknown argument: '" + flag + "'") ||
-           llvm::StringRef(message).contains("unknown argument '" + flag + "'");
-  });
-  return flags.size() < count ? CompileSource(file, flags) : input;
+// The project may have been configured for GCC, or name a profile that is not there. clang tells
+// of only some of the flags that it rejects at a time.
+absl::StatusOr<Input> CompileWithAcceptedFlags(Compilation compilation,
+                                               llvm::ArrayRef<std::string> clang_flags) {
+  std::vector<std::string> left_out;
+  while (true) {
+    std::vector<std::string> flags = {"-O3", "-w", "-working-directory=" + compilation.directory};
+    llvm::append_range(flags, compilation.flags);
+    llvm::append_range(flags, clang_flags);
+    absl::StatusOr<Input> input = CompileSource(compilation.file, std::move(flags));
+    if (input.ok()) {
+      if (!left_out.empty()) {
+        input->warnings += compilation.file +
+                           ": note: left out what clang rejects: " + llvm::join(left_out, " ") +
+                           "\n";
+      }
+      return input;
+    }
+    const std::vector<std::string> rejected =
+        TakeRejectedFlags(compilation.flags, MessageOf(input.status()));
+    if (rejected.empty()) return input;
+    llvm::append_range(left_out, rejected);
+  }
+}
+
+// The build's options decide what becomes of a loop, but not what the report prints or writes.
+absl::StatusOr<Options> OptionsFor(const Compilation& compilation, const Options& own) {
+  if (compilation.options.empty()) return own;
+  absl::StatusOr<Options> options = ParseOptions(compilation.options);
+  if (!options.ok()) return options;
+  options->check = options->print_after_all = false;
+  options->print_before.clear();
+  options->print_after.clear();
+  options->trace.clear();
+  // A file that lacks the function would count as an error.
+  options->function.clear();
+  return ParseOptions(PrintOptions(own), *options);
 }
 
 FileResult RunFile(const Compilation& compilation, llvm::ArrayRef<std::string> clang_flags,
                    Job job) {
-  std::vector<std::string> flags = {"-O3", "-w", "-working-directory=" + compilation.directory};
-  llvm::append_range(flags, compilation.flags);
-  llvm::append_range(flags, clang_flags);
-  const absl::StatusOr<Input> input = CompileWithKnownFlags(compilation.file, std::move(flags));
+  const absl::StatusOr<Options> options = OptionsFor(compilation, job.setup.options);
+  if (!options.ok()) return {BadFile(compilation.file, MessageOf(options.status()))};
+  job.setup.options = *options;
+  const absl::StatusOr<Input> input = CompileWithAcceptedFlags(compilation, clang_flags);
   if (!input.ok()) return {input.status()};
   FileResult file;
   llvm::raw_string_ostream log(file.log);

@@ -2,23 +2,17 @@
 
 #include "driver/errors.h"
 #include "driver/files.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
 namespace vplan {
 
 absl::StatusOr<ProgramResult> RunProgram(llvm::ArrayRef<std::string> command,
                                          llvm::StringRef input) {
-  llvm::SmallString<128> directory;
-  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("vplan", directory)) {
-    return BadInput("cannot make a temporary directory: " + error.message());
-  }
-  const llvm::scope_exit remover(
-      [&] { std::ignore = llvm::sys::fs::remove_directories(directory); });
-  const std::string in = (directory + "/in").str();
-  const std::string out = (directory + "/out").str();
-  const std::string err = (directory + "/err").str();
+  const TemporaryDirectory directory;
+  if (!directory.status().ok()) return directory.status();
+  const std::string in = directory.PathOf("in");
+  const std::string out = directory.PathOf("out");
+  const std::string err = directory.PathOf("err");
   if (absl::Status status = WriteFile(in, input); !status.ok()) return status;
 
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
