@@ -31,6 +31,13 @@ ModuleOrError ReadBitcode(llvm::MemoryBufferRef buffer, llvm::LLVMContext& conte
   return std::move(*module);
 }
 
+// LLVM's lexer ends a line at a bare CR too, but its messages do not count those.
+int LineOf(const llvm::SMDiagnostic& error, llvm::StringRef text) {
+  if (!error.getLoc().isValid()) return error.getLineNo();
+  const llvm::StringRef before = text.take_front(error.getLoc().getPointer() - text.data());
+  return error.getLineNo() + static_cast<int>(before.count('\r') - before.count("\r\n"));
+}
+
 ModuleOrError ReadText(llvm::MemoryBufferRef buffer, llvm::LLVMContext& context) {
   const llvm::StringRef name = buffer.getBufferIdentifier();
   llvm::SourceMgr sources;
@@ -47,7 +54,7 @@ ModuleOrError ReadText(llvm::MemoryBufferRef buffer, llvm::LLVMContext& context)
     llvm::UpgradeDebugInfo(*module);
     return module;
   }
-  return BadInput(name + ":" + llvm::Twine(error.getLineNo()) + ":" +
+  return BadInput(name + ":" + llvm::Twine(LineOf(error, buffer.getBuffer())) + ":" +
                   llvm::Twine(error.getColumnNo() + 1) + ": " + error.getMessage());
 }
 

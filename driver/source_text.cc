@@ -157,8 +157,13 @@ StringRef SourceFiles::Line(StringRef path, unsigned number) {
       status.getSize() <= kLargestSourceFile) {
     if (auto buffer = llvm::MemoryBuffer::getFile(path)) {
       file.buffer = std::move(*buffer);
-      for (StringRef line : llvm::split(file.buffer->getBuffer(), '\n')) {
-        file.lines.push_back(line.rtrim('\r'));
+      // As for clang, LF, CRLF and a bare CR each end a line.
+      for (StringRef text : llvm::split(file.buffer->getBuffer(), '\n')) {
+        text.consume_back("\r");
+        do {
+          file.lines.push_back(text.split('\r').first);
+          text = text.drop_front(file.lines.back().size());
+        } while (text.consume_front("\r"));
       }
     }
   }

@@ -4,6 +4,12 @@
 #include "vplan/text/spellings.h"
 
 namespace vplan::text {
+namespace {
+
+// Either ends a line. To the grammar, CRLF is a line end and a blank line.
+constexpr llvm::StringLiteral kLineEnds = "\r\n";
+
+}  // namespace
 
 Scanner::Scanner(llvm::StringRef text, llvm::StringRef file_name)
     : text_(text), file_name_(file_name) {
@@ -13,8 +19,8 @@ Scanner::Scanner(llvm::StringRef text, llvm::StringRef file_name)
 void Scanner::Fail(Position position, const llvm::Twine& message) {
   if (!ok()) return;
   const llvm::StringRef before = text_.take_front(position);
-  const size_t line = before.count('\n') + 1;
-  const size_t column = before.size() - (before.rfind('\n') + 1) + 1;
+  const size_t line = before.count('\n') + before.count('\r') - before.count("\r\n") + 1;
+  const size_t column = before.size() - (before.find_last_of(kLineEnds) + 1) + 1;
   status_ = absl::InvalidArgumentError(
       (file_name_ + ":" + llvm::Twine(line) + ":" + llvm::Twine(column) + ": " + message).str());
   next_ = text_.size();
@@ -27,10 +33,10 @@ void Scanner::Expected(const llvm::Twine& what) {
 }
 
 Scanner::Position Scanner::Here() {
-  next_ = std::min(text_.find_first_not_of(" \t\r", next_), text_.size());
+  next_ = std::min(text_.find_first_not_of(" \t", next_), text_.size());
   const llvm::StringRef rest = text_.drop_front(next_);
   if (rest.starts_with(";") || rest.starts_with("//")) {
-    next_ = std::min(text_.find('\n', next_), text_.size());
+    next_ = std::min(text_.find_first_of(kLineEnds, next_), text_.size());
   }
   return next_;
 }
@@ -40,11 +46,11 @@ void Scanner::Rewind(Position position) {
 }
 
 bool Scanner::NextLine() {
-  while (Accept("\n")) continue;
+  while (Accept("\n") || Accept("\r")) continue;
   return !Rest().empty();
 }
 
-bool Scanner::AtLineEnd() { return Rest().empty() || At("\n"); }
+bool Scanner::AtLineEnd() { return Rest().empty() || kLineEnds.contains(Rest().front()); }
 
 void Scanner::ExpectLineEnd() {
   if (!AtLineEnd()) Expected("the end of the line");
@@ -85,7 +91,7 @@ std::string Scanner::String() {
   const Position start = Here();
   if (!Accept("\"")) Expected("a string");
   std::string value;
-  while (next_ < text_.size() && text_[next_] != '\n') {
+  while (next_ < text_.size() && !kLineEnds.contains(text_[next_])) {
     const char c = text_[next_++];
     if (c == '"') return value;
     const llvm::StringRef escape = text_.substr(next_, 2);
