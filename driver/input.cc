@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -18,7 +19,7 @@ namespace {
 
 using llvm::StringRef;
 
-enum class Format : uint8_t { kUnknown, kC, kCxx, kIr, kPlans };
+enum class Format : uint8_t { kUnknown, kC, kCxx, kIr, kPlans, kJson };
 
 Format FormatOfName(StringRef path) {
   return llvm::StringSwitch<Format>(llvm::sys::path::extension(path).lower())
@@ -26,15 +27,19 @@ Format FormatOfName(StringRef path) {
       .Cases({".cc", ".cpp", ".cxx", ".c++", ".ii"}, Format::kCxx)
       .Cases({".ll", ".bc"}, Format::kIr)
       .Case(".vplan", Format::kPlans)
+      .Case(".json", Format::kJson)
       .Default(Format::kUnknown);
 }
 
 Format FormatOfContents(StringRef contents) {
   if (llvm::identify_magic(contents) == llvm::file_magic::bitcode) return Format::kIr;
   if (contents.contains('\0')) return Format::kUnknown;
-  for (StringRef line : llvm::split(WithoutByteOrderMark(contents), '\n')) {
-    line = line.trim();
-    if (line.empty() || line.starts_with(";")) continue;
+  for (StringRef rest = contents.ltrim(); !rest.empty(); rest = rest.ltrim()) {
+    const StringRef line = rest.substr(0, rest.find_first_of("\r\n"));
+    // Source may start with an attribute in "[[", but with no other bracket.
+    if (line[0] == '{' || (line[0] == '[' && !line.starts_with("[["))) return Format::kJson;
+    rest = rest.drop_front(line.size());
+    if (line.starts_with(";") || line.starts_with("//")) continue;
     const StringRef word = line.take_while(llvm::isAlpha);
     if (word == "vplan" && !line.contains('(')) return Format::kPlans;
     const bool ir = StringRef("@%!$").contains(line[0]) || line.starts_with("source_filename") ||
@@ -42,6 +47,17 @@ Format FormatOfContents(StringRef contents) {
     return ir ? Format::kIr : Format::kC;
   }
   return Format::kUnknown;
+}
+
+absl::Status RefuseJson(StringRef name, StringRef text) {
+  if (text.contains("\"vplan-trace\"")) {
+    return BadFile(name, "this is a trace; open it with 'vplan-inspector " + name + "'");
+  }
+  if (text.ltrim().starts_with("[") && text.contains("\"directory\"")) {
+    return BadFile(name, "this is a compilation database; report on its files with 'vplan-opt -p " +
+                             name + "'");
+  }
+  return BadFile(name, "this is JSON, not C, C++, LLVM IR or a plan file");
 }
 
 // LLVM's reader of bitcode trusts its input. This notices a crash in programs that have enabled
@@ -102,13 +118,20 @@ absl::StatusOr<Input> Compile(StringRef name, StringRef file, StringRef contents
 
 absl::StatusOr<Input> ReadInput(StringRef path, llvm::ArrayRef<std::string> clang_flags) {
   const StringRef name = InputName(path);
+  if (llvm::sys::fs::exists(path + "/compile_commands.json")) {
+    return BadFile(
+        name, "this is a build directory; report on its files with 'vplan-opt -p " + name + "'");
+  }
   const absl::StatusOr<std::string> contents = ReadFile(path);
   if (!contents.ok()) return contents.status();
   const StringRef text = WithoutByteOrderMark(*contents);
   if (text.trim().empty()) return BadFile(name, "the file is empty");
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()})) {
+    return BadFile(name, "the file is UTF-16; save it as UTF-8");
+  }
 
-  Format format = FormatOfName(path);
-  if (format == Format::kUnknown) format = FormatOfContents(text);
+  const bool guessed = FormatOfName(path) == Format::kUnknown;
+  const Format format = guessed ? FormatOfContents(text) : FormatOfName(path);
   auto compile_as = [&](const char* language) {
     std::vector<std::string> flags = {"-O3", "-x", language};
     llvm::append_range(flags, clang_flags);
@@ -119,6 +142,8 @@ absl::StatusOr<Input> ReadInput(StringRef path, llvm::ArrayRef<std::string> clan
   switch (format) {
     case Format::kUnknown:
       return BadFile(name, "this is not C, C++, LLVM IR or a plan file");
+    case Format::kJson:
+      return RefuseJson(name, text);
     case Format::kIr:
       if (CrashesReader(*contents)) return BadFile(name, "cannot read the bitcode: it is damaged");
       return Input{Input::Kind::kIr, name.str(), text.str(), ReadTuning(clang_flags)};
@@ -133,7 +158,10 @@ absl::StatusOr<Input> ReadInput(StringRef path, llvm::ArrayRef<std::string> clan
   if (as_c.ok() || path.ends_with(".c")) return as_c;
   // Neither ".C" nor the lack of an extension tells the two languages apart.
   absl::StatusOr<Input> as_cxx = compile_as("c++");
-  return as_cxx.ok() ? as_cxx : as_c;
+  if (as_cxx.ok()) return as_cxx;
+  if (!guessed) return as_c;
+  return BadInput(MessageOf(as_c.status()) + "\n" + name +
+                  ": note: it was taken for C or C++, as it is neither LLVM IR nor a plan file");
 }
 
 absl::StatusOr<Input> CompileSource(StringRef file, std::vector<std::string> clang_flags) {
