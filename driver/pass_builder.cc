@@ -1,5 +1,7 @@
 #include "driver/pass_builder.h"
 
+#include <map>
+
 #include "driver/errors.h"
 #include "driver/function_names.h"
 #include "driver/machine.h"
@@ -71,24 +73,58 @@ struct Managers {
 
 }  // namespace
 
-void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
-  if (setup_.options.off) return;
+// It runs copies of the chosen vectorizers, so that pipelines may run on threads of their own.
+class ChosenVectorizer : public llvm::PassInfoMixin<ChosenVectorizer> {
+ public:
+  explicit ChosenVectorizer(ChooseVectorizer choose) : choose_(std::move(choose)) {}
+
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    const Vectorizer& chosen = choose_(function);
+    Vectorizer& copy = copies_.try_emplace(&chosen, chosen).first->second;
+    copy.before_link_ = before_link_;
+    return copy.run(function, analyses);
+  }
+  static llvm::StringRef name() { return Vectorizer::name(); }
+
+  void set_before_link(bool before_link) { before_link_ = before_link; }
+
+  // Whether LLVM's pass of this name is still to run on `function`.
+  bool Allows(llvm::StringRef pass, const llvm::Function& function) const {
+    // No tuning option keeps LLVM's pass from the loops that have a pragma.
+    if (pass == "LoopVectorizePass") {
+      const Vectorizer& chosen = choose_(function);
+      return chosen.setup_.options.off || chosen.KeepsLlvmVectorizer(function);
+    }
+    // It would warn of the pragmas in the functions that we were told to skip.
+    if (pass == "WarnMissedTransformationsPass") {
+      return NamesFunction(choose_(function).setup_.options.function, function.getName());
+    }
+    return true;
+  }
+
+ private:
+  ChooseVectorizer choose_;
+  std::map<const Vectorizer*, Vectorizer> copies_;
+  bool before_link_ = false;
+};
+
+void AddVectorizers(llvm::PassBuilder& builder, ChooseVectorizer choose) {
   struct State {
-    Vectorizer pass;
+    ChosenVectorizer pass;
     bool added = false;
   };
-  const auto state = std::make_shared<State>(*this);
+  const auto state = std::make_shared<State>(ChosenVectorizer(std::move(choose)));
 
   builder.registerOptimizerEarlyEPCallback(
       [state](llvm::ModulePassManager&, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
-        state->pass.before_link_ = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
+        state->pass.set_before_link(phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink);
       });
   // This hook also serves ThinLTO and full LTO.
   builder.registerVectorizerStartEPCallback(
       [state](llvm::FunctionPassManager& passes, llvm::OptimizationLevel level) {
         if (level == llvm::OptimizationLevel::O0) return;
-        passes.addPass(Vectorizer(state->pass));
-        state->pass.before_link_ = false;
+        passes.addPass(ChosenVectorizer(state->pass));
+        state->pass.set_before_link(false);
         state->added = true;
       });
 
@@ -97,15 +133,15 @@ void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
   instrumentation->registerShouldRunOptionalPassCallback(
       [state](llvm::StringRef pass, llvm::Any unit) {
         const auto* function = llvm::any_cast<const llvm::Function*>(&unit);
-        if (!state->added || !function) return true;
-        // No tuning option keeps LLVM's pass from the loops that have a pragma.
-        if (pass == "LoopVectorizePass") return state->pass.KeepsLlvmVectorizer(**function);
-        // It would warn of the pragmas in the functions that we were told to skip.
-        if (pass == "WarnMissedTransformationsPass") {
-          return NamesFunction(state->pass.setup_.options.function, (*function)->getName());
-        }
-        return true;
+        return !state->added || !function || state->pass.Allows(pass, **function);
       });
+}
+
+void Vectorizer::AddTo(llvm::PassBuilder& builder) const {
+  if (setup_.options.off) return;
+  AddVectorizers(builder,
+                 [only = std::make_shared<Vectorizer>(*this)](
+                     const llvm::Function&) -> const Vectorizer& { return *only; });
 }
 
 absl::StatusOr<std::vector<LoopReport>> Vectorizer::Run(llvm::Function& function,

@@ -4,10 +4,18 @@
 #ifndef DRIVER_PASS_BUILDER_H_
 #define DRIVER_PASS_BUILDER_H_
 
+#include <functional>
+
 #include "driver/tuning.h"
 #include "driver/vectorizer.h"
 
 namespace vplan {
+
+// The result lives as long as the callable and its copies.
+using ChooseVectorizer = std::function<const Vectorizer&(const llvm::Function&)>;
+
+// As Vectorizer::AddTo, where functions may differ in their options.
+void AddVectorizers(llvm::PassBuilder& builder, ChooseVectorizer choose);
 
 // Runs the pipeline that clang would, with `vectorizer` in it; or, if `tuning`
 // has no level, that alone.

@@ -1,9 +1,14 @@
 // The pass plugin for clang, flang, opt and lld.
 
 #include <cstdlib>
+#include <map>
+#include <mutex>
 
+#include "driver/build_caches.h"
+#include "driver/carried_options.h"
 #include "driver/check_report.h"
 #include "driver/errors.h"
+#include "driver/pass_builder.h"
 #include "driver/vectorizer.h"
 #include "driver/version.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -48,37 +53,81 @@ class CheckPrinter final : public Observer {
   std::vector<LoopReport> loops_;
 };
 
+llvm::StringRef OptionsInEnvironment() { return std::getenv("VPLAN_OPTIONS"); }
+
 // lld loads a plugin only after it has read its command line, so the
 // environment has a say too.
-Vectorizer CreateOrExit(llvm::StringRef parameters) {
-  const char* environment = std::getenv("VPLAN_OPTIONS");
-  const absl::StatusOr<Options> options =
-      ParseOptions(std::string(environment ? environment : "") + "," +
-                   llvm::join(options_flag, ",") + "," + parameters.str());
-  absl::Status status = options.status();
-  if (options.ok()) {
-    Setup setup = {.options = *options, .log = &llvm::errs(), .diagnose = true};
-    if (options->check) setup.observers.push_back(std::make_shared<CheckPrinter>());
-    absl::StatusOr<Vectorizer> vectorizer = Vectorizer::Create(std::move(setup));
-    if (vectorizer.ok()) return *std::move(vectorizer);
-    status = vectorizer.status();
-  }
+std::string OptionsOfHost() {
+  return (OptionsInEnvironment() + "," + llvm::join(options_flag, ",")).str();
+}
+
+template <typename T>
+T ValueOrExit(absl::StatusOr<T> result) {
+  if (result.ok()) return *std::move(result);
   // clang would take a fatal error for a crash, and ask for a bug report.
-  llvm::errs() << "vplan: error: " << MessageOf(status) << '\n';
+  llvm::errs() << "vplan: error: " << MessageOf(result.status()) << '\n';
   llvm::sys::RunInterruptHandlers();  // Removes the unfinished output.
   std::_Exit(EXIT_FAILURE);
 }
+
+Vectorizer CreateOrExit(const Options& options) {
+  Setup setup = {.options = options, .log = &llvm::errs(), .diagnose = true};
+  if (options.check) setup.observers.push_back(std::make_shared<CheckPrinter>());
+  return ValueOrExit(Vectorizer::Create(std::move(setup)));
+}
+
+// A vectorizer for each set of options that functions were compiled with. The
+// host's own options come after those, and so win.
+class Vectorizers {
+ public:
+  const Vectorizer& For(const std::string& carried) {
+    const Vectorizer*& found = by_carried_[carried];
+    if (found) return *found;
+    // Those with equal options share a trace, and a count of checked loops.
+    const Options options = ValueOrExit(ParseOptions(carried + "," + OptionsOfHost()));
+    const std::string key = PrintOptions(options);
+    if (!by_options_.contains(key)) by_options_.emplace(key, CreateOrExit(options));
+    found = &by_options_.at(key);
+    return *found;
+  }
+
+ private:
+  std::map<std::string, Vectorizer> by_options_;
+  std::map<std::string, const Vectorizer*> by_carried_;
+};
 
 bool ParsePass(llvm::StringRef name, llvm::FunctionPassManager& passes,
                llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
   if (!name.consume_front(Vectorizer::name())) return false;
   if (!name.empty() && !(name.consume_front("<") && name.consume_back(">"))) return false;
-  passes.addPass(CreateOrExit(name));
+  passes.addPass(CreateOrExit(ValueOrExit(ParseOptions(OptionsOfHost() + "," + name.str()))));
   return true;
 }
 
+void WarnOfCache() {
+  if (OptionsInEnvironment().empty()) return;
+  if (const std::optional<llvm::StringRef> cache = CacheThatIgnoresEnvironment()) {
+    llvm::errs()
+        << "vplan: warning: " << *cache
+        << " does not see VPLAN_OPTIONS, and will mix up builds that differ in it. Compile "
+           "with -mllvm -vplan-options=... in its place, or use vplan-clang\n";
+  }
+}
+
 void Register(llvm::PassBuilder& builder) {
-  CreateOrExit("").AddTo(builder);
+  // ThinLTO comes here for each module.
+  static std::once_flag warned;
+  std::call_once(warned, WarnOfCache);
+
+  const Options options = ValueOrExit(ParseOptions(OptionsOfHost()));
+  const auto vectorizers = std::make_shared<Vectorizers>();
+  vectorizers->For("");  // Bad options are an error even where no function reaches the pass.
+  CarryOptionsToLink(options, builder);
+  if (!options.off) {
+    AddVectorizers(builder, [vectorizers](const llvm::Function& function) -> const Vectorizer& {
+      return vectorizers->For(CarriedOptions(function));
+    });
+  }
   builder.registerPipelineParsingCallback(ParsePass);
 }
 

@@ -41,6 +41,8 @@ class Vectorizer : public llvm::PassInfoMixin<Vectorizer> {
   static llvm::StringRef name() { return "vplan-vectorize"; }
 
  private:
+  friend class ChosenVectorizer;
+
   explicit Vectorizer(Setup setup);
 
   // Whether LLVM's vectorizer is to try the loops that we leave.

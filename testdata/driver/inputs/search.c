@@ -1,0 +1,4 @@
+const char* skip(const char* p) {
+  while (*p > 32) p++;
+  return p;
+}
