@@ -57,12 +57,13 @@ unsigned RecordBits(const VPRegionBlock& loop) {
 
 class Search {
  public:
-  Search(const VPlan& prepared, const Target& target, llvm::ArrayRef<Pass> passes,
+  Search(const VPlan& prepared, const PassContext& context, llvm::ArrayRef<Pass> passes,
          const PlannerOptions& options, Decision& decision)
       : prepared_(prepared),
         loop_(*prepared.VectorLoops().front()),
         hints_(prepared.info().hints),
-        target_(target),
+        context_(context),
+        target_(context.target),
         passes_(passes),
         options_(options),
         decision_(decision),
@@ -89,8 +90,8 @@ class Search {
         tried, [&](const PricedCandidate& other) { return other.candidate == candidate; });
     if (found == tried.end()) {
       std::unique_ptr<VPlan> plan = prepared_.Clone();
-      PricedCandidate priced{
-          candidate, RunPasses(passes_, *plan, {target_, candidate, options_.read_ahead}, nullptr)};
+      context_.candidate = candidate;
+      PricedCandidate priced{candidate, RunPasses(passes_, *plan, context_, nullptr)};
       if (!priced.refusal) priced.cost = PriceVectorPlan(*plan, target_, decision_.scalar);
       if (!std::isfinite(priced.cost.total) || !std::isfinite(priced.cost.iteration())) {
         priced = {candidate, Refusal{"the target has no vector form for one of its operations"}};
@@ -299,6 +300,7 @@ class Search {
   const VPlan& prepared_;
   const VPRegionBlock& loop_;
   const Hints& hints_;
+  PassContext context_;
   const Target& target_;
   const llvm::ArrayRef<Pass> passes_;
   const PlannerOptions& options_;
@@ -312,10 +314,10 @@ class Search {
 
 }  // namespace
 
-std::unique_ptr<VPlan> SearchCandidates(const VPlan& prepared, const Target& target,
+std::unique_ptr<VPlan> SearchCandidates(const VPlan& prepared, const PassContext& context,
                                         llvm::ArrayRef<Pass> passes, const PlannerOptions& options,
                                         Decision& decision) {
-  return Search(prepared, target, passes, options, decision).Run();
+  return Search(prepared, context, passes, options, decision).Run();
 }
 
 }  // namespace vplan

@@ -10,7 +10,7 @@ namespace vplan {
 // Looks for the best candidate one decision at a time: VF, then UF, then the tail. Each one tried
 // goes through `passes` and into `decision`, whose scalar cost must be known. Gives the plan of the
 // best, or null if none is legal.
-std::unique_ptr<VPlan> SearchCandidates(const VPlan& prepared, const Target& target,
+std::unique_ptr<VPlan> SearchCandidates(const VPlan& prepared, const PassContext& context,
                                         llvm::ArrayRef<Pass> passes, const PlannerOptions& options,
                                         Decision& decision);
 

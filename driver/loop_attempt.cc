@@ -13,7 +13,8 @@ PlannerOptions PlannerOptionsOf(const Options& options) {
           .scalable = options.scalable,
           .tail = options.tail,
           .force = options.force,
-          .read_ahead = !options.no_read_ahead};
+          .read_ahead = !options.no_read_ahead,
+          .max_steps = options.max_steps ? options.max_steps : WorkBudget::kDefaultSteps};
 }
 
 LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Loop* loop)
@@ -45,7 +46,9 @@ void LoopAttempt::Transform(std::unique_ptr<VPlan> plan, const Target& target,
                             llvm::ArrayRef<Pass> passes, const Candidate& candidate) {
   if (!Begin(*plan, target)) return End(nullptr, std::nullopt);
   report_.candidate = candidate;
-  const PassContext context = {target, candidate, !setup_.options.no_read_ahead};
+  const PlannerOptions options = PlannerOptionsOf(setup_.options);
+  WorkBudget budget(options.max_steps);
+  const PassContext context = {target, candidate, options.read_ahead, &budget};
   std::optional<Refusal> refusal = RunPasses(passes, *plan, context, monitor_.get());
   End(std::move(plan), std::move(refusal));
 }

@@ -32,6 +32,12 @@ std::string LoopReport::Describe() const {
   return level_reason.empty() ? remark : remark + ": " + level_reason;
 }
 
+std::string LoopReport::DescribeFailure() const {
+  return Describe() +
+         ". The loop stays scalar, and the program is not affected. Please report this to VPlan, "
+         "with the source file and the compiler's flags; the option verify-each names the pass";
+}
+
 std::string LoopReport::DescribeChoice() const {
   std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
                                     "UF " + std::to_string(candidate.uf)};

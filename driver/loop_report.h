@@ -58,6 +58,8 @@ struct LoopReport {
   // The remark: "vectorized loop (VF 8, UF 2, ...)" or "loop not vectorized:
   // CAUSE".
   std::string Describe() const;
+  // For a failed loop: that the program is still right, and how to report the bug.
+  std::string DescribeFailure() const;
   // "VF 8, UF 2, ...", of a vectorized loop.
   std::string DescribeChoice() const;
 };

@@ -45,6 +45,8 @@ constexpr Option kOptions[] = {
     {"declare-simd", "", &Options::declare_simd, "Call the variants that `declare simd` promises"},
     {"portable", "", &Options::portable, "Emit no intrinsic of the target"},
     {"disable", "PASS", &Options::disable, "Skip a pass"},
+    {"max-steps", "N", Count{&Options::max_steps, 4'000'000'000, false},
+     "Decline a loop whose planning takes more than N steps"},
     {"verify-each", "", &Options::verify_each, "Verify the plan after each pass"},
     {"check", "", &Options::check, "Run the plan after each pass against the scalar loop"},
     {"print-before", "PASS", &Options::print_before, "Print the plan before a pass"},

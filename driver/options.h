@@ -38,6 +38,11 @@ struct Options {
   bool print_after_all = false;
   std::string trace;
 
+  unsigned max_steps = 0;  // 0 stands for the default.
+
+  // Whether a bug in a pass is an error. Else its loop stays scalar, with a warning.
+  bool stops_on_bugs() const { return verify_each || check; }
+
   bool operator==(const Options&) const = default;
 };
 

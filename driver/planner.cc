@@ -88,7 +88,8 @@ std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
 Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                   const PlannerOptions& options, PassObserver* observer) {
   Decision decision;
-  PassContext context{target, {}, options.read_ahead};
+  WorkBudget budget(options.max_steps);
+  PassContext context{target, {}, options.read_ahead, &budget};
   const std::unique_ptr<VPlan> prepared = imported.Clone();
   decision.scalar = PriceScalarPlan(imported, target);
   decision.refusal = RunPasses(PassesOf(pipeline, Stage::kPrepare), *prepared, context, observer);
@@ -98,7 +99,11 @@ Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& p
   decision.idioms = IdiomsOf(*prepared->VectorLoops().front());
 
   const llvm::ArrayRef<Pass> passes = PassesOf(pipeline, Stage::kCandidate);
-  std::unique_ptr<VPlan> plan = SearchCandidates(*prepared, target, passes, options, decision);
+  std::unique_ptr<VPlan> plan = SearchCandidates(*prepared, context, passes, options, decision);
+  if (budget.exhausted()) {
+    decision.refusal = decision.candidates.back().refusal;
+    return decision;
+  }
   if (!plan) {
     decision.refusal = decision.candidates.empty() ? Refusal{"the target has no vector registers"}
                                                    : decision.candidates.front().refusal;
@@ -108,8 +113,11 @@ Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& p
   if (!IsForced(*plan, options))
     context.candidate.min_trips = decision.candidates[decision.chosen].cost.min_trips;
   if (observer) {
+    // The steps have been paid for, and watching them must not change the verdict.
+    PassContext replay = context;
+    replay.budget = nullptr;
     plan = prepared->Clone();
-    decision.refusal = RunPasses(passes, *plan, context, observer);
+    decision.refusal = RunPasses(passes, *plan, replay, observer);
   }
   if (!decision.refusal) decision.refusal = Judge(*plan, decision, options);
   if (!decision.refusal)

@@ -21,6 +21,7 @@ struct PlannerOptions {
   std::optional<Tail> tail;  // Falls back to the scalar tail where it is not legal.
   bool force = false;        // Vectorize even at a loss.
   bool read_ahead = true;
+  uint64_t max_steps = WorkBudget::kDefaultSteps;
 };
 
 struct PricedCandidate {

@@ -20,9 +20,9 @@ struct Setup {
   // Where the options `print-before`, `print-after` and `print-after-all`
   // write, if anywhere.
   llvm::raw_ostream* log = nullptr;
-  // Give the LLVMContext a warning for a loop that is declined against its
-  // pragma, and an error for a failed one. A context without a diagnostic
-  // handler prints both, and exits on the error.
+  // Give the LLVMContext a warning for a loop that is declined against its pragma. A failed loop
+  // gets a warning too, in `log` if there is one; with `verify-each` or `check` it gets an error.
+  // A context without a diagnostic handler prints them all, and exits on the error.
   bool diagnose = false;
 };
 

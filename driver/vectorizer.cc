@@ -11,6 +11,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "vplan/codegen/codegen.h"
+#include "vplan/frontend/platform.h"
 
 namespace vplan {
 namespace {
@@ -41,6 +42,21 @@ void EmitError(const llvm::Function& function, const llvm::DebugLoc& where,
       llvm::DiagnosticInfoUnsupported(function, "vplan: " + message, where));
 }
 
+// The log comes first, since -Werror would make a diagnostic stop the build.
+void WarnOfBug(const PlannedLoop& planned, const Setup& setup,
+               llvm::OptimizationRemarkEmitter& remarks) {
+  const LoopReport& report = planned.attempt->report();
+  if (setup.log) {
+    *setup.log << report.position.Describe() << ": warning: vplan: " << report.DescribeFailure()
+               << '\n';
+  } else {
+    remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "InternalError",
+                                                         planned.loop->getStartLoc(),
+                                                         planned.loop->getHeader())
+                 << report.DescribeFailure());
+  }
+}
+
 // Tells everyone the verdict on a loop. Returns whether that changed the loop's
 // metadata.
 bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_next,
@@ -55,14 +71,19 @@ bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_ne
   planned.attempt->Decide(seen ? &sources : nullptr);
 
   if (remarked) EmitRemark(planned, remarks);
-  if (fails) EmitError(*loop.getHeader()->getParent(), loop.getStartLoc(), report.cause);
+  if (fails && setup.options.stops_on_bugs()) {
+    EmitError(*loop.getHeader()->getParent(), loop.getStartLoc(), report.cause);
+  } else if (fails) {
+    WarnOfBug(planned, setup, remarks);
+  }
   if (warns) {
     remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "FailedPragma",
                                                          loop.getStartLoc(), loop.getHeader())
                  << report.Describe());
   }
   // LLVM warns of each pragma that is left, and without a cause.
-  const bool answered = warns || (planned.has_pragma && report.verdict == Verdict::kOtherLevel);
+  const bool answered =
+      warns || (planned.has_pragma && (fails || report.verdict == Verdict::kOtherLevel));
   if (answered) llvm::addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
   return answered;
 }
@@ -86,10 +107,7 @@ absl::StatusOr<Vectorizer> Vectorizer::Create(Setup setup) {
 Vectorizer::Vectorizer(Setup setup) : setup_(std::move(setup)), pipeline_(EnabledPasses(setup_)) {}
 
 bool Vectorizer::KeepsLlvmVectorizer(const llvm::Function& function) const {
-  // The frontend refuses every loop of such a target.
-  const llvm::DataLayout& layout = function.getDataLayout();
-  return setup_.options.keep_llvm_vectorizer || layout.isBigEndian() ||
-         layout.getPointerSizeInBits() != kIndexBits;
+  return setup_.options.keep_llvm_vectorizer || ScreenTarget(function);
 }
 
 llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
@@ -122,7 +140,7 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
         EmitInPlace(*plan, planned.source, {.portable = options.portable});
       }
     }
-    if (setup_.diagnose && (options.verify_each || options.check)) VerifyEmitted(function);
+    if (setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);
     changed = true;
   }
   for (const PlannedLoop& planned : loops) planned.attempt->Emitted(function);

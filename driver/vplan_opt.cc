@@ -56,9 +56,16 @@ absl::Status Compare(const Input& input) {
 }
 
 absl::Status WriteResult(const CommandLine& command, const Report& report, llvm::StringRef output) {
-  if (absl::Status status = FindFailures(report.loops); !status.ok()) return status;
+  const Job& job = command.job;
+  if (job.setup.options.stops_on_bugs() || job.passes || !job.start_after.empty()) {
+    if (absl::Status status = FindFailures(report.loops); !status.ok()) return status;
+  }
+  for (const LoopReport& loop : report.loops) {
+    if (loop.verdict != LoopReport::Verdict::kFailed) continue;
+    llvm::errs() << loop.position.Describe() << ": warning: " << loop.DescribeFailure() << '\n';
+  }
   if (absl::Status status = WriteFile(command.output, output); !status.ok()) return status;
-  if (!command.job.setup.options.check) return absl::OkStatus();
+  if (!job.setup.options.check) return absl::OkStatus();
   return WriteFile("-", SummarizeChecks(report.loops));
 }
 

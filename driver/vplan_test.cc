@@ -8,6 +8,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/SourceMgr.h"
@@ -153,6 +154,37 @@ TEST_F(LibraryTest, NeverEmitsAnInvalidPlan) {
   EXPECT_EQ(loop.verdict, Verdict::kFailed);
   EXPECT_THAT(loop.cause, HasSubstr("internal error: the plan is invalid"));
   EXPECT_THAT(unit_.Text(), testing::Not(HasSubstr(" x i32>")));
+}
+
+// The severity of each diagnostic that `context` gets from now on.
+void RecordSeverities(llvm::LLVMContext& context, std::vector<llvm::DiagnosticSeverity>& seen) {
+  context.setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo* diagnostic, void* severities) {
+        static_cast<decltype(&seen)>(severities)->push_back(diagnostic->getSeverity());
+      },
+      &seen, /*RespectFilters=*/true);
+}
+
+TEST_F(LibraryTest, AnInvalidPlanDoesNotStopTheBuild) {
+  std::vector<llvm::DiagnosticSeverity> seen;
+  RecordSeverities(unit_.context, seen);
+  vplan::Setup setup = {.pipeline = Harmful([](VPRecipe& store) { store.SwapOperands(0, 1); }),
+                        .diagnose = true};
+  RunOnAdd(setup);
+  EXPECT_THAT(seen, testing::ElementsAre(llvm::DS_Warning));
+
+  // With a log, not even -Werror stops it.
+  std::string log;
+  llvm::raw_string_ostream stream(log);
+  setup.log = &stream;
+  seen.clear();
+  RunOnAdd(setup);
+  EXPECT_THAT(seen, testing::IsEmpty());
+  EXPECT_THAT(log, testing::ContainsRegex("warning: .*internal error.*Please report"));
+
+  setup.options.verify_each = true;
+  RunOnAdd(setup);
+  EXPECT_THAT(seen, testing::ElementsAre(llvm::DS_Error));
 }
 
 TEST_F(LibraryTest, VerifyEachNamesThePass) {

@@ -3,14 +3,16 @@
 namespace vplan {
 namespace {
 
+constexpr int kMaxDepth = 1000;  // Of recursion.
+
 struct Flattener {
-  std::optional<Choice> Of(VPValue* value) {
+  std::optional<Choice> Of(VPValue* value, int depth = 0) {
     if (auto found = known.find(value); found != known.end()) return found->second;
     if (!depends(value)) return Choice{builder.plan().GetBool(true), value};
     const auto* select = DefinedBy<VPSelectRecipe>(value);
-    if (!select || depends(select->condition())) return std::nullopt;
-    const std::optional<Choice> a = Of(select->if_true());
-    const std::optional<Choice> b = a ? Of(select->if_false()) : std::nullopt;
+    if (!select || depends(select->condition()) || depth == kMaxDepth) return std::nullopt;
+    const std::optional<Choice> a = Of(select->if_true(), depth + 1);
+    const std::optional<Choice> b = a ? Of(select->if_false(), depth + 1) : std::nullopt;
     if (!b) return std::nullopt;
     VPValue* condition = select->condition();
     VPValue* is_new = nullptr;

@@ -71,7 +71,7 @@ bool ClassifyPlainPhis(const VPRegionBlock& loop) {
   const auto phis = loop.LoopPhis();
   if (phis.size() < kMany) return false;
   for (VPLoopPhiRecipe* phi : phis) {
-    if (phi->role() != Role::kUnknown) continue;
+    if (phi->role() != Role::kUnknown || loop.plan().OutOfBudget()) continue;
     const llvm::SetVector<VPRecipe*> dependents = DependentsOf(*phi);
     if (!dependents.contains(phi)) {
       phi->Set(Attr::kRole, Role::kPrevious);
@@ -101,13 +101,14 @@ PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context) {
     CarryKeys(*loop);
     // A key claims its payloads, which would otherwise make it a scan.
     for (VPLoopPhiRecipe* phi : loop->LoopPhis()) {
-      if (phi->role() != Role::kUnknown) continue;
+      if (phi->role() != Role::kUnknown || plan.OutOfBudget()) continue;
       FormMinMax(*phi);
       FormKeyedSelection(*phi);
     }
     (void)RemoveDeadRecipes(plan, context);
     if (ClassifyPlainPhis(*loop)) (void)RemoveDeadRecipes(plan, context);
     while (VPLoopPhiRecipe* phi = FirstUnknown(*loop)) {
+      if (plan.OutOfBudget()) break;
       if (std::optional<Refusal> refusal = Classify(*phi)) return *refusal;
       (void)RemoveDeadRecipes(plan, context);
     }

@@ -70,6 +70,10 @@ struct Advance {
   int64_t step = 0;
 };
 
+using Advances = llvm::DenseMap<const VPValue*, std::optional<Advance>>;
+
+constexpr unsigned kMaxSelectDepth = 256;
+
 class CounterFinder {
  public:
   explicit CounterFinder(const Skeleton& skeleton)
@@ -147,7 +151,23 @@ class CounterFinder {
     return cursors;
   }
 
-  std::optional<Advance> AsAdvance(VPValue* term, VPBuilder& builder) const {
+  // Selects may share their arms, so each term is looked at once.
+  std::optional<Advance> AsAdvance(VPValue* term, VPBuilder& builder, Advances& known,
+                                   unsigned depth = 0) {
+    if (auto found = known.find(term); found != known.end()) return found->second;
+    std::optional<Advance> advance;
+    const auto* select = DefinedBy<VPSelectRecipe>(term);
+    if (select && depth < kMaxSelectDepth) {
+      const std::optional<Advance> a = AsAdvance(select->if_true(), builder, known, depth + 1);
+      const std::optional<Advance> b = AsAdvance(select->if_false(), builder, known, depth + 1);
+      advance = Either(*select, a, b, builder);
+    } else {
+      advance = AsPlainAdvance(term, builder);
+    }
+    return known[term] = advance;
+  }
+
+  std::optional<Advance> AsPlainAdvance(VPValue* term, VPBuilder& builder) {
     if (const llvm::APInt* constant = AsInteger(term)) {
       if (!constant->isSignedIntN(16)) return std::nullopt;
       return Advance{plan_.GetBool(!constant->isZero()), constant->getSExtValue()};
@@ -156,11 +176,8 @@ class CounterFinder {
     if (def && (def->Is(Opcode::kZExt) || def->Is(Opcode::kSExt)) && def->operand(0)->bits() == 1) {
       return Advance{def->operand(0), def->Is(Opcode::kZExt) ? 1 : -1};
     }
-    if (const auto* select = DefinedBy<VPSelectRecipe>(term)) {
-      return Either(*select, AsAdvance(select->if_true(), builder),
-                    AsAdvance(select->if_false(), builder), builder);
-    }
-    if (!Ranges(plan_).FitsUnsigned(term, 1)) return std::nullopt;
+    if (!ranges_) ranges_.emplace(plan_);
+    if (!ranges_->FitsUnsigned(term, 1)) return std::nullopt;
     return Advance{builder.Compare(Predicate::kNe, term, builder.Int(term, 0)), 1};
   }
 
@@ -175,8 +192,8 @@ class CounterFinder {
   }
 
   // What an iteration adds to the phi, if it steps at most once.
-  std::optional<Advance> Match(const Cycle& cycle) const {
-    llvm::DenseMap<const VPValue*, std::optional<Advance>> advances;
+  std::optional<Advance> Match(const Cycle& cycle) {
+    Advances advances;
     advances[cycle.phi().result()] = Advance{plan_.GetBool(false)};
     for (VPRecipe* recipe : cycle.recipes()) {
       VPBuilder builder = VPBuilder::Before(recipe);
@@ -190,7 +207,8 @@ class CounterFinder {
         const std::optional<Advance> before = advances.lookup(recipe->operand(is_swapped));
         VPValue* term = recipe->operand(!is_swapped);
         if (!before || before->step != 0 || cycle.Contains(term)) return std::nullopt;
-        advance = AsAdvance(term, builder);
+        Advances terms;
+        advance = AsAdvance(term, builder, terms);
         if (advance && recipe->Is(Opcode::kSub)) advance->step = -advance->step;
         if (advance && recipe->Is(Opcode::kGep)) {
           if (!llvm::isInt<16>(recipe->Get(Attr::kScale))) return std::nullopt;
@@ -244,6 +262,7 @@ class CounterFinder {
   const Skeleton& skeleton_;
   VPRegionBlock& loop_;
   VPlan& plan_;
+  std::optional<Ranges> ranges_;
 };
 
 }  // namespace
@@ -255,7 +274,9 @@ PassResult FindCounters(VPlan& plan, const PassContext& context) {
   // Only phis that are handed on are sure to outlive the clean-up after another's rewrite.
   auto phis = skeleton->loop->LoopPhis();
   llvm::erase_if(phis, [&](const VPRecipe* phi) { return !skeleton->HandedOn(phi->result()); });
-  for (VPLoopPhiRecipe* phi : phis) changed |= CounterFinder(*skeleton).Rewrite(*phi, context);
+  for (VPLoopPhiRecipe* phi : phis) {
+    if (!plan.OutOfBudget()) changed |= CounterFinder(*skeleton).Rewrite(*phi, context);
+  }
   changed |= RemoveDeadRecipes(plan, context).changed();
   return PassResult::Changed(changed);
 }

@@ -99,27 +99,41 @@ class DivisionFinder {
     return AffineForm{offset, form->stride};
   }
 
-  // What `value` is at `position` within its word if `flag`, the one varying bit that it depends
-  // on, is `is_set`. Null if it depends on more.
-  VPValue* Evaluate(VPValue* value, const Division& division, int64_t position, bool is_set,
-                    VPValue*& flag, int depth = 0) {
+  // One position within a word, with `flag`, the one varying bit that a term depends on, set or
+  // clear.
+  struct Case {
+    const Division& division;
+    int64_t position;
+    bool is_set;
+    VPValue*& flag;
+    llvm::DenseMap<const VPValue*, VPValue*> known{0};
+  };
+
+  // The constant that `value` is in that case, or null if it depends on more.
+  VPValue* Evaluate(VPValue* value, Case& given, int depth = 0) {
+    if (auto found = given.known.find(value); found != given.known.end()) return found->second;
+    VPValue* constant = Compute(value, given, depth);
+    return given.known[value] = constant;
+  }
+
+  VPValue* Compute(VPValue* value, Case& given, int depth) {
     if (AsInteger(value)) return value;
     if (!value->scalar_type()->isIntegerTy()) return nullptr;
     VPRecipe* def = value->def();
-    if (const std::optional<AffineForm> residue = AsResidue(value, division)) {
+    if (const std::optional<AffineForm> residue = AsResidue(value, given.division)) {
       const uint64_t sum = static_cast<uint64_t>(*residue->base.AsConstant()) +
-                           position * *residue->stride.AsConstant();
+                           given.position * *residue->stride.AsConstant();
       return plan_.GetInt(value->scalar_type(), sum & AsInteger(def->operand(1))->getZExtValue());
     }
     if (ranges().FitsUnsigned(value, 1) && !DefinedBy(value, Opcode::kZExt)) {
-      if (flag && flag != value) return nullptr;
-      flag = value;
-      return plan_.GetInt(value->scalar_type(), is_set);
+      if (given.flag && given.flag != value) return nullptr;
+      given.flag = value;
+      return plan_.GetInt(value->scalar_type(), given.is_set);
     }
     if (!def || !def->Has(kElementwise) || !def->IsPure() || depth == kMaxDepth) return nullptr;
     llvm::SmallVector<VPValue*, 3> operands;
     for (VPValue* operand : def->operands()) {
-      operands.push_back(Evaluate(operand, division, position, is_set, flag, depth + 1));
+      operands.push_back(Evaluate(operand, given, depth + 1));
       if (!operands.back()) return nullptr;
     }
     if (def->num_operands() > 2 && !def->Is(Opcode::kSelect)) return nullptr;
@@ -132,10 +146,12 @@ class DivisionFinder {
   // Whether `term` is a flag, or 1, in bit number `position ^ order`.
   bool PlacesBit(VPValue* term, const Division& division, int64_t order, VPValue*& flag) {
     for (int64_t position = 0; position < division.factor(); ++position) {
-      const VPValue* set = Evaluate(term, division, position, true, flag);
+      Case if_set{division, position, true, flag};
+      const VPValue* set = Evaluate(term, if_set);
       if (!set || !AsInteger(set)->isOneBitSet(position ^ order)) return false;
       if (!flag) continue;
-      const VPValue* clear = Evaluate(term, division, position, false, flag);
+      Case if_clear{division, position, false, flag};
+      const VPValue* clear = Evaluate(term, if_clear);
       if (!clear || !IsZero(clear)) return false;
     }
     return true;

@@ -195,7 +195,8 @@ class InductionFinder {
       return std::nullopt;
     }
     if (next->Is(Opcode::kFSub)) step = BeforeLoop().Value(Opcode::kFNeg, step, step->type());
-    return Step{step, (next->flags() & kFastMathFlags) | kReassoc};
+    // The first iteration sees the start as it is, even if that is a NaN or infinite.
+    return Step{step, (next->flags() & kFastMathFlags & ~kPoisonFlags) | kReassoc};
   }
 
   void Replace(VPLoopPhiRecipe& phi, const Step& step) {

@@ -17,17 +17,21 @@ std::optional<int64_t> SmallConstant(const VPValue* value) {
   return AsInteger(value) ? Small(AsInteger(value)->trySExtValue()) : std::nullopt;
 }
 
-// What a pointer or an i64 gains from one lane to the next, if that is a
-// constant.
-std::optional<int64_t> LaneStride(const VPValue* value) {
+using Strides = llvm::DenseMap<const VPValue*, std::optional<int64_t>>;
+
+// What a pointer or an i64 gains from one lane to the next, if that is a constant.
+std::optional<int64_t> LaneStride(const VPValue* value, Strides& known) {
+  constexpr size_t kMaxValues = 256;
   if (value->type().IsScalar()) return 0;
   const VPRecipe& def = *value->def();
   if (def.Is(Opcode::kScalarSteps)) return SmallConstant(def.operand(1));
   if (!def.Is(Opcode::kGep) && !def.Is(Opcode::kAdd)) return std::nullopt;
-  const std::optional<int64_t> base = LaneStride(def.operand(0));
-  const std::optional<int64_t> index = base ? LaneStride(def.operand(1)) : std::nullopt;
+  const auto [entry, is_new] = known.try_emplace(value);
+  if (!is_new || known.size() > kMaxValues) return entry->second;
+  const std::optional<int64_t> base = LaneStride(def.operand(0), known);
+  const std::optional<int64_t> index = base ? LaneStride(def.operand(1), known) : std::nullopt;
   const std::optional<int64_t> scale = def.Is(Opcode::kGep) ? Small(def.Get(Attr::kScale)) : 1;
-  return index && scale ? Small(*base + *index * *scale) : std::nullopt;
+  return known[value] = index && scale ? Small(*base + *index * *scale) : std::nullopt;
 }
 
 struct Address {
@@ -50,7 +54,9 @@ Address Decompose(const VPValue* pointer) {
 bool MayMeetLaterLane(const VPMemoryRecipe& first, const VPMemoryRecipe& second) {
   const Address a = Decompose(first.address());
   const Address b = Decompose(second.address());
-  const std::optional<int64_t> stride = a.base == b.base ? LaneStride(a.base) : std::nullopt;
+  Strides strides;
+  const std::optional<int64_t> stride =
+      a.base == b.base ? LaneStride(a.base, strides) : std::nullopt;
   if (!stride || *stride == 0) return true;
   for (int64_t ahead = 1; ahead < a.base->type().lanes.getFixedValue(); ++ahead) {
     const int64_t distance = a.offset + ahead * *stride - b.offset;
@@ -63,6 +69,7 @@ bool CanInterleave(const VPBasicBlock& first, const VPBasicBlock& second) {
   for (const VPRecipe& a : first) {
     if (!a.AccessesMemory()) continue;
     for (const VPRecipe& b : second) {
+      a.plan().Spend(1);
       if (b.AccessesMemory() && (a.MayWrite() || b.MayWrite()) &&
           a.plan().SeparationOf(a, b) == Separation::kNone &&
           MayMeetLaterLane(cast<VPMemoryRecipe>(a), cast<VPMemoryRecipe>(b))) {
@@ -128,7 +135,8 @@ bool Merge(const ReplicateRegion& first, const ReplicateRegion& second) {
 PassResult MergeReplicateRegions(VPlan& plan, const PassContext& context) {
   const std::vector<ReplicateRegion> regions = ReplicateRegion::AllIn(plan);
   bool changed = false;
-  for (size_t i = 1; i < regions.size(); ++i) changed |= Merge(regions[i - 1], regions[i]);
+  for (size_t i = 1; i < regions.size() && !plan.OutOfBudget(); ++i)
+    changed |= Merge(regions[i - 1], regions[i]);
   return PassResult::Changed(changed);
 }
 

@@ -23,6 +23,7 @@ llvm::SmallVector<VPRecipe*, 0> OpenRecipes(const VPlan& plan) {
   for (VPBasicBlock* block : OpenBlocks(plan)) {
     for (VPRecipe& recipe : *block) recipes.push_back(&recipe);
   }
+  plan.Spend(recipes.size());
   return recipes;
 }
 

@@ -37,6 +37,7 @@ struct PassContext {
   const Target& target;
   Candidate candidate;     // Passes before `set-width` serve all candidates, and must not read it.
   bool read_ahead = true;  // Early-exit loops may read past the exit, within a page.
+  WorkBudget* budget = nullptr;  // Shared by all the passes and candidates of a loop.
 };
 
 class [[nodiscard]] PassResult {

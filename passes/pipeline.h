@@ -39,7 +39,7 @@ class PassObserver {
                                            const PassResult& result) = 0;
 };
 
-// Runs `passes` in order, up to the first refusal. `observer` may be null.
+// Runs `passes` in order, up to the first refusal or the end of the budget. `observer` may be null.
 std::optional<Refusal> RunPasses(llvm::ArrayRef<Pass> passes, VPlan& plan,
                                  const PassContext& context, PassObserver* observer);
 

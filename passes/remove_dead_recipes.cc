@@ -20,6 +20,7 @@ bool EraseDead(const VPlan& plan, llvm::SmallVectorImpl<VPRecipe*>& load_groups)
       if (is_open && recipe.Is(Opcode::kLoadGroup)) load_groups.push_back(&recipe);
     }
   }
+  plan.Spend(dead.size() + needed.size());
   llvm::DenseSet<const VPRecipe*> unreached(dead.begin(), dead.end());
   while (!needed.empty()) {
     for (const VPValue* operand : needed.pop_back_val()->operands()) {

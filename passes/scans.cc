@@ -13,13 +13,13 @@ namespace {
 
 // The phis that a value passes on its way back to `phi`, and then `phi`.
 llvm::SmallVector<VPLoopPhiRecipe*, 1> Delays(VPLoopPhiRecipe& phi) {
-  llvm::SmallVector<VPLoopPhiRecipe*, 1> phis;
-  for (VPLoopPhiRecipe* link = &phi;
-       link && link->parent() == phi.parent() && !llvm::is_contained(phis, link);
-       link = DefinedBy<VPLoopPhiRecipe>(link->next())) {
-    phis.insert(phis.begin(), link);
+  llvm::SetVector<VPLoopPhiRecipe*> links;
+  VPLoopPhiRecipe* link = &phi;
+  while (link && link->parent() == phi.parent() && links.insert(link)) {
+    link = DefinedBy<VPLoopPhiRecipe>(link->next());
   }
-  return phis;
+  phi.plan().Spend(links.size());
+  return {links.rbegin(), links.rend()};
 }
 
 // Hands the uses of the old next value to `step`, so that the old cycle serves only its observers.

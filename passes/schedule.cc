@@ -69,7 +69,9 @@ class Scheduler {
       if (!llvm::is_contained({Role::kScan, Role::kLinear, Role::kSerial}, phi->role())) continue;
       const Knot knot(*phi);
       for (const VPRecipe* observer : knot.Observers()) {
-        if (isa<VPLoopPhiRecipe>(observer) && !IsPrevious(observer)) continue;
+        // A phi of this loop takes the value in the next iteration. One of a child starts from it.
+        const bool is_own_phi = observer->Has(kPhi) && observer->parent() == loop_.entry();
+        if (is_own_phi && !IsPrevious(observer)) continue;
         for (const VPRecipe* step : knot.recipes()) {
           edges_.emplace_back(positions_.at(step), positions_.at(observer));
         }

@@ -79,6 +79,8 @@ class KeyedSelection {
   bool Depends(const VPValue* value) const { return dependents_.contains(value->def()); }
 
   bool FindMembers() {
+    constexpr size_t kMaxDependents = 2000;  // `Assume` recurses through them.
+    if (dependents_.size() > kMaxDependents) return false;
     for (VPRecipe* recipe : dependents_) {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(recipe);
       if (phi && phi->parent() == key_.parent() && phi->role() == Role::kUnknown) {
@@ -162,10 +164,14 @@ class KeyedSelection {
 
   // Whether a part of a choice needs a load that ran only if the candidate was better.
   bool IsSpeculated(const VPValue* value) const {
-    const VPRecipe* def = value->def();
-    if (!def || def->id() < first_new_id_) return false;
-    return def->MayRead() ||
-           llvm::any_of(def->operands(), [&](const VPValue* in) { return IsSpeculated(in); });
+    llvm::SetVector<const VPRecipe*> built;
+    auto add = [&](const VPValue* part) {
+      if (part->def() && part->def()->id() >= first_new_id_) built.insert(part->def());
+    };
+    add(value);
+    for (size_t i = 0; i < built.size(); ++i) llvm::for_each(built[i]->operands(), add);
+    loop_.plan().Spend(built.size());
+    return llvm::any_of(built, std::mem_fn(&VPRecipe::MayRead));
   }
 
   bool Try(Ordering better) {

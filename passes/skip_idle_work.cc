@@ -166,7 +166,10 @@ class IdleWork {
 VPBasicBlock* SkipCostliest(VPBasicBlock& block, const Target& target) {
   std::optional<IdleWork> best;
   double most = 0;
+  const size_t size = std::distance(block.begin(), block.end());
   for (const Condition condition : ConditionsIn(block)) {
+    if (block.plan().OutOfBudget()) return nullptr;
+    block.plan().Spend(size);
     IdleWork work(block, condition);
     const double saving = work.Saving(target);
     if (saving <= most) continue;

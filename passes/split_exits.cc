@@ -8,6 +8,8 @@
 namespace vplan {
 namespace {
 
+constexpr int kMaxDepth = 1000;  // Of recursion.
+
 // What is left after so many is tested as it stands.
 constexpr int kMaxTests = 64;
 
@@ -127,11 +129,11 @@ class ExitSplitter {
   }
 
   // Whether `value` is a pure function of loop phis and invariants. Operands come before users.
-  bool CollectPure(const VPValue* value, llvm::SetVector<VPRecipe*>& slice) const {
+  bool CollectPure(const VPValue* value, llvm::SetVector<VPRecipe*>& slice, int depth = 0) const {
     VPRecipe* def = value->def();
     if (!loop_.Defines(value) || slice.contains(def)) return true;
-    if (!def) return false;
-    auto collect = [&](const VPValue* operand) { return CollectPure(operand, slice); };
+    if (!def || depth == kMaxDepth) return false;
+    auto collect = [&](const VPValue* operand) { return CollectPure(operand, slice, depth + 1); };
     if (!isa<VPLoopPhiRecipe>(def) &&
         !(def->Has(kElementwise) && def->IsPure() && llvm::all_of(def->operands(), collect))) {
       return false;

@@ -222,6 +222,12 @@ VPValue* Widener::WidenInduction(VPInductionRecipe& induction) {
   step = wide(step);
   VPValue* index = wide(induction.index());
   VPBuilder builder = VPBuilder::Before(&induction);
+  if (step->scalar_type()->isFloatingPointTy()) {
+    const Flags flags = induction.flags() & kFastMathFlags;
+    VPValue* count = builder.Cast(Opcode::kSIToFP, index, step->scalar_type());
+    return builder.Binary(Opcode::kFAdd, start, builder.Binary(Opcode::kFMul, count, step, flags),
+                          flags);
+  }
   VPValue* offset =
       builder.Mul(builder.Resize(index, step->scalar_type(), false), builder.Freeze(step));
   return is_pointer ? builder.Gep(start, offset) : builder.Add(start, offset);

@@ -145,7 +145,9 @@ class RecordWidener {
     auto is_alike = [&](const VPValue* field) {
       return field->type() == first->type() && field->def();
     };
-    if (depth == 0 || !llvm::all_of(Present(fields), is_alike)) return nullptr;
+    store_.plan().Spend(1);
+    if (depth == 0 || store_.plan().OutOfBudget() || !llvm::all_of(Present(fields), is_alike))
+      return nullptr;
     auto all = [&](auto holds) { return llvm::all_of(Present(fields), holds); };
     VPValue* wide = nullptr;
     if (all([](const VPValue* field) { return DefinedBy(field, Opcode::kBroadcast); })) {

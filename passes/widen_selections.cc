@@ -62,9 +62,12 @@ class SelectionWidener {
  private:
   const Member& leader() const { return key_ ? *key_ : members_.front(); }
 
+  // Equal pointers may still belong to different objects, so the winner is taken from its lane.
+  bool HasPointerKey() const { return key_->phi->result()->scalar_type()->isPointerTy(); }
+
   // Whether it does not matter which of several equal keys wins, though zeros have a sign.
   bool TiesLookAlike() const {
-    if (!key_ || members_.size() > 1) return false;
+    if (!key_ || members_.size() > 1 || HasPointerKey()) return false;
     if (!ordering_->is_float()) return true;
     if (!ordering_->is_strict()) return false;
     const VPRecipe* candidate = key_->next->if_true()->def();
@@ -145,6 +148,8 @@ class SelectionWidener {
   void Conclude() const {
     VPBuilder after = VPBuilder::AtStart(loop_.exit_block()).From(*leader().phi);
     VPValue* keys = key_ ? ResumeOf(key_->wide->result(), after) : nullptr;
+    if (key_ && HasPointerKey())
+      keys = after.Cast(Opcode::kPtrToInt, keys, after.plan().index_type());
     VPValue* best = key_ ? Best(keys, after) : nullptr;
     VPValue* winner = stamps_ ? Winner(keys, best, after) : nullptr;
     VPValue* lanes = after.Count(widener_.lanes());
@@ -152,7 +157,7 @@ class SelectionWidener {
     for (const Member& member : members_) {
       VPValue* start = member.phi->start();
       VPValue* value = nullptr;
-      if (&member == key_ && !ordering_->is_float()) {
+      if (&member == key_ && !ordering_->is_float() && !HasPointerKey()) {
         value = best;
       } else if (!stamps_) {
         value = after.Select(after.Compare(ordering_->predicate(), best, start), best, start);

@@ -1,5 +1,7 @@
 #include "vplan/analysis/affine.h"
 
+#include "vplan/ir/plan.h"
+
 namespace vplan {
 namespace {
 
@@ -36,6 +38,7 @@ Polynomial AffineAnalysis::Of(VPValue* value, Extension extension) {
     return Polynomial(wide.getSExtValue());
   }
   if (auto found = known_.find({value, extension}); found != known_.end()) return found->second;
+  loop_.plan().Spend(1);
   std::optional<Polynomial> result;
   if (value->def() && depth_ < kMaxDepth && value->bits() <= kIndexBits) {
     ++depth_;

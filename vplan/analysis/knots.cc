@@ -1,5 +1,7 @@
 #include "vplan/analysis/knots.h"
 
+#include "vplan/ir/plan.h"
+
 namespace vplan {
 
 llvm::SetVector<VPRecipe*> DependentsOf(const VPLoopPhiRecipe& phi) {
@@ -14,6 +16,7 @@ llvm::SetVector<VPRecipe*> DependentsOf(const VPLoopPhiRecipe& phi) {
   };
   add_users(phi);
   for (size_t i = 0; i < found.size(); ++i) add_users(*found[i]);
+  loop.plan().Spend(found.size());
   return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/Intrinsics.h"
 #include "vplan/ir/combiner.h"
+#include "vplan/ir/plan.h"
 
 namespace vplan {
 
@@ -15,6 +16,7 @@ Cycle::Cycle(VPLoopPhiRecipe& phi) : phi_(phi) {
       if (loop.Contains(user) && !next_iteration) reached.insert_range(user->results());
     }
   }
+  loop.plan().Spend(reached.size());
 
   llvm::DenseSet<const VPRecipe*> seen = {&phi};
   llvm::SmallVector<std::pair<VPRecipe*, unsigned>> path;

@@ -8,6 +8,7 @@
 #include "vplan/codegen/loop_metadata.h"
 #include "vplan/codegen/replicate_regions.h"
 #include "vplan/codegen/undo_log.h"
+#include "vplan/codegen/workarounds.h"
 
 namespace vplan {
 namespace {
@@ -288,6 +289,9 @@ class BlockEmitter {
 
 }  // namespace
 
-void EmitBlocks(Emitter& emitter) { BlockEmitter(emitter).Run(); }
+void EmitBlocks(Emitter& emitter) {
+  BlockEmitter(emitter).Run();
+  AvoidBackendBugs(emitter);
+}
 
 }  // namespace vplan

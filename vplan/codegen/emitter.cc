@@ -44,7 +44,12 @@ bool IsInVectorLoop(const VPRecipe& recipe) {
 }  // namespace
 
 Emitter::Emitter(const VPlan& plan, Host& host, llvm::BasicBlock* start, bool portable)
-    : plan_(plan), host_(host), isa_(plan.info(), portable), builder_(start), last_block_(start) {
+    : plan_(plan),
+      host_(host),
+      isa_(plan.info(), portable),
+      builder_(start),
+      first_block_(start),
+      last_block_(start) {
   // A call must have a location if its function has one.
   if (llvm::DISubprogram* function = start->getParent()->getSubprogram()) {
     builder_.SetCurrentDebugLocation(llvm::DILocation::get(plan.context(), 0, 0, function));
@@ -114,7 +119,7 @@ void Emitter::Unpack(const VPRecipe& unpack) {
   Values parts = Get(unpack.operands());
   // x86 tests a bit of an integer faster than a lane of a vector.
   if (isa_.IsX86() && unpack.result()->bits() == 1) {
-    for (llvm::Value*& part : parts) part = MaskAsInteger(*this, builder_.CreateFreeze(part));
+    for (llvm::Value*& part : parts) part = MaskAsInteger(builder_, builder_.CreateFreeze(part));
   }
   values_[unpack.result()] = std::move(parts);
 }

@@ -61,6 +61,10 @@ class Emitter {
     return bits_[{mask, block}];
   }
 
+  // The blocks that have been entered, from `start` on.
+  auto blocks() const {
+    return llvm::make_range(first_block_->getIterator(), std::next(last_block_->getIterator()));
+  }
   // A block is in no function until it is entered.
   llvm::BasicBlock* NewBlock(const llvm::Twine& name);
   void Enter(llvm::BasicBlock* block);
@@ -87,6 +91,7 @@ class Emitter {
   Host& host_;
   Isa isa_;
   llvm::IRBuilder<> builder_;
+  llvm::BasicBlock* first_block_;
   llvm::BasicBlock* last_block_;
   llvm::DenseMap<const VPValue*, llvm::SmallVector<llvm::Value*, 1>> values_;
   llvm::DenseMap<std::pair<const VPValue*, const VPBlock*>, llvm::Value*> bits_;

@@ -122,7 +122,10 @@ void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions&
       BasicBlock::Create(plan.context(), "vplan." + plan.entry()->name(),
                          source.header->getParent(), source.preheader->getNextNode());
   source.preheader->getTerminator()->replaceSuccessorWith(source.header, start);
-  Emitter emitter(plan, host, start, options.portable);
+  // MemorySanitizer knows too little of the target's intrinsics, and of `vector.compress`, to tell
+  // the lanes that are used from the others.
+  const bool is_tracked = start->getParent()->hasFnAttribute(llvm::Attribute::SanitizeMemory);
+  Emitter emitter(plan, host, start, options.portable || is_tracked);
   EmitBlocks(emitter);
   host.MarkRemainder(plan);
   if (!host.source_is_used()) DeleteSource(source);

@@ -1,6 +1,10 @@
 #include "vplan/codegen/isa.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
 namespace vplan {
@@ -21,6 +25,17 @@ Isa::Isa(const PlanInfo& info, bool portable) : triple_(info.triple), portable_(
     if (!feature.empty()) set(feature.drop_front(), feature.front() == '+');
   }
   if (features_.lookup("sve2")) set("sve", true);
+}
+
+bool Isa::UsesIntelSyntax() const {
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple_, error);
+  if (!IsX86() || !target) return false;
+  const std::unique_ptr<llvm::MCRegisterInfo> registers(target->createMCRegInfo(triple_));
+  if (!registers) return false;
+  const std::unique_ptr<llvm::MCAsmInfo> assembler(
+      target->createMCAsmInfo(*registers, triple_, llvm::MCTargetOptions()));
+  return assembler && assembler->getAssemblerDialect() != 0;
 }
 
 unsigned Isa::X86RegisterBits(unsigned bits) const {

@@ -15,8 +15,13 @@ class Isa {
   bool IsX86() const { return triple_.getArch() == llvm::Triple::x86_64; }
   bool IsArm() const { return triple_.isAArch64(); }
   bool IsRiscV() const { return triple_.isRISCV64(); }
-  // Never, for portable code.
-  bool Has(llvm::StringRef feature) const { return !portable_ && features_.lookup(feature); }
+  bool portable() const { return portable_; }
+  // Whether the plan's processor has a feature.
+  bool Targets(llvm::StringRef feature) const { return features_.lookup(feature); }
+  // Whether its instructions may be asked for by name, which portable code never does.
+  bool Has(llvm::StringRef feature) const { return !portable_ && Targets(feature); }
+  // Whether the assembler expects Intel's syntax, as after -masm=intel.
+  bool UsesIntelSyntax() const;
 
   // The widest x86 register for integer operations that evenly divides `bits`, or 0.
   unsigned X86RegisterBits(unsigned bits) const;

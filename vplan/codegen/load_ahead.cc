@@ -41,9 +41,15 @@ llvm::VectorType* BytesType(llvm::IRBuilderBase& builder, llvm::ElementCount byt
 
 Value* LoadOnX86(Emitter& emitter, Value* address, unsigned bytes) {
   llvm::IRBuilderBase& builder = emitter.builder();
+  // LLVM prints the operands in AT&T's syntax, whichever the file around them is in.
+  auto text = [&](const llvm::Twine& move) {
+    const std::string line = (move + " $1, $0").str();
+    return emitter.isa().UsesIntelSyntax() ? ".att_syntax\n\t" + line + "\n\t.intel_syntax noprefix"
+                                           : line;
+  };
   if (bytes < 4) {
-    Value* word = Assemble(builder, builder.getInt32Ty(),
-                           bytes == 1 ? "movzbl $1, $0" : "movzwl $1, $0", "=r,*m", address);
+    Value* word = Assemble(builder, builder.getInt32Ty(), text(bytes == 1 ? "movzbl" : "movzwl"),
+                           "=r,*m", address);
     return builder.CreateBitCast(word, BytesType(builder, llvm::ElementCount::getFixed(4)));
   }
   emitter.RequireRegisters(8 * bytes);
@@ -52,7 +58,7 @@ Value* LoadOnX86(Emitter& emitter, Value* address, unsigned bytes) {
                      : bytes == 64 ? "movdqu64"
                                    : "movdqu";
   return Assemble(builder, BytesType(builder, llvm::ElementCount::getFixed(std::max(bytes, 16U))),
-                  llvm::formatv("{0}{1} $1, $0", emitter.isa().Has("avx") ? "v" : "", move).str(),
+                  text(llvm::Twine(emitter.isa().Has("avx") ? "v" : "") + move),
                   bytes == 64 ? "=v,*m" : "=x,*m", address);
 }
 
@@ -88,7 +94,8 @@ Value* LoadOpaqueByte(llvm::IRBuilderBase& builder, Value* address) {
 }
 
 unsigned WidestLoad(const Isa& isa, bool scalable) {
-  if (isa.IsX86()) return isa.Has("avx512f") ? 64 : isa.Has("avx") ? 32 : 16;
+  if (isa.IsX86())
+    return isa.Has("avx512f") ? 64 : isa.Has("avx") ? 32 : isa.Targets("sse2") ? 16 : 2;
   if (isa.IsArm()) return 16;
   return isa.IsRiscV() && (scalable || isa.Has("v")) ? 64 : 1;
 }

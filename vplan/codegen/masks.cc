@@ -39,7 +39,7 @@ Value* QueryFixed(Emitter& emitter, Opcode opcode, Value* mask) {
   llvm::IRBuilderBase& builder = emitter.builder();
   const unsigned lanes = LanesOf(mask);
   const unsigned width = std::max(lanes, kIndexBits);
-  Value* bits = builder.CreateZExt(MaskAsInteger(emitter, mask), builder.getIntNTy(width));
+  Value* bits = builder.CreateZExt(MaskAsInteger(builder, mask), builder.getIntNTy(width));
   auto count = [&](Intrinsic::ID id, Value* of) {
     return builder.CreateZExtOrTrunc(builder.CreateBinaryIntrinsic(id, of, builder.getFalse()),
                                      builder.getInt64Ty());
@@ -91,7 +91,7 @@ Value* MaskBits(Emitter& emitter, const VPValue* mask, const VPRecipe& user) {
   Value*& bits = emitter.KnownBits(mask, user.parent());
   if (!bits) {
     Value* lanes = emitter.Get(mask);
-    bits = Opaque(builder, builder.CreateZExt(MaskAsInteger(emitter, lanes), builder.getInt64Ty()));
+    bits = Opaque(builder, builder.CreateZExt(MaskAsInteger(builder, lanes), builder.getInt64Ty()));
   }
   return bits;
 }

@@ -1,5 +1,6 @@
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
+#include "vplan/codegen/workarounds.h"
 
 namespace vplan {
 namespace {
@@ -50,18 +51,6 @@ Value* EmitBareAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned l
   }
   return stored ? Store(builder, stored, address, align, mask)
                 : Load(builder, type, address, align, mask);
-}
-
-// LLVM 22 folds a select of a masked load into the load's pass-through, and gets two things wrong:
-// it moves the load to the select, past any store, and on SVE it may not sign-extend the
-// pass-through with the loaded lanes. A `freeze` in between prevents the fold, at no cost.
-bool MustHideFromSelects(const Emitter& emitter, const VPMemoryRecipe& recipe) {
-  if (!recipe.Is(Opcode::kLoad) || !recipe.mask() || recipe.form() != Form::kVector) return false;
-  auto selects = [](const VPRecipe* user) {
-    return user->Is(Opcode::kSelect) || user->Is(Opcode::kBlend);
-  };
-  return emitter.MayBeOverwritten(recipe) ||
-         (emitter.isa().IsArm() && llvm::any_of(recipe.result()->users(), selects));
 }
 
 }  // namespace

@@ -89,12 +89,8 @@ Value* EmitMove(Emitter& emitter, const VPRecipe& recipe) {
     case Opcode::kSlice:
       return Slice(builder, in[0], recipe.Get(Attr::kPart) * count.getKnownMinValue(),
                    count.getKnownMinValue());
-    case Opcode::kReinterpret: {
-      const bool is_mask =
-          isa<llvm::FixedVectorType>(in[0]->getType()) && recipe.operand(0)->bits() == 1;
-      return builder.CreateBitCast(is_mask ? MaskAsInteger(emitter, in[0]) : in[0],
-                                   Emitter::TypeOf(recipe.result()));
-    }
+    case Opcode::kReinterpret:
+      return builder.CreateBitCast(in[0], Emitter::TypeOf(recipe.result()));
     default:
       llvm_unreachable("not a move");
   }

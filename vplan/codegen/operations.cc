@@ -1,5 +1,4 @@
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Module.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
@@ -96,32 +95,6 @@ Value* EmitCall(Emitter& emitter, const VPRecipe& recipe, Values arguments) {
   return Concat(builder, parts);
 }
 
-// With AVX2, LLVM 22 loses the result of dividing fewer than 16 bytes by a constant if it is then
-// shuffled and multiplied. So such a division is spelt as a product. Null for any other.
-Value* DivideFewBytes(Emitter& emitter, Opcode opcode, Value* dividend, Value* divisor) {
-  const auto* type = dyn_cast<llvm::FixedVectorType>(dividend->getType());
-  if (!emitter.isa().IsX86() || !type || type->getScalarSizeInBits() != 8 ||
-      type->getNumElements() >= 16) {
-    return nullptr;
-  }
-  const auto* constant = dyn_cast_or_null<llvm::ConstantInt>(llvm::getSplatValue(divisor));
-  if (!constant || constant->isZero()) return nullptr;
-  llvm::IRBuilderBase& builder = emitter.builder();
-  const bool is_signed = opcode == Opcode::kSDiv || opcode == Opcode::kSRem;
-  const int64_t by =
-      is_signed ? constant->getSExtValue() : static_cast<int64_t>(constant->getZExtValue());
-  llvm::Type* wide = type->getWithNewBitWidth(32);
-  Value* value = builder.CreateIntCast(dividend, wide, is_signed);
-  // Sixteen bits of the reciprocal are exact for every byte. The shift rounds down, not to zero.
-  Value* reciprocal = llvm::ConstantInt::get(wide, (1 << 16) / std::abs(by) + 1);
-  Value* quotient = builder.CreateAShr(builder.CreateMul(value, reciprocal), 16);
-  if (is_signed) quotient = builder.CreateAdd(quotient, builder.CreateLShr(value, 31));
-  if (by < 0) quotient = builder.CreateNeg(quotient);
-  quotient = builder.CreateTrunc(quotient, dividend->getType());
-  if (opcode == Opcode::kSDiv || opcode == Opcode::kUDiv) return quotient;
-  return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
-}
-
 Value* EmitOperation(Emitter& emitter, const VPRecipe& recipe, const Values& in) {
   llvm::IRBuilderBase& builder = emitter.builder();
   llvm::Type* type = Emitter::TypeOf(recipe.result());
@@ -159,12 +132,6 @@ Value* EmitOperation(Emitter& emitter, const VPRecipe& recipe, const Values& in)
       }
       return value;
     }
-    case Opcode::kUDiv:
-    case Opcode::kSDiv:
-    case Opcode::kURem:
-    case Opcode::kSRem:
-      if (Value* result = DivideFewBytes(emitter, recipe.opcode(), in[0], in[1])) return result;
-      break;
     default:
       break;
   }

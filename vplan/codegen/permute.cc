@@ -107,6 +107,8 @@ Value* Permute(Emitter& emitter, Value* table, Value* indices) {
   llvm::Type* type = llvm::VectorType::get(table->getType()->getScalarType(), CountOf(indices));
   const Lookup* lookup = Choose(emitter.isa(), table, LanesOf(indices));
   if (!lookup) {
+    // MemorySanitizer reports an index that is poison, even if its lane is never used.
+    indices = builder.CreateFreeze(indices);
     Value* result = llvm::PoisonValue::get(type);
     for (unsigned lane = 0; lane < LanesOf(indices); ++lane) {
       Value* index = builder.CreateExtractElement(indices, lane);

@@ -1,7 +1,6 @@
 #include "vplan/codegen/vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
-#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/InlineAsm.h"
 
 namespace vplan {
@@ -51,6 +50,11 @@ Value* Pad(llvm::IRBuilderBase& builder, Value* vector, unsigned lanes) {
                                      picks);
 }
 
+Value* Lengthen(llvm::IRBuilderBase& builder, Value* vector, unsigned lanes) {
+  return builder.CreateShuffleVector(
+      vector, llvm::createSequentialMask(0, LanesOf(vector), lanes - LanesOf(vector)));
+}
+
 Value* AsIntegers(llvm::IRBuilderBase& builder, Value* vector, unsigned bits) {
   return builder.CreateBitCast(
       vector, llvm::VectorType::get(builder.getIntNTy(bits), SizeInBits(vector) / bits,
@@ -64,29 +68,8 @@ Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCou
       builder.CreateStepVector(llvm::VectorType::get(builder.getInt64Ty(), count)), type);
 }
 
-// LLVM 22 turns `vpmovd2m` and `kmov` into `vmovmskps` even where a later instruction both reads
-// and writes the mask register, which then is never set. It cannot see a `kmov` in assembly.
-Value* MaskAsInteger(Emitter& emitter, Value* mask) {
-  llvm::IRBuilderBase& builder = emitter.builder();
-  const unsigned lanes = LanesOf(mask);
-  llvm::Type* type = builder.getIntNTy(lanes);
-  if (!emitter.isa().Has("avx512bw") || !emitter.isa().Has("avx512dq") || lanes > 32) {
-    return builder.CreateBitCast(mask, type);
-  }
-  const unsigned width = std::max(8U, llvm::bit_ceil(lanes));
-  mask = Pad(builder, mask, width);
-  const char* text = width == 8 ? "kmovb $1, $0" : width == 16 ? "kmovw $1, $0" : "kmovd $1, $0";
-  llvm::CallInst* move = builder.CreateCall(
-      llvm::InlineAsm::get(llvm::FunctionType::get(builder.getInt32Ty(), mask->getType(), false),
-                           text, "=r,k", /*hasSideEffects=*/false),
-      mask);
-  move->setDoesNotAccessMemory();
-  move->setDoesNotThrow();
-  move->addFnAttr(llvm::Attribute::WillReturn);
-  if (width < 32) {
-    move->addRangeRetAttr(llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, 1 << width)));
-  }
-  return builder.CreateTrunc(move, type);
+Value* MaskAsInteger(llvm::IRBuilderBase& builder, Value* mask) {
+  return builder.CreateBitCast(mask, builder.getIntNTy(LanesOf(mask)));
 }
 
 Value* Opaque(llvm::IRBuilderBase& builder, Value* scalar) {

@@ -21,13 +21,15 @@ Values Split(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lanes);
 llvm::Value* Concat(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> parts);
 // Lengthens a fixed vector with zeros to a multiple of `lanes`.
 llvm::Value* Pad(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lanes);
+// Lengthens a fixed vector with poison to `lanes`.
+llvm::Value* Lengthen(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lanes);
 // The same bits as integers of another width.
 llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned bits);
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
 // A fixed mask as an integer with a bit for each lane.
-llvm::Value* MaskAsInteger(Emitter& emitter, llvm::Value* mask);
+llvm::Value* MaskAsInteger(llvm::IRBuilderBase& builder, llvm::Value* mask);
 
 // An i64 or a pointer as it is, but LLVM no longer knows where it came from.
 llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* scalar);

@@ -9,6 +9,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "vplan/frontend/platform.h"
 #include "vplan/frontend/screen.h"
 
 namespace vplan {
@@ -229,7 +230,7 @@ Flags Facts::IncrementFlags(const llvm::Loop& loop, llvm::PHINode& phi) const {
 }
 
 bool Facts::IsSafe(llvm::LoadInst& load) const {
-  if (values_.plan().info().hints.exact_accesses) return false;
+  if (IsSanitized(*load.getFunction())) return false;
   if (!nest_.isLoopInvariant(load.getPointerOperand())) {
     const auto* address =
         dyn_cast<llvm::SCEVAddRecExpr>(analyses_.evolution.getSCEV(load.getPointerOperand()));

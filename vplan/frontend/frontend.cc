@@ -12,6 +12,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/SizeOpts.h"
 #include "vplan/frontend/nest.h"
+#include "vplan/frontend/platform.h"
 #include "vplan/frontend/screen.h"
 
 namespace vplan {
@@ -29,15 +30,6 @@ bool IsCold(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
                                      llvm::PGSOQueryType::IRPass);
 }
 
-bool IsSanitized(const llvm::Function& function) {
-  using llvm::Attribute;
-  constexpr Attribute::AttrKind kSanitizers[] = {
-      Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
-      Attribute::SanitizeMemTag,  Attribute::SanitizeThread,    Attribute::SanitizeType};
-  return llvm::any_of(kSanitizers,
-                      [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
-}
-
 PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
   const llvm::Function& function = *loop.getHeader()->getParent();
   PlanInfo info;
@@ -48,7 +40,7 @@ PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) 
   info.features = function.getFnAttribute("target-features").getValueAsString();
   info.hints = ReadPragmas(loop).hints;
   info.hints.optimize_size = function.hasOptSize() || (!info.hints.forced && IsCold(loop, manager));
-  info.hints.exact_accesses = IsSanitized(function);
+  info.hints.exact_accesses = IsSanitized(function) || MayHaveMemoryTags(function);
   return info;
 }
 

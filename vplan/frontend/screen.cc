@@ -9,6 +9,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "vplan/frontend/frontend.h"
+#include "vplan/frontend/platform.h"
 
 namespace vplan {
 namespace {
@@ -149,11 +150,7 @@ std::optional<Refusal> ScreenInstruction(const llvm::Instruction& instruction,
 }
 
 std::optional<Refusal> ScreenFunction(const llvm::Function& function) {
-  const llvm::DataLayout& layout = function.getDataLayout();
-  if (layout.getPointerSizeInBits() != kIndexBits || layout.getIndexSizeInBits(0) != kIndexBits ||
-      layout.isBigEndian()) {
-    return Refusal{"the target is not little-endian with 64-bit pointers"};
-  }
+  if (auto refusal = ScreenTarget(function)) return refusal;
   if (function.hasFnAttribute(llvm::Attribute::NoImplicitFloat)) {
     return Refusal{"the function may not use vector registers"};
   }

@@ -44,6 +44,7 @@ VPBasicBlock::iterator VPBasicBlock::BeforeTerminator() const {
 }
 
 VPRecipe* VPBasicBlock::Insert(iterator before, std::unique_ptr<VPRecipe> recipe) {
+  plan().Spend(1);
   recipe->parent_ = this;
   if (recipe->id() == 0) recipe->set_id(plan().NewRecipeId());
   return &*recipes_.insert(before, *recipe.release());
@@ -112,6 +113,7 @@ void VPRegionBlock::EraseBlock(VPBlock* block) {
 llvm::SmallVector<VPLoopPhiRecipe*> VPRegionBlock::LoopPhis() const {
   llvm::SmallVector<VPLoopPhiRecipe*> phis;
   for (VPRecipe& phi : entry()->phis()) phis.push_back(cast<VPLoopPhiRecipe>(&phi));
+  plan().Spend(phis.size());
   return phis;
 }
 
@@ -133,6 +135,7 @@ llvm::SmallVector<VPBlock*> BlocksIn(const VPBlock& block) {
       std::reverse(pending.begin() + first, pending.end());
     }
   }
+  block.plan().Spend(found.size());
   return found;
 }
 
@@ -157,6 +160,7 @@ llvm::SmallVector<VPRecipe*, 0> RecipesIn(const VPBlock& block) {
   for (VPBasicBlock* basic : BasicBlocksIn(block)) {
     for (VPRecipe& recipe : *basic) found.push_back(&recipe);
   }
+  block.plan().Spend(found.size());
   return found;
 }
 

@@ -11,6 +11,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "vplan/ir/block.h"
+#include "vplan/ir/work_budget.h"
 
 namespace vplan {
 
@@ -105,6 +106,14 @@ class VPlan {
   Separation SeparationOf(const VPRecipe& a, const VPRecipe& b) const;
   void Separate(int64_t class_a, int64_t class_b, Separation separation);
 
+  // While a pass runs, traversals and analyses charge their steps to the loop's budget. A pass that
+  // repeats such work asks `OutOfBudget` on the way, and may then stop wherever it is.
+  void set_budget(WorkBudget* budget) { budget_ = budget; }
+  void Spend(uint64_t steps) const {
+    if (budget_) budget_->Spend(steps);
+  }
+  bool OutOfBudget() const { return budget_ && budget_->exhausted(); }
+
   unsigned NewRecipeId() { return ++last_recipe_id_; }
   std::string NewBlockName(llvm::StringRef wanted);
   void ReleaseBlockName(llvm::StringRef name) { block_names_.erase(name); }
@@ -122,6 +131,7 @@ class VPlan {
   llvm::DenseMap<const LiveIn*, std::unique_ptr<VPExternalDef>> live_ins_;
   llvm::StringSet<> block_names_;
   unsigned last_recipe_id_ = 0;
+  WorkBudget* budget_ = nullptr;
   std::unique_ptr<VPRegionBlock> root_;
 };
 

@@ -13,11 +13,14 @@ LlvmMachine::LlvmMachine(const TTI& tti, const PlanInfo& info)
     : tti_(tti), triple_(info.triple), tuning_(TuningFor(info.triple, info.cpu)) {
   for (const llvm::StringRef feature : llvm::split(info.features, ',')) {
     if (feature.starts_with("+")) features_.insert(feature.drop_front());
+    lacks_sse2_ |= feature == "-sse2";
   }
   machine_.vector_registers = tti.getNumberOfRegisters(tti.getRegisterClassForType(true));
   machine_.scalar_registers = tti.getNumberOfRegisters(tti.getRegisterClassForType(false));
   if (machine_.vector_registers > 0) {
     machine_.vector_bits = tti.getRegisterBitWidth(TTI::RGK_FixedWidthVector).getFixedValue();
+    // For a machine without vectors, LLVM may give the width of its scalar registers.
+    if (machine_.vector_bits < 128) machine_.vector_bits = 0;
   }
   if (tti.supportsScalableVectors()) {
     machine_.scalable_bits = tti.getRegisterBitWidth(TTI::RGK_ScalableVector).getKnownMinValue();
@@ -33,6 +36,7 @@ bool LlvmMachine::Supports(Feature feature, const VPType& type) const {
   const llvm::Align align(llvm::PowerOf2Ceil(BytesOf(type.scalar)));
   auto* vector = llvm::VectorType::get(type.scalar, type.lanes);
   const bool is_fixed = !type.lanes.isScalable();
+  const bool has_sse2 = triple_.isX86() && !lacks_sse2_;
   switch (feature) {
     case Feature::kVectorType:
       if (is_fixed) return true;
@@ -52,16 +56,15 @@ bool LlvmMachine::Supports(Feature feature, const VPType& type) const {
     case Feature::kLaneMask:
       return !is_fixed;
     case Feature::kDot:
-      if (triple_.isX86()) return bits == 8 || bits == 16;
+      if (has_sse2) return bits == 8 || bits == 16;
       return triple_.isAArch64() && bits == 8 && (Has("dotprod") || !is_fixed);
     case Feature::kSumAbsDiff:
-      return bits == 8 &&
-             (triple_.isX86() || (triple_.isAArch64() && Supports(Feature::kDot, type)));
+      return bits == 8 && (has_sse2 || (triple_.isAArch64() && Supports(Feature::kDot, type)));
     case Feature::kPermute:
       return is_fixed && TablePieces(type) <= 4;
     case Feature::kReadAhead:
       if (machine_.vector_bits == 0) return false;
-      return is_fixed && (triple_.isX86() || triple_.isAArch64() || triple_.isRISCV());
+      return is_fixed && (has_sse2 || triple_.isAArch64() || triple_.isRISCV());
     case Feature::kCompress:
       return tti_.isLegalMaskedCompressStore(vector, align);
   }

@@ -43,6 +43,7 @@ class LlvmMachine : public Target {
   const llvm::Triple triple_;
   const CpuTuning tuning_;
   llvm::StringSet<> features_;
+  bool lacks_sse2_ = false;  // It is implied unless it is turned off.
   Machine machine_;
 };
 

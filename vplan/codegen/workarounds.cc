@@ -1,0 +1,237 @@
+#include "vplan/codegen/workarounds.h"
+
+#include "llvm/ADT/SmallBitVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "vplan/codegen/vectors.h"
+
+static_assert(LLVM_VERSION_MAJOR == 22,
+              "Each bug here was seen in LLVM 22.1.8. For another release, take each workaround "
+              "out in turn and run testdata/integration/backend_bugs and the regressions.");
+
+namespace vplan {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+
+// LLVM 22.1.8, AVX2: the quotient of fewer than 16 bytes by a constant is lost if it is then
+// shuffled and multiplied. So such a division is spelt as a product.
+Value* MultiplyToDivide(const Isa&, Instruction& division, llvm::IRBuilderBase& builder) {
+  const auto* type = dyn_cast<llvm::FixedVectorType>(division.getType());
+  if (!division.isIntDivRem() || !type || type->getScalarSizeInBits() != 8 ||
+      type->getNumElements() >= 16) {
+    return nullptr;
+  }
+  Value* dividend = division.getOperand(0);
+  Value* divisor = division.getOperand(1);
+  const auto* constant = dyn_cast_or_null<llvm::ConstantInt>(llvm::getSplatValue(divisor));
+  if (!constant || constant->isZero()) return nullptr;
+  const unsigned opcode = division.getOpcode();
+  const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const int64_t by =
+      is_signed ? constant->getSExtValue() : static_cast<int64_t>(constant->getZExtValue());
+  llvm::Type* wide = type->getWithNewBitWidth(32);
+  Value* value = builder.CreateIntCast(dividend, wide, is_signed);
+  // Sixteen bits of the reciprocal are exact for every byte. The shift rounds down, not to zero.
+  Value* reciprocal = llvm::ConstantInt::get(wide, (1 << 16) / std::abs(by) + 1);
+  Value* quotient = builder.CreateAShr(builder.CreateMul(value, reciprocal), 16);
+  if (is_signed) quotient = builder.CreateAdd(quotient, builder.CreateLShr(value, 31));
+  if (by < 0) quotient = builder.CreateNeg(quotient);
+  quotient = builder.CreateTrunc(quotient, dividend->getType());
+  if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
+  return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+}
+
+// `mask` with as many false lanes after it as make `lanes`. LLVM cannot see that they are false.
+Value* PadMask(llvm::IRBuilderBase& builder, Value* mask, unsigned lanes) {
+  Values keep;
+  for (unsigned first = 0; first < lanes; first += 64) {
+    const unsigned live = std::min(LanesOf(mask) - std::min(LanesOf(mask), first), 64U);
+    const unsigned width = std::min(lanes, 64U);
+    Value* bits = Opaque(builder, builder.getInt64(llvm::maskTrailingOnes<uint64_t>(live)));
+    keep.push_back(builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(width)),
+                                         llvm::FixedVectorType::get(builder.getInt1Ty(), width)));
+  }
+  return builder.CreateLogicalAnd(Slice(builder, Concat(builder, keep), 0, lanes),
+                                  Lengthen(builder, mask, lanes));
+}
+
+// LLVM 22.1.8, AVX-512: a masked access that does not fill a register is widened to one that does,
+// and the instruction that clears the added lanes of its mask is dropped if the mask is spilled.
+// The access then touches the bytes after its own. So it is widened here, where no lane is implied.
+Value* FillRegisters(const Isa& isa, Instruction& instruction, llvm::IRBuilderBase& builder) {
+  auto* access = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (!access) return nullptr;
+  const llvm::Intrinsic::ID id = access->getIntrinsicID();
+  const bool is_indexed =
+      id == llvm::Intrinsic::masked_gather || id == llvm::Intrinsic::masked_scatter;
+  const bool is_consecutive =
+      id == llvm::Intrinsic::masked_load || id == llvm::Intrinsic::masked_store ||
+      id == llvm::Intrinsic::masked_expandload || id == llvm::Intrinsic::masked_compressstore;
+  const bool has_narrow_forms = isa.Targets("avx512vl");
+  if (!is_consecutive && (!is_indexed || has_narrow_forms)) return nullptr;
+
+  const bool stores = access->getType()->isVoidTy();
+  const unsigned mask_index = stores ? 2 : 1;
+  const auto* type = dyn_cast<llvm::FixedVectorType>(stores ? access->getArgOperand(0)->getType()
+                                                            : access->getType());
+  if (!type || llvm::isa<llvm::Constant>(access->getArgOperand(mask_index))) return nullptr;
+  const unsigned element_bits = BitsOf(type->getElementType());
+  const unsigned bits = element_bits * type->getNumElements();
+  const unsigned filled = bits <= 512 && has_narrow_forms ? llvm::bit_ceil(std::max(bits, 128U))
+                                                          : llvm::alignTo(bits, 512);
+  if (filled == bits || filled % element_bits != 0) return nullptr;
+
+  const unsigned lanes = filled / element_bits;
+  Values arguments;
+  for (const llvm::Use& argument : access->args()) {
+    arguments.push_back(argument.getOperandNo() == mask_index ? PadMask(builder, argument, lanes)
+                        : argument->getType()->isVectorTy()   ? Lengthen(builder, argument, lanes)
+                                                              : argument.get());
+  }
+  llvm::Type* result =
+      stores ? access->getType() : llvm::FixedVectorType::get(type->getElementType(), lanes);
+  llvm::CallInst* wide = builder.CreateIntrinsic(result, id, arguments);
+  wide->setAttributes(access->getAttributes());
+  wide->copyMetadata(*access);
+  return stores ? wide : Slice(builder, wide, 0, type->getNumElements());
+}
+
+// The same bytes, and no instruction, but LLVM's backend does not look through it.
+Value* Fence(llvm::IRBuilderBase& builder, Value* bytes) {
+  Value* padded = Pad(builder, bytes, 4);
+  auto* floats = llvm::FixedVectorType::get(builder.getFloatTy(), LanesOf(padded) / 4);
+  Value* fenced = builder.CreateArithmeticFence(builder.CreateBitCast(padded, floats), floats);
+  return Slice(builder, builder.CreateBitCast(fenced, padded->getType()), 0, LanesOf(bytes));
+}
+
+// LLVM 22.1.8, AVX-512: instruction selection never ends on a shuffle of 64 bytes that repeats a
+// byte and crosses 16-byte blocks, if arithmetic stands next to it. So it is fenced on both sides.
+Value* FenceRepeatedBytes(const Isa&, Instruction& instruction, llvm::IRBuilderBase& builder) {
+  const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction);
+  if (!shuffle || !shuffle->getType()->getScalarType()->isIntegerTy(8) ||
+      CountOf(shuffle).isScalable() || LanesOf(shuffle) < 64) {
+    return nullptr;
+  }
+  const llvm::ArrayRef<int> picks = shuffle->getShuffleMask();
+  const unsigned source_lanes = LanesOf(shuffle->getOperand(0));
+  llvm::SmallBitVector seen(2 * source_lanes);
+  bool repeats = false;
+  bool crosses = false;
+  for (const auto [to, from] : llvm::enumerate(picks)) {
+    if (from < 0 || llvm::isa<llvm::Constant>(shuffle->getOperand(from / source_lanes))) continue;
+    repeats |= seen.test(from);
+    seen.set(from);
+    crosses |= from % source_lanes / 16 != to / 16;
+  }
+  const bool is_broadcast = llvm::getSplatIndex(picks) == 0;
+  if (!repeats || !crosses || is_broadcast) return nullptr;
+  auto fence = [&](Value* source) {
+    return llvm::isa<llvm::Constant>(source) ? source : Fence(builder, source);
+  };
+  Value* first = fence(shuffle->getOperand(0));
+  Value* second = fence(shuffle->getOperand(1));
+  return Fence(builder, builder.CreateShuffleVector(first, second, picks));
+}
+
+// LLVM 22.1.8, AVX-512: the pass x86-compress-evex turns `vpmovd2m` and `kmov` into `vmovmskps`
+// though a later instruction still reads the mask register, which then is never set. LLVM forms
+// that pair by itself, so no choice of IR avoids it. But the pass leaves alone a register that is
+// named in another block. So this adds a block that never runs, and that names them all.
+void NameMaskRegisters(const Isa& isa, llvm::BasicBlock& start) {
+  llvm::LLVMContext& context = start.getContext();
+  llvm::BasicBlock* rest =
+      start.splitBasicBlock(start.getFirstNonPHIOrDbgOrAlloca(), start.getName() + ".rest");
+  llvm::BasicBlock* never = llvm::BasicBlock::Create(context, "never", start.getParent(), rest);
+  llvm::IRBuilder<> builder(start.getTerminator());
+  auto mark_harmless = [](llvm::CallBase* call) {
+    call->setOnlyAccessesInaccessibleMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(llvm::Attribute::WillReturn);
+  };
+  auto* no_arguments = llvm::FunctionType::get(builder.getVoidTy(), false);
+  mark_harmless(builder.CreateCallBr(
+      llvm::InlineAsm::get(no_arguments, "", "!i", /*hasSideEffects=*/true), rest, never));
+  start.getTerminator()->eraseFromParent();
+
+  // Portable code may be compiled for a processor without such registers, and then takes "X".
+  constexpr unsigned kRegisters = 8;
+  llvm::SmallVector<std::string> constraints;
+  for (unsigned number = 0; number < kRegisters; ++number) {
+    const std::string name = "{k" + std::to_string(number) + "}";
+    constraints.push_back(isa.portable() ? name + "|X" : name);
+  }
+  if (isa.portable()) constraints.insert(constraints.begin(), "k|X");
+  llvm::Type* type = isa.portable() ? builder.getInt64Ty() : builder.getInt16Ty();
+  const llvm::SmallVector<llvm::Type*> parameters(constraints.size(), type);
+  builder.SetInsertPoint(never);
+  mark_harmless(builder.CreateCall(
+      llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), parameters, false), "",
+                           llvm::join(constraints, ","), /*hasSideEffects=*/true),
+      Values(constraints.size(), llvm::PoisonValue::get(type))));
+  builder.CreateBr(rest);
+}
+
+bool IsFixedMask(const Value* value) {
+  return llvm::isa<llvm::FixedVectorType>(value->getType()) &&
+         value->getType()->isIntOrIntVectorTy(1);
+}
+
+// Gives what takes the place of an instruction, or null to keep it.
+struct Rewrite {
+  llvm::StringRef feature;  // Only x86 code for a processor with this feature meets the bug.
+  Value* (*apply)(const Isa&, Instruction&, llvm::IRBuilderBase&);
+};
+
+constexpr Rewrite kRewrites[] = {
+    {"sse2", MultiplyToDivide},
+    {"avx512f", FillRegisters},
+    {"avx512bw", FenceRepeatedBytes},
+};
+
+}  // namespace
+
+void AvoidBackendBugs(Emitter& emitter) {
+  const Isa& isa = emitter.isa();
+  if (!isa.IsX86()) return;
+  llvm::SmallVector<Instruction*, 0> instructions;
+  for (llvm::BasicBlock& block : emitter.blocks()) {
+    llvm::append_range(instructions, llvm::make_pointer_range(block));
+  }
+  const bool has_masks = llvm::any_of(instructions, IsFixedMask);
+  const auto rewrites = llvm::to_vector(llvm::make_filter_range(
+      kRewrites, [&](const Rewrite& rewrite) { return isa.Targets(rewrite.feature); }));
+  llvm::IRBuilder<> builder(emitter.plan().context());
+  for (Instruction* instruction : instructions) {
+    builder.SetInsertPoint(instruction);
+    for (const Rewrite& rewrite : rewrites) {
+      Value* replacement = rewrite.apply(isa, *instruction, builder);
+      if (!replacement) continue;
+      if (llvm::isa<Instruction>(replacement)) replacement->takeName(instruction);
+      instruction->replaceAllUsesWith(replacement);
+      instruction->eraseFromParent();
+      break;
+    }
+  }
+  if (has_masks && (isa.Targets("avx512dq") || isa.Targets("avx512bw"))) {
+    NameMaskRegisters(isa, *emitter.blocks().begin());
+  }
+}
+
+// LLVM 22.1.8, any target: a select of a masked load is folded into the load's pass-through, with
+// two mistakes. The load moves to the select, past any store; and on SVE the pass-through may not
+// be sign-extended with the loaded lanes. A `freeze` in between prevents the fold, at no cost.
+bool MustHideFromSelects(const Emitter& emitter, const VPMemoryRecipe& recipe) {
+  if (!recipe.Is(Opcode::kLoad) || !recipe.mask() || recipe.form() != Form::kVector) return false;
+  auto selects = [](const VPRecipe* user) {
+    return user->Is(Opcode::kSelect) || user->Is(Opcode::kBlend);
+  };
+  return emitter.MayBeOverwritten(recipe) ||
+         (emitter.isa().IsArm() && llvm::any_of(recipe.result()->users(), selects));
+}
+
+}  // namespace vplan
