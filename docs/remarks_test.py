@@ -7,7 +7,7 @@ from pathlib import Path
 SOURCES = [
     path
     for directory in ["driver", "passes", "vplan/frontend"]
-    for path in Path(directory).glob("*.cc")
+    for path in Path(directory).rglob("*.cc")
     if not path.name.endswith("_test.cc")
 ]
 
@@ -15,7 +15,7 @@ LITERAL = r'"(?:[^"\\\n]|\\.)*"'
 # A statement gives a refusal if it makes one, passes one on, or names a subject.
 REFUSES = re.compile(r'Refusal\{|\b(Decline|Yield|[Bb]lame)\(|return \{"[a-z]+ |"\{0\} [a-z]+ [a-z{]')
 # It formats the totals, where "{0}" is no subject.
-NOT_REFUSALS = Path("driver/report.cc")
+NOT_REFUSALS = Path("driver/report/report.cc")
 
 
 def phrases(source):

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "driver/files.h"
+#include "driver/common/files.h"
 #include "inspector/replay.h"
 
 namespace vplan::inspector {

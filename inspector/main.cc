@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "driver/version.h"
+#include "driver/common/version.h"
 #include "inspector/export.h"
 #include "inspector/main_window.h"
 #include "inspector/theme.h"

@@ -1,57 +1,82 @@
-#include "passes/assume_unit_strides.h"
-#include "passes/build_skeleton.h"
-#include "passes/choose_accesses.h"
-#include "passes/classify_recurrences.h"
-#include "passes/collect_guards.h"
-#include "passes/count_exits.h"
-#include "passes/create_replicate_regions.h"
-#include "passes/cse.h"
-#include "passes/divide_in_floats.h"
-#include "passes/find_counters.h"
-#include "passes/find_divided_accesses.h"
-#include "passes/find_inductions.h"
-#include "passes/fold_tail.h"
-#include "passes/form_lane_masks.h"
-#include "passes/form_partial_sums.h"
-#include "passes/forward_stores.h"
-#include "passes/group_accesses.h"
-#include "passes/hoist.h"
-#include "passes/keep_bins_in_registers.h"
-#include "passes/linearize_addresses.h"
-#include "passes/lower_blends.h"
-#include "passes/make_child_loops_uniform.h"
-#include "passes/materialize.h"
-#include "passes/merge_accesses.h"
-#include "passes/merge_blocks.h"
-#include "passes/merge_replicate_regions.h"
-#include "passes/narrow_widths.h"
+// The passes, in order. order_rules.cc gives the reasons that `needs` and `results` leave unsaid.
+
+#include "passes/cleanup/cse.h"
+#include "passes/cleanup/hoist.h"
+#include "passes/cleanup/merge_blocks.h"
+#include "passes/cleanup/remove_dead_recipes.h"
+#include "passes/cleanup/simplify.h"
+#include "passes/exits/count_exits.h"
+#include "passes/exits/read_ahead.h"
+#include "passes/exits/reshape_search.h"
+#include "passes/exits/split_exits.h"
+#include "passes/exits/widen_exits.h"
+#include "passes/lower/create_replicate_regions.h"
+#include "passes/lower/divide_in_floats.h"
+#include "passes/lower/form_lane_masks.h"
+#include "passes/lower/form_partial_sums.h"
+#include "passes/lower/materialize.h"
+#include "passes/lower/merge_replicate_regions.h"
+#include "passes/lower/sink_scalar_operands.h"
+#include "passes/lower/skip_idle_work.h"
+#include "passes/lower/widen_records.h"
+#include "passes/memory/collect_guards.h"
+#include "passes/memory/find_divided_accesses.h"
+#include "passes/memory/forward_stores.h"
+#include "passes/memory/group_accesses.h"
+#include "passes/memory/keep_bins_in_registers.h"
+#include "passes/memory/merge_accesses.h"
+#include "passes/memory/promote_invariant_stores.h"
+#include "passes/memory/reuse_previous_loads.h"
+#include "passes/memory/schedule.h"
+#include "passes/memory/serialize_updates.h"
+#include "passes/memory/unmask_lookahead.h"
+#include "passes/nests/make_child_loops_uniform.h"
+#include "passes/normalize/assume_unit_strides.h"
+#include "passes/normalize/build_skeleton.h"
+#include "passes/normalize/find_inductions.h"
+#include "passes/normalize/linearize_addresses.h"
+#include "passes/normalize/lower_blends.h"
+#include "passes/normalize/narrow_widths.h"
+#include "passes/normalize/predicate.h"
+#include "passes/normalize/remove_redundant_induction_casts.h"
 #include "passes/pipeline.h"
-#include "passes/predicate.h"
-#include "passes/promote_invariant_stores.h"
-#include "passes/read_ahead.h"
-#include "passes/remove_dead_recipes.h"
-#include "passes/remove_redundant_canonical_ivs.h"
-#include "passes/remove_redundant_induction_casts.h"
-#include "passes/reshape_search.h"
-#include "passes/reuse_previous_loads.h"
-#include "passes/schedule.h"
-#include "passes/serialize_updates.h"
-#include "passes/set_width.h"
-#include "passes/simplify.h"
-#include "passes/sink_scalar_operands.h"
-#include "passes/skip_idle_work.h"
-#include "passes/skip_short_loops.h"
-#include "passes/split_exits.h"
-#include "passes/unmask_lookahead.h"
-#include "passes/unroll.h"
-#include "passes/widen.h"
-#include "passes/widen_records.h"
+#include "passes/recurrences/classify_recurrences.h"
+#include "passes/recurrences/find_counters.h"
+#include "passes/widen/choose_accesses.h"
+#include "passes/widen/fold_tail.h"
+#include "passes/widen/remove_redundant_canonical_ivs.h"
+#include "passes/widen/set_width.h"
+#include "passes/widen/skip_short_loops.h"
+#include "passes/widen/unroll.h"
+#include "passes/widen/widen.h"
 
 namespace vplan {
+namespace {
+
+struct Contract {
+  Properties needs = 0;
+  Properties results = 0;
+};
+
+// Later passes rely on what a pass establishes, so a pass with results cannot be disabled.
+Pass Row(std::string name, Stage stage, decltype(Pass::run) run, Contract contract,
+         std::string summary) {
+  return {std::move(name),       stage,          std::move(run),  std::move(summary),
+          contract.results != 0, contract.needs, contract.results};
+}
+
+// A plan that is written by hand need not have a skeleton. Such a pass then leaves it alone.
+decltype(Pass::run) OnSkeleton(PassResult (*run)(const Skeleton&, const PassContext&)) {
+  return [run](VPlan& plan, const PassContext& context) {
+    const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
+    return skeleton ? run(*skeleton, context) : PassResult::Unchanged();
+  };
+}
+
+}  // namespace
 
 Pipeline DefaultPipeline() {
   using enum Stage;
-  constexpr bool kRequired = true;
   auto simplify = [](Stage stage) {
     return Pass{"simplify", stage, Simplify, "Folds constants, identities and redundant masks"};
   };
@@ -66,101 +91,138 @@ Pipeline DefaultPipeline() {
                 "Removes recipes that nothing uses"};
   };
   return {
-      {"build-skeleton", kPrepare, BuildSkeleton,
-       "Puts a copy of the loop, which will be vectorized, in front of it", kRequired},
-      {"predicate", kPrepare, PredicateLoops, "Turns branches into masks and phis into blends",
-       kRequired},
-      {"lower-blends", kPrepare, LowerBlends, "Turns blends into selects", kRequired},
+      // Once per loop.
+      Row("build-skeleton", kPrepare, BuildSkeleton, {.results = property::kSkeleton},
+          "Puts a copy of the loop, which will be vectorized, in front of it"),
+      Row("predicate", kPrepare, PredicateLoops,
+          {.needs = property::kSkeleton, .results = property::kMasks},
+          "Turns branches into masks and phis into blends"),
+      Row("lower-blends", kPrepare, LowerBlends,
+          {.needs = property::kMasks, .results = property::kSelects}, "Turns blends into selects"),
       simplify(kPrepare),
-      {"split-exits", kPrepare, SplitExits,
-       "Tests each reason to leave by itself, and drops the masks that it causes", kRequired},
-      {"find-inductions", kPrepare, FindInductions,
-       "Replaces counters and moving pointers by functions of the index", kRequired},
-      {"count-exits", kPrepare, CountExits, "Turns an exit that compares counters into a limit"},
-      {"make-child-loops-uniform", kPrepare, MakeChildLoopsUniform,
-       "Runs each inner loop for all lanes together, under a mask", kRequired},
-      {"remove-redundant-induction-casts", kPrepare, RemoveRedundantInductionCasts,
-       "Drops casts of an induction under a guard that it does not wrap"},
-      {"linearize-addresses", kPrepare, LinearizeAddresses,
-       "Rewrites addresses as a start and a stride", kRequired},
-      {"reuse-previous-loads", kPrepare, ReusePreviousLoads,
-       "Reuses the value that the previous iteration loaded"},
-      {"assume-unit-strides", kPrepare, AssumeUnitStrides,
-       "Guards that a run-time stride is one element"},
+      Row("split-exits", kPrepare, OnSkeleton(SplitExits),
+          {.needs = property::kSelects, .results = property::kSplitExits},
+          "Tests each reason to leave by itself, and drops the masks that it causes"),
+      Row("find-inductions", kPrepare, OnSkeleton(FindInductions),
+          {.needs = property::kSelects, .results = property::kInductions},
+          "Replaces counters and moving pointers by functions of the index"),
+      Row("count-exits", kPrepare, OnSkeleton(CountExits),
+          {.needs = property::kSplitExits | property::kInductions},
+          "Turns an exit that compares counters into a limit"),
+      Row("make-child-loops-uniform", kPrepare, MakeChildLoopsUniform,
+          {.needs = property::kInductions, .results = property::kUniformChildren},
+          "Runs each inner loop for all lanes together, under a mask"),
+      Row("remove-redundant-induction-casts", kPrepare, OnSkeleton(RemoveRedundantInductionCasts),
+          {.needs = property::kInductions},
+          "Drops casts of an induction under a guard that it does not wrap"),
+      Row("linearize-addresses", kPrepare, OnSkeleton(LinearizeAddresses),
+          {.needs = property::kInductions | property::kUniformChildren,
+           .results = property::kLinearAddresses},
+          "Rewrites addresses as a start and a stride"),
+      Row("reuse-previous-loads", kPrepare, OnSkeleton(ReusePreviousLoads),
+          {.needs = property::kLinearAddresses},
+          "Reuses the value that the previous iteration loaded"),
+      Row("assume-unit-strides", kPrepare, OnSkeleton(AssumeUnitStrides),
+          {.needs = property::kLinearAddresses}, "Guards that a run-time stride is one element"),
       cse(kPrepare),
-      {"reshape-search", kPrepare, ReshapeSearch,
-       "Leaves a search with one test per iteration, and nothing to carry"},
-      {"find-counters", kPrepare, FindCounters,
-       "Finds the accesses that a conditional counter addresses"},
-      {"find-divided-accesses", kPrepare, FindDividedAccesses,
-       "Finds bitmaps, and other arrays with an element for several iterations"},
-      {"keep-bins-in-registers", kPrepare, KeepBinsInRegisters,
-       "Turns a histogram of few bins into a reduction for each"},
-      {"serialize-updates", kPrepare, SerializeUpdates,
-       "Runs updates whose indices may repeat one lane after the other"},
-      {"collect-guards", kPrepare, CollectGuards,
-       "Adds run-time tests for accesses that may overlap", kRequired},
-      {"merge-accesses", kPrepare, MergeAccesses, "Leaves one load and one store for each address"},
-      {"unmask-lookahead", kPrepare, UnmaskLookahead,
-       "Drops the mask of a load that a later iteration performs anyway"},
-      {"forward-stores", kPrepare, ForwardStores,
-       "Carries a stored value in a register to the iteration that loads it"},
-      {"promote-invariant-stores", kPrepare, PromoteInvariantStores,
-       "Keeps a variable at an invariant address in a register"},
+      Row("reshape-search", kPrepare, OnSkeleton(ReshapeSearch),
+          {.needs = property::kSplitExits | property::kLinearAddresses},
+          "Rewrites a search so that each iteration tests one element, and carries no value"),
+      Row("find-counters", kPrepare, OnSkeleton(FindCounters),
+          {.needs = property::kLinearAddresses},
+          "Finds the accesses that a conditional counter addresses"),
+      Row("find-divided-accesses", kPrepare, OnSkeleton(FindDividedAccesses),
+          {.needs = property::kLinearAddresses},
+          "Finds bitmaps, and other arrays with an element for several iterations"),
+      Row("keep-bins-in-registers", kPrepare, OnSkeleton(KeepBinsInRegisters),
+          {.needs = property::kLinearAddresses},
+          "Turns a histogram of few bins into a reduction for each"),
+      Row("serialize-updates", kPrepare, OnSkeleton(SerializeUpdates),
+          {.needs = property::kLinearAddresses},
+          "Runs updates whose indices may repeat one lane after the other"),
+      Row("collect-guards", kPrepare, OnSkeleton(CollectGuards),
+          {.needs = property::kLinearAddresses, .results = property::kGuards},
+          "Adds run-time tests for accesses that may overlap"),
+      Row("merge-accesses", kPrepare, MergeAccesses, {.needs = property::kGuards},
+          "Merges the loads, and the stores, that have one address"),
+      Row("unmask-lookahead", kPrepare, OnSkeleton(UnmaskLookahead),
+          {.needs = property::kLinearAddresses},
+          "Drops the mask of a load that a later iteration performs anyway"),
+      Row("forward-stores", kPrepare, ForwardStores, {.needs = property::kGuards},
+          "Carries a stored value in a register to the iteration that loads it"),
+      Row("promote-invariant-stores", kPrepare, OnSkeleton(PromoteInvariantStores),
+          {.needs = property::kGuards}, "Keeps a variable at an invariant address in a register"),
       simplify(kPrepare),
-      {"classify-recurrences", kPrepare, ClassifyRecurrences,
-       "Finds what kind of recurrence each loop phi is", kRequired},
-      {"schedule", kPrepare, Schedule, "Orders the body so that lanes can run in lockstep",
-       kRequired},
-      {"read-ahead", kPrepare, ReadAhead, "Lets the loads that decide an exit run past it",
-       kRequired},
-      {"group-accesses", kPrepare, GroupAccesses,
-       "Brings together accesses to the fields of one record"},
-      {"narrow-widths", kPrepare, NarrowWidths,
-       "Computes in fewer bits where that gives the same result"},
+      Row("classify-recurrences", kPrepare, ClassifyRecurrences,
+          {.needs = property::kSelects | property::kInductions, .results = property::kRoles},
+          "Finds what kind of recurrence each loop phi is"),
+      Row("schedule", kPrepare, Schedule,
+          {.needs = property::kSplitExits | property::kGuards | property::kRoles,
+           .results = property::kOrder},
+          "Orders the body so that lanes can run in lockstep"),
+      Row("read-ahead", kPrepare, OnSkeleton(ReadAhead),
+          {.needs = property::kOrder, .results = property::kSafeExits},
+          "Lets the loads that decide an exit run past it"),
+      Row("group-accesses", kPrepare, GroupAccesses, {.needs = property::kOrder},
+          "Brings together accesses to the fields of one record"),
+      Row("narrow-widths", kPrepare, NarrowWidths, {.needs = property::kRoles},
+          "Computes in fewer bits where that gives the same result"),
       simplify(kPrepare),
       cse(kPrepare),
 
-      {"set-width", kCandidate, SetWidth, "Applies the candidate's VF, UF and epilogue", kRequired},
-      {"fold-tail", kCandidate, FoldTail, "Masks the lanes past the last iteration", kRequired},
-      {"choose-accesses", kCandidate, ChooseAccesses,
-       "Picks the cheapest form of each load, store and call", kRequired},
-      {"widen", kCandidate, Widen, "Turns scalar recipes into wide, uniform or replicated ones",
-       kRequired},
+      // Once per candidate.
+      Row("set-width", kCandidate, SetWidth,
+          {.needs = property::kOrder | property::kSafeExits, .results = property::kWidth},
+          "Applies the candidate's VF, UF and epilogue"),
+      Row("fold-tail", kCandidate, FoldTail,
+          {.needs = property::kWidth, .results = property::kTailMask},
+          "Masks the lanes past the last iteration"),
+      Row("choose-accesses", kCandidate, ChooseAccesses,
+          {.needs = property::kTailMask, .results = property::kAccessForms},
+          "Picks the cheapest form of each load, store and call"),
+      Row("widen", kCandidate, Widen,
+          {.needs = property::kAccessForms, .results = property::kVectors},
+          "Turns scalar recipes into wide, uniform or replicated ones"),
+      Row("widen-exits", kCandidate, WidenExits, {.needs = property::kVectors},
+          "Joins the exit tests, and carries them across page boundaries"),
       simplify(kCandidate),
-      {"remove-redundant-canonical-ivs", kCandidate, RemoveRedundantCanonicalIvs,
-       "Reuses a widened induction in place of a second one"},
-      {"form-lane-masks", kCandidate, FormLaneMasks,
-       "Computes the tail's mask from the index and the limit"},
-      {"form-partial-sums", kCandidate, FormPartialSums,
-       "Uses the target's dot products and sums of differences"},
-      {"divide-in-floats", kCandidate, DivideInFloats,
-       "Divides integers in floating point, where that is exact and faster"},
-      {"skip-idle-work", kCandidate, SkipIdleWork,
-       "Branches around costly work when no lane needs it"},
-      {"unroll", kCandidate, Unroll, "Splits each vector into UF parts", kRequired},
-      {"widen-records", kCandidate, WidenRecords,
-       "Works on whole records where all fields are computed alike"},
+      Row("remove-redundant-canonical-ivs", kCandidate, RemoveRedundantCanonicalIvs,
+          {.needs = property::kVectors}, "Reuses a widened induction in place of a second one"),
+      Row("form-lane-masks", kCandidate, FormLaneMasks, {.needs = property::kVectors},
+          "Computes the tail's mask from the index and the limit"),
+      Row("form-partial-sums", kCandidate, FormPartialSums, {.needs = property::kVectors},
+          "Uses the target's dot products and sums of differences"),
+      Row("divide-in-floats", kCandidate, DivideInFloats, {.needs = property::kVectors},
+          "Divides integers in floating point, where that is exact and faster"),
+      Row("skip-idle-work", kCandidate, SkipIdleWork, {.needs = property::kVectors},
+          "Branches around costly work when no lane needs it"),
+      Row("unroll", kCandidate, Unroll, {.needs = property::kVectors, .results = property::kParts},
+          "Splits each vector into UF parts"),
+      Row("widen-records", kCandidate, WidenRecords, {.needs = property::kParts},
+          "Works on whole records where all fields are computed alike"),
       hoist(kCandidate),
       cse(kCandidate),
       remove_dead_recipes(kCandidate),
-      {"create-replicate-regions", kCandidate, CreateReplicateRegions,
-       "Puts each masked scalar operation behind a branch per lane"},
-      {"sink-scalar-operands", kCandidate, SinkScalarOperands,
-       "Moves scalar work into the predicated block that needs it"},
-      {"merge-replicate-regions", kCandidate, MergeReplicateRegions,
-       "Fuses neighbouring replicate regions with one mask"},
-      {"skip-short-loops", kFinish, SkipShortLoops,
-       "Sends trip counts below the break-even point to the scalar loop"},
+      Row("create-replicate-regions", kCandidate, CreateReplicateRegions,
+          {.needs = property::kParts},
+          "Puts each masked scalar operation behind a branch per lane"),
+      Row("sink-scalar-operands", kCandidate, SinkScalarOperands, {.needs = property::kParts},
+          "Moves scalar work into the predicated block that needs it"),
+      Row("merge-replicate-regions", kCandidate, MergeReplicateRegions, {.needs = property::kParts},
+          "Fuses neighbouring replicate regions with one mask"),
 
-      {"materialize", kFinish, Materialize, "Turns symbolic values and inductions into recipes",
-       kRequired},
+      // On the chosen candidate.
+      Row("skip-short-loops", kFinish, SkipShortLoops, {.needs = property::kWidth},
+          "Sends trip counts below the break-even point to the scalar loop"),
+      Row("materialize", kFinish, Materialize,
+          {.needs = property::kParts, .results = property::kMaterialized},
+          "Turns symbolic values and inductions into recipes"),
       simplify(kFinish),
       hoist(kFinish),
       cse(kFinish),
       remove_dead_recipes(kFinish),
-      {"merge-blocks", kFinish, MergeBlocks,
-       "Joins straight-line blocks and folds constant branches"},
+      Row("merge-blocks", kFinish, MergeBlocks, {.needs = property::kMaterialized},
+          "Joins straight-line blocks and folds constant branches"),
       simplify(kFinish),
   };
 }

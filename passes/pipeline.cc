@@ -15,6 +15,13 @@ PassResult RunWithinBudget(const Pass& pass, VPlan& plan, const PassContext& con
                  " steps"};
 }
 
+// Once a pass has run without what it needs, as on a plan written by hand, nothing is promised.
+void Establish(const Pass& pass, PlanInfo& info) {
+  const bool is_on_course =
+      (info.established & pass.needs) == pass.needs && info.phase < Phase::kVector;
+  info.established = is_on_course ? info.established | pass.results : 0;
+}
+
 }  // namespace
 
 std::optional<Refusal> RunPasses(llvm::ArrayRef<Pass> passes, VPlan& plan,
@@ -23,6 +30,7 @@ std::optional<Refusal> RunPasses(llvm::ArrayRef<Pass> passes, VPlan& plan,
     const llvm::TimeTraceScope timer("vplan:" + pass.name);
     if (observer) observer->BeforePass(pass, plan);
     const PassResult result = RunWithinBudget(pass, plan, context);
+    if (!result.refusal()) Establish(pass, plan.info());
     std::optional<Refusal> objection;
     if (observer) objection = observer->AfterPass(pass, plan, result);
     if (result.refusal()) return result.refusal();

@@ -20,8 +20,10 @@ struct Pass {
   std::string name;  // A pass may stand in the pipeline more than once.
   Stage stage;
   std::function<PassResult(VPlan&, const PassContext&)> run;
-  std::string summary;    // One line on what it does.
-  bool required = false;  // Later passes rely on it, so it cannot be disabled.
+  std::string summary;     // One line on what it does.
+  bool required = false;   // Later passes rely on it, so it cannot be disabled.
+  Properties needs = 0;    // What earlier passes must have established.
+  Properties results = 0;  // What it establishes. Only a required pass can.
 };
 
 using Pipeline = std::vector<Pass>;

@@ -8,7 +8,7 @@
 #include "passes/pipeline.h"
 #include "vplan/interp/checker.h"
 #include "vplan/ir/builder.h"
-#include "vplan/ir/verifier.h"
+#include "vplan/verifier/verifier.h"
 #include "vplan/target/fake_target.h"
 #include "vplan/text/parser.h"
 #include "vplan/text/printer.h"

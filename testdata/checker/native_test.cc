@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <set>
 
-#include "driver/clang.h"
-#include "driver/planner.h"
+#include "driver/opt/clang.h"
+#include "driver/planner/planner.h"
 #include "gtest/gtest.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"

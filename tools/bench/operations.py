@@ -1,4 +1,4 @@
-"""Measures the figures of vplan/target/tuning.cc on this x86 processor, or asks llvm-mca for them."""
+"""Measures the figures of vplan/target/cpu_families.cc on this x86 processor, or asks llvm-mca for them."""
 
 import argparse
 import re

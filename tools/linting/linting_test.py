@@ -12,7 +12,7 @@ class LayeringTest(unittest.TestCase):
     TEXT = '#include "llvm/IR/Type.h"\n#include <llvm/Analysis/ScalarEvolutionExpressions.h>\n'
 
     def test_names_the_line_in_the_core(self):
-        for path in ["passes/widen.cc", "vplan/ir/plan.h", "vplan/target/llvm_target.h"]:
+        for path in ["passes/widen/widen.cc", "vplan/ir/plan.h", "vplan/target/llvm_target.h"]:
             (message,) = layering.check(path, self.TEXT)
             self.assertTrue(message.startswith(f"{path}:2: "), message)
 

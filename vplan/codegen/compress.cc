@@ -45,14 +45,11 @@ class PackedAccess {
         registers_(MaskRegisters()) {}
 
   // The loaded vector, or null.
-  Value* Emit() {
-    const Isa& isa = emitter_.isa();
-    const bool is_native = isa.Has("avx512vl") && (bytes_ >= 4 || isa.Has("avx512vbmi2"));
-    const bool has_tables = (isa.Has("ssse3") || isa.Has("neon")) && recipe_.history();
-    Value* loaded = is_native     ? Natively()
-                    : !has_tables ? LaneByLane()
-                    : stored_     ? StorePieces()
-                                  : LoadPieces();
+  Value* Emit(Emission emission) {
+    Value* loaded = emission == Emission::kCompressNatively  ? Natively()
+                    : emission == Emission::kCompressByLanes ? LaneByLane()
+                    : stored_                                ? StorePieces()
+                                                             : LoadPieces();
     return loaded ? builder_.CreateBitOrPointerCast(loaded, Emitter::TypeOf(recipe_.data()))
                   : nullptr;
   }
@@ -324,17 +321,8 @@ class PackedAccess {
 
 }  // namespace
 
-bool IsPackedAccess(const Isa& isa, const VPMemoryRecipe& recipe) {
-  const VPType& type = recipe.data()->type();
-  const unsigned bits = BitsOf(type.scalar);
-  return (recipe.Is(Opcode::kCompressStore) || recipe.Is(Opcode::kExpandLoad)) && recipe.mask() &&
-         (isa.Has("sse2") || isa.Has("neon")) && type.lanes.isFixed() &&
-         llvm::isPowerOf2_32(type.lanes.getFixedValue()) && llvm::isPowerOf2_32(bits) &&
-         bits >= 8 && bits <= 64;
-}
-
-Value* EmitPackedAccess(Emitter& emitter, const VPMemoryRecipe& recipe) {
-  return PackedAccess(emitter, recipe).Emit();
+Value* EmitPackedAccess(Emitter& emitter, const VPMemoryRecipe& recipe, Emission emission) {
+  return PackedAccess(emitter, recipe).Emit(emission);
 }
 
 }  // namespace vplan

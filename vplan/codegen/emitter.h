@@ -5,8 +5,8 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/IRBuilder.h"
-#include "vplan/codegen/isa.h"
 #include "vplan/ir/plan.h"
+#include "vplan/target/isa.h"
 
 namespace vplan {
 

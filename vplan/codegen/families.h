@@ -4,6 +4,7 @@
 #define VPLAN_CODEGEN_FAMILIES_H_
 
 #include "vplan/codegen/emitter.h"
+#include "vplan/target/forms.h"
 
 namespace vplan {
 
@@ -27,26 +28,30 @@ llvm::Value* Load(llvm::IRBuilderBase& builder, llvm::Type* type, llvm::Value* a
 llvm::Value* Store(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Value* address,
                    llvm::Align align, llvm::Value* mask);
 
+// forms.cc. Emits a recipe in one of its target's forms, and gives its results.
+Values EmitForm(Emitter& emitter, const MachineForm& form, const VPRecipe& recipe);
+
 // compress.cc. A store yields null.
-bool IsPackedAccess(const Isa& isa, const VPMemoryRecipe& recipe);
-llvm::Value* EmitPackedAccess(Emitter& emitter, const VPMemoryRecipe& recipe);
+llvm::Value* EmitPackedAccess(Emitter& emitter, const VPMemoryRecipe& recipe, Emission emission);
 
-// groups.cc
-Values EmitLoadGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
-void EmitStoreGroup(Emitter& emitter, const VPMemoryRecipe& recipe);
+// groups.cc. A store yields nothing.
+Values EmitGroup(Emitter& emitter, const VPMemoryRecipe& recipe, Emission emission);
 
-// load_ahead.cc
-llvm::Value* EmitLoadAhead(Emitter& emitter, const VPMemoryRecipe& recipe);
+// load_ahead.cc. Without a form it reads byte by byte.
+llvm::Value* EmitLoadAhead(Emitter& emitter, const VPMemoryRecipe& recipe, const MachineForm* form);
 
 // moves.cc
 llvm::Value* EmitMove(Emitter& emitter, const VPRecipe& recipe);
 Values EmitPack(Emitter& emitter, const VPRecipe& recipe);
 
 // permute.cc
+llvm::Value* LookUp(Emitter& emitter, const MachineForm& form, llvm::Value* table,
+                    llvm::Value* indices);
+// As a `permute` recipe of these values would be emitted.
 llvm::Value* Permute(Emitter& emitter, llvm::Value* table, llvm::Value* indices);
 
 // masks.cc
-llvm::Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe);
+llvm::Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe, Emission emission);
 // A fixed mask of up to 64 lanes as an i64, which the recipes of one block share. LLVM would turn
 // shifts of it back into moves of single lanes, so it is opaque.
 llvm::Value* MaskBits(Emitter& emitter, const VPValue* mask, const VPRecipe& user);
@@ -54,6 +59,8 @@ llvm::Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe);
 
 // reductions.cc
 llvm::Value* EmitReduce(Emitter& emitter, const VPRecipe& recipe);
+// Adds every lane of `terms`, which has the element type of `sums`, to some lane of it.
+llvm::Value* Accumulate(llvm::IRBuilderBase& builder, llvm::Value* sums, llvm::Value* terms);
 llvm::Value* EmitPartialSum(Emitter& emitter, const VPRecipe& recipe);
 
 }  // namespace vplan

@@ -2,7 +2,7 @@
 // access next to strided shuffles, or next to the interleaving intrinsics if it is scalable.
 
 #include "llvm/Analysis/VectorUtils.h"
-#include "llvm/IR/IntrinsicsAArch64.h"
+#include "vplan/codegen/aarch64/aarch64.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
 
@@ -12,15 +12,16 @@ namespace {
 using llvm::Value;
 
 // The largest factor of `llvm.vector.interleave`.
-constexpr unsigned kMaxScalableFactor = 8;
+constexpr unsigned kMaxScalableFields = 8;
 
 class Group {
  public:
-  Group(Emitter& emitter, const VPMemoryRecipe& recipe)
+  Group(Emitter& emitter, const VPMemoryRecipe& recipe, Emission emission)
       : emitter_(emitter),
+        emission_(emission),
         builder_(emitter.builder()),
         recipe_(recipe),
-        factor_(recipe.Get(Attr::kFactor)),
+        fields_(recipe.fields()),
         records_(recipe.data()->type().lanes),
         element_(ElementOf(recipe)),
         address_(emitter.Get(recipe.address())),
@@ -35,16 +36,12 @@ class Group {
   }
 
   void StoreFields() {
-    Values fields(factor_, llvm::PoisonValue::get(llvm::VectorType::get(element_, records_)));
+    Values fields(fields_, llvm::PoisonValue::get(llvm::VectorType::get(element_, records_)));
     for (const auto [field, value] : llvm::zip(recipe_.list(), recipe_.stored_values())) {
       fields[field] = Convert(emitter_.Get(value), element_);
     }
-    if (FitsSve()) {
-      constexpr llvm::Intrinsic::ID kStores[] = {llvm::Intrinsic::aarch64_sve_st2,
-                                                 llvm::Intrinsic::aarch64_sve_st3,
-                                                 llvm::Intrinsic::aarch64_sve_st4};
-      fields.append({RecordMask(), address_});
-      Annotate(builder_.CreateIntrinsic(builder_.getVoidTy(), kStores[factor_ - 2], fields));
+    if (emission_ == Emission::kStructures) {
+      Annotate(aarch64::StoreStructures(builder_, fields, address_, RecordMask()));
       return;
     }
     if (!CanInterleave()) {
@@ -54,7 +51,7 @@ class Group {
       }
       return;
     }
-    Value* mask = mask_ || recipe_.list().size() < factor_ ? ExactMask() : nullptr;
+    Value* mask = mask_ || recipe_.list().size() < fields_ ? ExactMask() : nullptr;
     Annotate(Store(builder_, Interleave(fields), address_, AlignOf(recipe_), mask));
   }
 
@@ -78,29 +75,14 @@ class Group {
   // one of RISC-V's segment accesses, which fill up to eight registers of 64 x vscale bits.
   bool CanInterleave() const {
     if (records_.isFixed()) return true;
-    if (factor_ > kMaxScalableFactor) return false;
+    if (fields_ > kMaxScalableFields) return false;
     const unsigned registers = llvm::divideCeil(BitsOf(element_) * records_.getKnownMinValue(), 64);
-    return llvm::isPowerOf2_32(factor_) || (emitter_.isa().IsRiscV() && factor_ * registers <= 8);
+    return llvm::isPowerOf2_32(fields_) || (emitter_.isa().IsRiscV() && fields_ * registers <= 8);
   }
 
-  // Whether it is one of SVE's structure loads and stores, which LLVM does not find under a mask.
-  bool FitsSve() const {
-    const bool reads_gaps = recipe_.MayRead() && !mask_ && recipe_.list().back() + 1U == factor_;
-    return emitter_.isa().Has("sve") && records_.isScalable() && factor_ >= 2 && factor_ <= 4 &&
-           (recipe_.list().size() == factor_ || reads_gaps) &&
-           (element_->isIntegerTy() || element_->isFloatTy() || element_->isDoubleTy()) &&
-           BitsOf(element_) <= 64 && BitsOf(element_) * records_.getKnownMinValue() == 128;
-  }
-
-  Values LoadOnSve() {
-    constexpr llvm::Intrinsic::ID kLoads[] = {llvm::Intrinsic::aarch64_sve_ld2_sret,
-                                              llvm::Intrinsic::aarch64_sve_ld3_sret,
-                                              llvm::Intrinsic::aarch64_sve_ld4_sret};
-    const llvm::SmallVector<llvm::Type*, 4> types(factor_,
-                                                  llvm::VectorType::get(element_, records_));
-    Value* all =
-        Annotate(builder_.CreateIntrinsic(llvm::StructType::get(builder_.getContext(), types),
-                                          kLoads[factor_ - 2], {RecordMask(), address_}));
+  Values LoadStructures() {
+    Value* all = Annotate(aarch64::LoadStructures(
+        builder_, llvm::VectorType::get(element_, records_), fields_, address_, RecordMask()));
     Values fields;
     for (const int field : recipe_.list())
       fields.push_back(builder_.CreateExtractValue(all, field));
@@ -109,40 +91,29 @@ class Group {
 
   Value* AddressesOf(unsigned field) {
     return builder_.CreateGEP(
-        llvm::ArrayType::get(element_, factor_), address_,
+        llvm::ArrayType::get(element_, fields_), address_,
         {Steps(builder_, builder_.getInt64Ty(), records_), builder_.getInt64(field)});
   }
 
   Value* Interleave(const Values& fields) {
-    if (factor_ == 1) return fields.front();
+    if (fields_ == 1) return fields.front();
     if (records_.isScalable()) return builder_.CreateVectorInterleave(fields);
     return builder_.CreateShuffleVector(
-        Concat(builder_, fields), llvm::createInterleaveMask(records_.getFixedValue(), factor_));
+        Concat(builder_, fields), llvm::createInterleaveMask(records_.getFixedValue(), fields_));
   }
 
   // The listed fields, in the records that the mask selects.
   Value* ExactMask() {
     Value* all = builder_.getAllOnesMask(records_);
-    Values masks(factor_, llvm::Constant::getNullValue(all->getType()));
+    Values masks(fields_, llvm::Constant::getNullValue(all->getType()));
     for (const int field : recipe_.list()) {
       masks[field] = mask_ && records_.isScalable() ? mask_ : all;
     }
     Value* fields = Interleave(masks);
     if (!mask_ || records_.isScalable()) return fields;
     return builder_.CreateAnd(
-        builder_.CreateShuffleVector(mask_, llvm::createReplicatedMask(factor_, LanesOf(mask_))),
+        builder_.CreateShuffleVector(mask_, llvm::createReplicatedMask(fields_, LanesOf(mask_))),
         fields);
-  }
-
-  // Whether each field is only extended to the size of its record, which on x86 needs no shuffle.
-  bool StaysInPlace() const {
-    auto fills_record = [&](const VPRecipe* user) {
-      return user->Is(Opcode::kZExt) && user->result()->bits() == factor_ * BitsOf(element_);
-    };
-    return emitter_.isa().IsX86() && element_->isIntegerTy() &&
-           llvm::all_of(recipe_.results(), [&](const VPValue* field) {
-             return llvm::all_of(field->users(), fills_record);
-           });
   }
 
   Values ShiftOut(Value* wide) {
@@ -150,7 +121,7 @@ class Group {
     // Poison in a gap must not spread to the fields.
     Value* whole =
         builder_.CreateBitCast(builder_.CreateFreeze(wide),
-                               llvm::VectorType::get(builder_.getIntNTy(factor_ * bits), records_));
+                               llvm::VectorType::get(builder_.getIntNTy(fields_ * bits), records_));
     Values fields;
     for (const int field : recipe_.list()) {
       fields.push_back(builder_.CreateTrunc(builder_.CreateLShr(whole, uint64_t{bits} * field),
@@ -161,18 +132,18 @@ class Group {
 
   // `shift` says how many elements before the first record `wide` starts.
   Values Deinterleave(Value* wide, unsigned shift = 0) {
-    if (factor_ == 1) return {wide};
-    if (StaysInPlace()) return ShiftOut(wide);
+    if (fields_ == 1) return {wide};
+    if (emission_ == Emission::kShiftFields) return ShiftOut(wide);
     Value* all = records_.isFixed() ? nullptr
                                     : builder_.CreateIntrinsic(
-                                          llvm::Intrinsic::getDeinterleaveIntrinsicID(factor_),
+                                          llvm::Intrinsic::getDeinterleaveIntrinsicID(fields_),
                                           wide->getType(), wide);
     Values fields;
     for (const int field : recipe_.list()) {
       fields.push_back(
           all ? builder_.CreateExtractValue(all, field)
               : builder_.CreateShuffleVector(
-                    wide, llvm::createStrideMask(field + shift, factor_, LanesOf(wide) / factor_)));
+                    wide, llvm::createStrideMask(field + shift, fields_, LanesOf(wide) / fields_)));
     }
     return fields;
   }
@@ -180,14 +151,14 @@ class Group {
   // The second half is read early by the width of the gap, so that it ends with the last field.
   Values LoadHalves(unsigned gap) {
     const unsigned records = records_.getFixedValue();
-    const unsigned half = records * factor_ / 2;
+    const unsigned half = records * fields_ / 2;
     auto* type = llvm::FixedVectorType::get(element_, half);
     Value* low = Annotate(Load(builder_, type, address_, AlignOf(recipe_), nullptr));
     Value* later = builder_.CreateConstGEP1_64(element_, address_, half - gap);
     Value* high = Annotate(Load(builder_, type, later, AlignOf(recipe_), nullptr));
 
     // Records that are integers are shifted into place, which leaves the shuffles of a full group.
-    const unsigned record_bits = factor_ * BitsOf(element_);
+    const unsigned record_bits = fields_ * BitsOf(element_);
     if (emitter_.isa().IsX86() && element_->isIntegerTy() &&
         (record_bits == 32 || record_bits == 64)) {
       Value* whole = builder_.CreateBitCast(
@@ -204,7 +175,7 @@ class Group {
       return fields;
     }
     for (const int field : recipe_.list()) {
-      llvm::SmallVector<int, 16> picks = llvm::createStrideMask(field, factor_, records);
+      llvm::SmallVector<int, 16> picks = llvm::createStrideMask(field, fields_, records);
       for (int& pick : llvm::drop_begin(picks, records / 2)) pick += static_cast<int>(gap);
       fields.push_back(builder_.CreateShuffleVector(low, high, picks));
     }
@@ -212,7 +183,7 @@ class Group {
   }
 
   Values LoadElements() {
-    if (FitsSve()) return LoadOnSve();
+    if (emission_ == Emission::kStructures) return LoadStructures();
     if (!CanInterleave()) {
       Values fields;
       for (const int field : recipe_.list()) {
@@ -222,17 +193,18 @@ class Group {
       }
       return fields;
     }
-    const unsigned gap = factor_ - 1 - recipe_.list().back();
+    const unsigned gap = fields_ - 1 - recipe_.list().back();
     if (!mask_ && gap > 0 && records_.isFixed() && records_.isKnownEven()) return LoadHalves(gap);
     Value* mask = mask_ || gap > 0 ? ExactMask() : nullptr;
-    return Deinterleave(Annotate(Load(builder_, llvm::VectorType::get(element_, records_ * factor_),
+    return Deinterleave(Annotate(Load(builder_, llvm::VectorType::get(element_, records_ * fields_),
                                       address_, AlignOf(recipe_), mask)));
   }
 
   Emitter& emitter_;
+  Emission emission_;
   llvm::IRBuilderBase& builder_;
   const VPMemoryRecipe& recipe_;
-  unsigned factor_;
+  unsigned fields_;
   llvm::ElementCount records_;
   llvm::Type* element_;
   Value* address_;
@@ -241,12 +213,11 @@ class Group {
 
 }  // namespace
 
-Values EmitLoadGroup(Emitter& emitter, const VPMemoryRecipe& recipe) {
-  return Group(emitter, recipe).LoadFields();
-}
-
-void EmitStoreGroup(Emitter& emitter, const VPMemoryRecipe& recipe) {
-  Group(emitter, recipe).StoreFields();
+Values EmitGroup(Emitter& emitter, const VPMemoryRecipe& recipe, Emission emission) {
+  Group group(emitter, recipe, emission);
+  if (recipe.MayRead()) return group.LoadFields();
+  group.StoreFields();
+  return {};
 }
 
 }  // namespace vplan

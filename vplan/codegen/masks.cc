@@ -59,13 +59,13 @@ Value* QueryFixed(Emitter& emitter, Opcode opcode, Value* mask) {
 
 }  // namespace
 
-Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe) {
+Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe, Emission emission) {
   llvm::IRBuilderBase& builder = emitter.builder();
   llvm::Type* type = Emitter::TypeOf(recipe.result());
   Value* index = emitter.Get(recipe.operand(0));
   Value* limit = emitter.Get(recipe.operand(1));
   if (!type->isVectorTy()) return builder.CreateICmpULT(index, limit);
-  if (type->isScalableTy() || emitter.isa().Has("sve")) {
+  if (type->isScalableTy() || emission == Emission::kWhileLess) {
     return builder.CreateIntrinsic(type, Intrinsic::get_active_lane_mask, {index, limit});
   }
 
@@ -73,7 +73,7 @@ Value* EmitActiveLaneMask(Emitter& emitter, const VPRecipe& recipe) {
   const unsigned lanes = count.getFixedValue();
   Value* left = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, limit, index);
   Value* all = llvm::ConstantInt::get(left->getType(), lanes);
-  if (emitter.isa().Has("avx512f") && lanes <= kIndexBits) {
+  if (emission == Emission::kMaskFromBits) {
     Value* ones = llvm::Constant::getAllOnesValue(left->getType());
     Value* bits = builder.CreateSelect(builder.CreateICmpULT(left, all),
                                        builder.CreateNot(builder.CreateShl(ones, left)), ones);
@@ -101,10 +101,6 @@ Value* EmitMaskQuery(Emitter& emitter, const VPRecipe& recipe) {
   Value* mask = emitter.Get(recipe.operand(0));
   if (recipe.Is(Opcode::kAny)) {
     return mask->getType()->isVectorTy() ? builder.CreateOrReduce(mask) : mask;
-  }
-  if (recipe.Is(Opcode::kCountActive) && emitter.isa().Has("popcnt") && LanesOf(mask) <= 64) {
-    return builder.CreateUnaryIntrinsic(Intrinsic::ctpop,
-                                        MaskBits(emitter, recipe.operand(0), recipe));
   }
   return CountOf(mask).isScalable() ? QueryScalable(builder, recipe.opcode(), mask)
                                     : QueryFixed(emitter, recipe.opcode(), mask);

@@ -78,7 +78,7 @@ Value* EmitMove(Emitter& emitter, const VPRecipe& recipe) {
     case Opcode::kReverse:
       return builder.CreateVectorReverse(in[0]);
     case Opcode::kSplice:
-      return Splice(builder, in[0], in[1], recipe.Get(Attr::kOffset));
+      return Splice(builder, in[0], in[1], cast<VPSpliceRecipe>(recipe).carried());
     case Opcode::kSlide:
       return Slide(builder, in[0], in[1]);
     case Opcode::kShuffle:

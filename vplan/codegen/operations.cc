@@ -108,8 +108,7 @@ Value* EmitOperation(Emitter& emitter, const VPRecipe& recipe, const Values& in)
     case Opcode::kSelect:
       return builder.CreateSelect(in[0], in[1], in[2]);
     case Opcode::kFreeze:
-      // In a block that rarely runs. Strength reduction would move its users' work to the hot path.
-      if (recipe.HasAttr(Attr::kLikelihood) && in[0]->getType()->isIntegerTy(64)) {
+      if (recipe.HasFlags(kOpaque) && in[0]->getType()->isIntegerTy(kIndexBits)) {
         return Opaque(builder, in[0]);
       }
       return builder.CreateFreeze(in[0]);

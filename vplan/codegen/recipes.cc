@@ -8,6 +8,9 @@ using llvm::Value;
 // The results, in one lane if the recipe is in lanes form.
 Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
   const auto* access = dyn_cast<VPMemoryRecipe>(&recipe);
+  const MachineForm* form =
+      recipe.form() == Form::kVector ? SelectForm(emitter.isa(), recipe) : nullptr;
+  if (form && form->emission != Emission::kGeneric) return EmitForm(emitter, *form, recipe);
   switch (recipe.opcode()) {
       // clang-format off
     case Opcode::kAdd: case Opcode::kSub: case Opcode::kMul: case Opcode::kUDiv:
@@ -28,18 +31,14 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
     case Opcode::kWidenCanonicalIV: case Opcode::kStepVector: case Opcode::kVScale:
       return {EmitInduction(emitter, recipe, lane)};
     case Opcode::kActiveLaneMask:
-      return {EmitActiveLaneMask(emitter, recipe)};
+      return {EmitActiveLaneMask(emitter, recipe, Emission::kGeneric)};
     case Opcode::kLoad: case Opcode::kStore: case Opcode::kGather: case Opcode::kScatter:
     case Opcode::kCompressStore: case Opcode::kExpandLoad:
-      if (IsPackedAccess(emitter.isa(), *access)) return {EmitPackedAccess(emitter, *access)};
       return {EmitAccess(emitter, *access, lane)};
-    case Opcode::kLoadGroup:
-      return EmitLoadGroup(emitter, *access);
-    case Opcode::kStoreGroup:
-      EmitStoreGroup(emitter, *access);
-      return {};
+    case Opcode::kLoadGroup: case Opcode::kStoreGroup:
+      return EmitGroup(emitter, *access, Emission::kGeneric);
     case Opcode::kLoadAhead:
-      return {EmitLoadAhead(emitter, *access)};
+      return {EmitLoadAhead(emitter, *access, nullptr)};
     case Opcode::kBroadcast: case Opcode::kBuild: case Opcode::kExtract:
     case Opcode::kExtractLast: case Opcode::kInsert: case Opcode::kReverse: case Opcode::kSplice:
     case Opcode::kShuffle: case Opcode::kConcat: case Opcode::kSlice: case Opcode::kReinterpret:

@@ -61,6 +61,10 @@ Value* AsIntegers(llvm::IRBuilderBase& builder, Value* vector, unsigned bits) {
                                     CountOf(vector).isScalable()));
 }
 
+Value* Resize(llvm::IRBuilderBase& builder, Value* vector, unsigned bits, bool is_signed) {
+  return builder.CreateIntCast(vector, vector->getType()->getWithNewBitWidth(bits), is_signed);
+}
+
 Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count) {
   llvm::Type* type = llvm::VectorType::get(element, count);
   if (count.isScalable()) return builder.CreateStepVector(type);
@@ -80,6 +84,28 @@ Value* Opaque(llvm::IRBuilderBase& builder, Value* scalar) {
   call->setDoesNotThrow();
   call->addFnAttr(llvm::Attribute::WillReturn);
   return call;
+}
+
+Value* AssembleLoad(llvm::IRBuilderBase& builder, llvm::Type* result, llvm::StringRef text,
+                    llvm::StringRef constraints, llvm::ArrayRef<Value*> arguments) {
+  llvm::SmallVector<llvm::Type*> parameters;
+  for (const Value* argument : arguments) parameters.push_back(argument->getType());
+  llvm::CallInst* call = builder.CreateCall(
+      llvm::InlineAsm::get(llvm::FunctionType::get(result, parameters, false), text, constraints,
+                           /*hasSideEffects=*/false),
+      arguments);
+  call->addParamAttr(0, llvm::Attribute::get(builder.getContext(), llvm::Attribute::ElementType,
+                                             builder.getInt8Ty()));
+  call->setOnlyReadsMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  call->addFnAttr(llvm::Attribute::NoSync);
+  call->addFnAttr(llvm::Attribute::NoFree);
+  return call;
+}
+
+llvm::VectorType* BytesType(llvm::IRBuilderBase& builder, llvm::ElementCount bytes) {
+  return llvm::VectorType::get(builder.getInt8Ty(), bytes);
 }
 
 Value* StackBuffer(llvm::IRBuilderBase& builder, unsigned bytes) {

@@ -25,6 +25,9 @@ llvm::Value* Pad(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lan
 llvm::Value* Lengthen(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned lanes);
 // The same bits as integers of another width.
 llvm::Value* AsIntegers(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned bits);
+// Extends or truncates each lane.
+llvm::Value* Resize(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned bits,
+                    bool is_signed);
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
@@ -33,6 +36,12 @@ llvm::Value* MaskAsInteger(llvm::IRBuilderBase& builder, llvm::Value* mask);
 
 // An i64 or a pointer as it is, but LLVM no longer knows where it came from.
 llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* scalar);
+
+// Inline assembly that only reads. Operand 0 is the result, and 1 the memory at the first argument.
+llvm::Value* AssembleLoad(llvm::IRBuilderBase& builder, llvm::Type* result, llvm::StringRef text,
+                          llvm::StringRef constraints, llvm::ArrayRef<llvm::Value*> arguments);
+
+llvm::VectorType* BytesType(llvm::IRBuilderBase& builder, llvm::ElementCount bytes);
 
 // Room for a fixed vector in the function's frame.
 llvm::Value* StackBuffer(llvm::IRBuilderBase& builder, unsigned bytes);

@@ -18,9 +18,23 @@ namespace {
 using llvm::Instruction;
 using llvm::Value;
 
+struct Context {
+  // An i64 with so many low bits set, which LLVM cannot see. It is made once, before all loops.
+  Value* LowBits(unsigned count) {
+    Value*& bits = low_bits[count];
+    llvm::IRBuilder<> builder(&start, start.getFirstNonPHIOrDbgOrAlloca());
+    if (!bits) bits = Opaque(builder, builder.getInt64(llvm::maskTrailingOnes<uint64_t>(count)));
+    return bits;
+  }
+
+  const Isa& isa;
+  llvm::BasicBlock& start;
+  std::map<unsigned, Value*> low_bits;
+};
+
 // LLVM 22.1.8, AVX2: the quotient of fewer than 16 bytes by a constant is lost if it is then
 // shuffled and multiplied. So such a division is spelt as a product.
-Value* MultiplyToDivide(const Isa&, Instruction& division, llvm::IRBuilderBase& builder) {
+Value* MultiplyToDivide(Context&, Instruction& division, llvm::IRBuilderBase& builder) {
   const auto* type = dyn_cast<llvm::FixedVectorType>(division.getType());
   if (!division.isIntDivRem() || !type || type->getScalarSizeInBits() != 8 ||
       type->getNumElements() >= 16) {
@@ -47,12 +61,12 @@ Value* MultiplyToDivide(const Isa&, Instruction& division, llvm::IRBuilderBase& 
 }
 
 // `mask` with as many false lanes after it as make `lanes`. LLVM cannot see that they are false.
-Value* PadMask(llvm::IRBuilderBase& builder, Value* mask, unsigned lanes) {
+Value* PadMask(Context& context, llvm::IRBuilderBase& builder, Value* mask, unsigned lanes) {
   Values keep;
   for (unsigned first = 0; first < lanes; first += 64) {
     const unsigned live = std::min(LanesOf(mask) - std::min(LanesOf(mask), first), 64U);
     const unsigned width = std::min(lanes, 64U);
-    Value* bits = Opaque(builder, builder.getInt64(llvm::maskTrailingOnes<uint64_t>(live)));
+    Value* bits = context.LowBits(live);
     keep.push_back(builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(width)),
                                          llvm::FixedVectorType::get(builder.getInt1Ty(), width)));
   }
@@ -63,7 +77,7 @@ Value* PadMask(llvm::IRBuilderBase& builder, Value* mask, unsigned lanes) {
 // LLVM 22.1.8, AVX-512: a masked access that does not fill a register is widened to one that does,
 // and the instruction that clears the added lanes of its mask is dropped if the mask is spilled.
 // The access then touches the bytes after its own. So it is widened here, where no lane is implied.
-Value* FillRegisters(const Isa& isa, Instruction& instruction, llvm::IRBuilderBase& builder) {
+Value* FillRegisters(Context& context, Instruction& instruction, llvm::IRBuilderBase& builder) {
   auto* access = dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (!access) return nullptr;
   const llvm::Intrinsic::ID id = access->getIntrinsicID();
@@ -72,7 +86,7 @@ Value* FillRegisters(const Isa& isa, Instruction& instruction, llvm::IRBuilderBa
   const bool is_consecutive =
       id == llvm::Intrinsic::masked_load || id == llvm::Intrinsic::masked_store ||
       id == llvm::Intrinsic::masked_expandload || id == llvm::Intrinsic::masked_compressstore;
-  const bool has_narrow_forms = isa.Targets("avx512vl");
+  const bool has_narrow_forms = context.isa.Targets("avx512vl");
   if (!is_consecutive && (!is_indexed || has_narrow_forms)) return nullptr;
 
   const bool stores = access->getType()->isVoidTy();
@@ -89,9 +103,10 @@ Value* FillRegisters(const Isa& isa, Instruction& instruction, llvm::IRBuilderBa
   const unsigned lanes = filled / element_bits;
   Values arguments;
   for (const llvm::Use& argument : access->args()) {
-    arguments.push_back(argument.getOperandNo() == mask_index ? PadMask(builder, argument, lanes)
-                        : argument->getType()->isVectorTy()   ? Lengthen(builder, argument, lanes)
-                                                              : argument.get());
+    arguments.push_back(argument.getOperandNo() == mask_index
+                            ? PadMask(context, builder, argument, lanes)
+                        : argument->getType()->isVectorTy() ? Lengthen(builder, argument, lanes)
+                                                            : argument.get());
   }
   llvm::Type* result =
       stores ? access->getType() : llvm::FixedVectorType::get(type->getElementType(), lanes);
@@ -111,7 +126,7 @@ Value* Fence(llvm::IRBuilderBase& builder, Value* bytes) {
 
 // LLVM 22.1.8, AVX-512: instruction selection never ends on a shuffle of 64 bytes that repeats a
 // byte and crosses 16-byte blocks, if arithmetic stands next to it. So it is fenced on both sides.
-Value* FenceRepeatedBytes(const Isa&, Instruction& instruction, llvm::IRBuilderBase& builder) {
+Value* FenceRepeatedBytes(Context&, Instruction& instruction, llvm::IRBuilderBase& builder) {
   const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction);
   if (!shuffle || !shuffle->getType()->getScalarType()->isIntegerTy(8) ||
       CountOf(shuffle).isScalable() || LanesOf(shuffle) < 64) {
@@ -184,7 +199,7 @@ bool IsFixedMask(const Value* value) {
 // Gives what takes the place of an instruction, or null to keep it.
 struct Rewrite {
   llvm::StringRef feature;  // Only x86 code for a processor with this feature meets the bug.
-  Value* (*apply)(const Isa&, Instruction&, llvm::IRBuilderBase&);
+  Value* (*apply)(Context&, Instruction&, llvm::IRBuilderBase&);
 };
 
 constexpr Rewrite kRewrites[] = {
@@ -206,10 +221,11 @@ void AvoidBackendBugs(Emitter& emitter) {
   const auto rewrites = llvm::to_vector(llvm::make_filter_range(
       kRewrites, [&](const Rewrite& rewrite) { return isa.Targets(rewrite.feature); }));
   llvm::IRBuilder<> builder(emitter.plan().context());
+  Context context{isa, *emitter.blocks().begin()};
   for (Instruction* instruction : instructions) {
     builder.SetInsertPoint(instruction);
     for (const Rewrite& rewrite : rewrites) {
-      Value* replacement = rewrite.apply(isa, *instruction, builder);
+      Value* replacement = rewrite.apply(context, *instruction, builder);
       if (!replacement) continue;
       if (llvm::isa<Instruction>(replacement)) replacement->takeName(instruction);
       instruction->replaceAllUsesWith(replacement);

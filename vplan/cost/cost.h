@@ -9,7 +9,7 @@
 namespace vplan {
 
 // Peeling pays only before this many vectors.
-inline constexpr uint64_t kVectorsToPeel = 24;
+inline constexpr uint64_t kVectorsToPeel = tuning::kVectorsToPeel;
 
 // The price of a plan in cycles. The three parts of an iteration are those of the plan's main
 // loop, divided by its lanes: they are per iteration of the source loop.

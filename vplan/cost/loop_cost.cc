@@ -5,28 +5,10 @@
 #include <tuple>
 
 #include "llvm/ADT/DenseSet.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
-
-// The iterations of a child loop about which nothing is known.
-constexpr double kChildTrips = 20;
-// Lanes leave a divergent loop at different times, and all wait for the last.
-constexpr double kDivergence = 1.4;
-// The cycles of a child loop's latency that overlap with the next time that it runs.
-constexpr double kWindow = 40;
-
-// What a load waits for a recent store, beyond its own latency.
-constexpr double kForwarding = 1;
-constexpr double kFailedForwarding = 16;
-
-// What a taken branch costs the front end, beyond its operations.
-constexpr double kBackEdge = 0.4;
-// The parts of a processor never overlap perfectly: so much of the others adds to the busiest.
-constexpr double kContention = 0.12;
-constexpr size_t kSmallLoop = 30;
-constexpr double kStreamChange = 0.6;
-constexpr double kMaskedStoreWait = 1.5;
 
 bool Diverges(const VPRegionBlock& child) {
   const VPRecipe* negation = DefinedBy(child.exiting()->terminator()->operand(0), Opcode::kNot);
@@ -35,9 +17,10 @@ bool Diverges(const VPRegionBlock& child) {
 
 double TripsOf(const VPRegionBlock& child) {
   const LoopAttributes& loop = child.loop();
-  double trips = loop.expected_trips ? static_cast<double>(loop.expected_trips) : kChildTrips;
+  double trips =
+      loop.expected_trips ? static_cast<double>(loop.expected_trips) : tuning::kChildTrips;
   if (loop.max_trips) trips = std::min(trips, static_cast<double>(loop.max_trips));
-  return Diverges(child) ? trips * kDivergence : trips;
+  return Diverges(child) ? trips * tuning::kDivergence : trips;
 }
 
 // The chance that `block` goes on to its successor `index`.
@@ -95,20 +78,22 @@ class LoopPricer {
     AddRegion(loop_, 1);
 
     // LLVM unrolls a small scalar loop, which then pays for its counting and branch less often.
-    const bool is_unrolled = !IsWidened() && loop_.num_blocks() == 1 && body_.size() < kSmallLoop &&
+    const bool is_unrolled = !IsWidened() && loop_.num_blocks() == 1 &&
+                             body_.size() < tuning::kSmallLoop &&
                              DefinedBy(loop_.exiting()->terminator()->operand(0), Opcode::kCounted);
     if (is_unrolled)
-      work_.issue = std::max(work_.issue / 2, work_.issue - 2.5 / target_.machine().issue_width);
+      work_.issue = std::max(work_.issue / 2, work_.issue - tuning::kCountingOperations /
+                                                                target_.machine().issue_width);
     cost_.throughput =
-        work_.Throughput() + kContention *
+        work_.Throughput() + tuning::kContention *
                                  (work_.issue + work_.memory + work_.vector - work_.Throughput()) *
                                  (work_.divider < work_.Throughput());
     if (is_unrolled) {
-      cost_.unrolling_gain = 2 * kBackEdge;
+      cost_.unrolling_gain = 2 * tuning::kBackEdge;
     } else {
-      cost_.throughput += kBackEdge;
+      cost_.throughput += tuning::kBackEdge;
     }
-    cost_.memory_bound = work_.memory >= 0.7 * work_.Throughput();
+    cost_.memory_bound = work_.memory >= tuning::kMemoryBoundShare * work_.Throughput();
     cost_.latency = CarriedLatency();
     cost_.penalties += Spills() + StreamChanges() + MaskedStoreWait() +
                        std::max(0.0, MemoryLatency() - std::max(cost_.throughput, cost_.latency));
@@ -117,9 +102,10 @@ class LoopPricer {
       const PlanCost inner = LoopPricer(*child, target_).Run();
       const double trips = TripsOf(*child);
       cost_.throughput += frequency * trips * inner.throughput;
-      cost_.latency += frequency * std::max(0.0, trips * inner.latency - kWindow);
+      cost_.latency += frequency * std::max(0.0, trips * inner.latency - tuning::kChildOverlap);
       // When the last lane leaves is anybody's guess.
-      const double exit = Diverges(*child) ? target_.machine().misprediction : 2;
+      const double exit =
+          Diverges(*child) ? target_.machine().misprediction : tuning::kLoopOverhead;
       cost_.penalties += frequency * (trips * inner.penalties + exit);
       for (const auto& [id, cycles] : inner.recipes) cost_.recipes[id] = frequency * trips * cycles;
     }
@@ -191,7 +177,7 @@ class LoopPricer {
       runs += walk != last;
       last = walk;
     }
-    return runs > 1 ? runs * kStreamChange : 0;
+    return runs > 1 ? runs * tuning::kStreamChange : 0;
   }
 
   // Loads that follow a masked store of fixed vectors tend to wait for it. That happens once in an
@@ -202,7 +188,7 @@ class LoopPricer {
       return recipe.Is(Opcode::kStore) && recipe.mask() && recipe.form() == Form::kVector &&
              recipe.mask()->type().lanes.isFixed();
     };
-    return llvm::any_of(body_, is_masked_store) ? kMaskedStoreWait : 0;
+    return llvm::any_of(body_, is_masked_store) ? target_.machine().masked_store_wait : 0;
   }
 
   // Runs a few iterations with unlimited ports, and sees how fast the slowest phi falls behind.
@@ -262,7 +248,8 @@ class LoopPricer {
       // LLVM joins parts that do not fill a small register.
       const double width = std::clamp(128.0 / recipe->operand(0)->bits(), vf, vf * loop.uf);
       const bool forwards = !recipe->mask() && std::fmod(loop.max_lanes, width) == 0;
-      longest = std::max(longest, start + (forwards ? kForwarding : kFailedForwarding));
+      longest =
+          std::max(longest, start + (forwards ? tuning::kForwarding : tuning::kFailedForwarding));
     }
     return longest * loop.uf / std::max(1.0, std::floor(static_cast<double>(loop.max_lanes) / vf));
   }
@@ -314,7 +301,8 @@ class LoopPricer {
     }
     const double needed = carried + most_live / std::sqrt(Outermost().uf);
     const double spare = available - needed;
-    return std::max(0.0, -spare) + 0.1 * std::max(0.0, invariant - std::max(spare, 0.0));
+    return std::max(0.0, -spare) +
+           tuning::kReloadedInvariant * std::max(0.0, invariant - std::max(spare, 0.0));
   }
 
   const VPRegionBlock& loop_;

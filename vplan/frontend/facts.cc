@@ -158,7 +158,7 @@ VPValue* Facts::CountedCondition(const Exit& exit, llvm::Value* condition, bool 
   // Were this count poison, the source would branch on poison in its first iteration.
   const bool always_tested =
       depth == 0 && &exit.loop == &nest_ && nest_.getExitingBlock() == exit.block;
-  Expander& expander = always_tested ? plain_ : frozen_;
+  ScevExpander& expander = always_tested ? plain_ : frozen_;
   VPBuilder entry = VPBuilder::AtEnd(values_.plan().entry());
   VPValue* back_edges = expander.Expand(count.back_edges);
   if (back_edges && back_edges->bits() <= kIndexBits) {

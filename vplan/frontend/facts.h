@@ -2,7 +2,7 @@
 #define VPLAN_FRONTEND_FACTS_H_
 
 #include "llvm/ADT/SmallPtrSet.h"
-#include "vplan/frontend/expander.h"
+#include "vplan/frontend/scev_expander.h"
 
 namespace llvm {
 class BranchInst;
@@ -44,8 +44,8 @@ class Facts {
   llvm::Loop& nest_;
   const Analyses& analyses_;
   ValueMap& values_;
-  Expander plain_;
-  Expander frozen_;
+  ScevExpander plain_;
+  ScevExpander frozen_;
   // The nest's own exits whose bound LLVM knows better than the plan does.
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> uncounted_bounds_;
 };

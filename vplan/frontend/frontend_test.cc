@@ -9,8 +9,8 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
 #include "vplan/interp/interpreter.h"
-#include "vplan/ir/verifier.h"
 #include "vplan/text/printer.h"
+#include "vplan/verifier/verifier.h"
 
 namespace vplan {
 namespace {

@@ -77,7 +77,9 @@ class Transfer {
         return 0;
       case Opcode::kLoadGroup:
       case Opcode::kStoreGroup:
-        return lane * recipe_.Get(Attr::kFactor) + recipe_.list()[field];
+        return lane * recipe_.Get(Attr::kFields) + recipe_.list()[field];
+      case Opcode::kLoadAhead:
+        return lane * cast<VPMemoryRecipe>(recipe_).fields();
       case Opcode::kCompressStore:
       case Opcode::kExpandLoad:
         return active_before;

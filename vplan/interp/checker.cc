@@ -8,8 +8,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "vplan/interp/difference.h"
-#include "vplan/interp/facts.h"
 #include "vplan/interp/samples.h"
+#include "vplan/interp/watches.h"
 #include "vplan/text/printer.h"
 
 namespace vplan {

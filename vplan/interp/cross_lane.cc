@@ -152,7 +152,7 @@ void RunCrossLane(const Step& step) {
       });
     }
     case Opcode::kSplice: {
-      const size_t from = first.size() - recipe.Get(Attr::kOffset);
+      const size_t from = first.size() - recipe.Get(Attr::kCarried);
       return Fill(step, [&](size_t l) { return Pick(step, from + l); });
     }
     case Opcode::kShuffle:

@@ -1,8 +1,8 @@
 #include "vplan/interp/explorer.h"
 
-#include "vplan/interp/facts.h"
 #include "vplan/interp/formula.h"
 #include "vplan/interp/step.h"
+#include "vplan/interp/watches.h"
 
 namespace vplan::interp {
 namespace {

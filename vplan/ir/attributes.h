@@ -4,6 +4,9 @@
 #define VPLAN_IR_ATTRIBUTES_H_
 
 #include <cstdint>
+#include <optional>
+
+#include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class MDNode;
@@ -34,6 +37,8 @@ enum Flag : Flags {
   kExisting = 1 << 15,  // The IR computes this value before the loop; the backend may reuse it.
   kSignedA = 1 << 16,
   kSignedB = 1 << 17,
+  kOpaque = 1 << 18,    // A `freeze` of an i64 that LLVM's optimizer must not see through.
+  kPageTest = 1 << 19,  // An `exit-if` that only keeps each `load-ahead` of its loop within a page.
 };
 
 inline constexpr Flags kFastMathFlags =
@@ -41,23 +46,26 @@ inline constexpr Flags kFastMathFlags =
 inline constexpr Flags kPoisonFlags =
     kNuw | kNsw | kExact | kDisjoint | kNonNeg | kSameSign | kInBounds | kNoNaNs | kNoInfs;
 
-// Each attribute holds an integer or an enumerator.
+// Each attribute has one meaning, which attributes.def gives.
 enum class Attr : uint8_t {
-  kPredicate,  // Predicate
-  kIntrinsic,  // llvm::Intrinsic::ID
-  kCombiner,   // Combiner
-  kRole,       // Role
-  kAccess,     // Access
-  kScale,
-  kAlign,
-  kAliasClass,  // See VPlan::SeparationOf. An access without one may alias any other.
-  kGroup,       // Ties recipes that `widen` treats together.
+#define VPLAN_ATTRIBUTE(name, ...) k##name,
+#include "vplan/ir/attributes.def"
+
+  // Older names, each of which stood for several of the above. No recipe stores one: it is
+  // translated on the way in, by `VPRecipe::MeaningOf`.
+  kGroup,
   kFactor,
   kOffset,
-  kPart,
-  kExit,
-  kLikelihood,
 };
+
+struct AttributeInfo {
+  llvm::StringRef spelling;
+  int64_t least;
+  int64_t most;
+};
+
+const AttributeInfo& InfoOf(Attr key);
+std::optional<Attr> ParseAttribute(llvm::StringRef spelling);
 
 // Numbered as llvm::CmpInst::Predicate is.
 enum class Predicate : uint8_t {
@@ -96,12 +104,16 @@ enum class Access : uint8_t {
   kConsecutive,  // For a call: through a vector variant.
   kReverse,
   kGather,       // Or scatter.
-  kInterleaved,  // Field {offset} of records of {factor} fields, with the rest of its {group}.
-  kTable,        // A lookup among the first {factor} entries of a constant, as `permute`.
+  kInterleaved,  // With the rest of its {record-group}, as `load-group` or `store-group`.
+  kTable,        // A look-up among the first {entries} of a constant, as `permute`.
   kAhead,        // As `load-ahead`.
   kCompressed,   // As `compress-store` or `expand-load`.
-  kDivided,      // To the next element once in {factor} iterations, as `a[i / 8]`.
+  kDivided,      // To the next element once in {divisor} iterations, as `a[i / 8]`.
+  kSerial,       // One lane after the other, since its address may repeat.
 };
+
+// Which bit of a word the first of its iterations sets.
+enum class BitOrder : uint8_t { kLowFirst, kHighFirst };
 
 // Where a recipe or a loop comes from.
 struct Origin {

@@ -10,6 +10,13 @@ VPRegionBlock* VPBlock::EnclosingLoop() const {
   return region;
 }
 
+VPRegionBlock& VPLoopPhiRecipe::loop() const { return *parent()->parent(); }
+
+void VPBlock::Rename(llvm::StringRef name) {
+  plan_.ReleaseBlockName(name_);
+  name_ = plan_.NewBlockName(name);
+}
+
 void VPBlock::AddSuccessor(VPBlock* to) {
   successors_.push_back(to);
   to->predecessors_.push_back(this);

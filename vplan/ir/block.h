@@ -32,6 +32,7 @@ class VPBlock {
   Kind kind() const { return kind_; }
   // Unique in the plan.
   const std::string& name() const { return name_; }
+  void Rename(llvm::StringRef name);
   VPlan& plan() const { return plan_; }
   VPRegionBlock* parent() const { return parent_; }
   // The innermost loop around this block, itself excluded, or null.
@@ -99,6 +100,14 @@ enum class LoopKind : uint8_t {
   kRemainder,
 };
 
+// Which of the source's iterations a vector loop runs. skeleton.h shows their order.
+enum class Duty : uint8_t {
+  kMain,
+  kPeel,      // Those before an aligned address.
+  kEpilogue,  // Those that do not fill the main loop.
+  kLast,      // One vector that steps back to end with the last iteration.
+};
+
 struct LoopAttributes {
   LoopKind kind = LoopKind::kSource;
   llvm::ElementCount vf = llvm::ElementCount::getFixed(1);
@@ -111,6 +120,7 @@ struct LoopAttributes {
   uint64_t max_trips = 0;       // A proven bound on the source loop's iterations, or 0.
   uint64_t expected_trips = 0;  // From a constant or a profile, or 0.
   Origin origin;
+  Duty duty = Duty::kMain;
 
   llvm::ElementCount lanes() const { return vf.multiplyCoefficientBy(uf); }
   void CapLanes(uint64_t cap) { max_lanes = max_lanes == 0 ? cap : std::min(max_lanes, cap); }

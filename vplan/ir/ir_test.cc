@@ -9,9 +9,9 @@
 #include "vplan/ir/builder.h"
 #include "vplan/ir/clone.h"
 #include "vplan/ir/dominators.h"
-#include "vplan/ir/verifier.h"
 #include "vplan/text/parser.h"
 #include "vplan/text/printer.h"
+#include "vplan/verifier/verifier.h"
 
 namespace vplan {
 namespace {

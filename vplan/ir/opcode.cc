@@ -7,9 +7,12 @@ namespace {
 
 constexpr unsigned kMany = OpcodeInfo::kMany;
 
+using enum Attr;
+constexpr uint32_t SetOf(auto... keys) { return (0U | ... | (1U << static_cast<unsigned>(keys))); }
+
 constexpr OpcodeInfo kOpcodes[] = {
-#define VPLAN_OPCODE(name, spelling, fewest, most, rule, traits) \
-  {spelling, fewest, most, TypeRule::k##rule, traits},
+#define VPLAN_OPCODE(name, spelling, fewest, most, rule, traits, ...) \
+  {spelling, fewest, most, TypeRule::k##rule, traits, SetOf(__VA_ARGS__)},
 #include "vplan/ir/opcodes.def"
 };
 

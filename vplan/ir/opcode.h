@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "llvm/ADT/StringRef.h"
+#include "vplan/ir/attributes.h"
 
 namespace vplan {
 
@@ -54,6 +55,9 @@ struct OpcodeInfo {
   unsigned max_operands;
   TypeRule type_rule;
   unsigned traits;
+  uint32_t attributes;  // A bit for each that it may have.
+
+  bool Takes(Attr key) const { return attributes >> static_cast<unsigned>(key) & 1; }
 };
 
 const OpcodeInfo& InfoOf(Opcode opcode);

@@ -1,4 +1,5 @@
-// Typed views of VPRecipe, reached by `dyn_cast`, which give names to operands. They add no state.
+// Typed views of VPRecipe, reached by `dyn_cast`, which give names to operands and types to
+// attributes. They add no state.
 
 #ifndef VPLAN_IR_OVERLAYS_H_
 #define VPLAN_IR_OVERLAYS_H_
@@ -6,6 +7,8 @@
 #include "vplan/ir/recipe.h"
 
 namespace vplan {
+
+class VPRegionBlock;
 
 // The plain recipe, on scalars.
 class VPInstruction : public VPRecipe {
@@ -56,6 +59,17 @@ class VPMemoryRecipe : public VPRecipe {
   // The (first) value loaded or stored.
   VPValue* data() const { return MayWrite() ? operand(0) : result(); }
   int64_t element_bytes() const { return BytesOf(data()->scalar_type()); }
+  // Whether a vector of its elements has the layout of an array of them.
+  bool IsPacked() const { return data()->bits() >= 8 && llvm::isPowerOf2_32(data()->bits()); }
+
+  // Null until a pass has decided.
+  std::optional<Access> access() const { return Find<Access>(Attr::kAccess); }
+  std::optional<int64_t> record_group() const { return Find(Attr::kRecordGroup); }
+  int64_t fields() const { return Find(Attr::kFields).value_or(1); }
+  int64_t field() const { return Get(Attr::kField); }
+  int64_t table_entries() const { return Get(Attr::kEntries); }
+  int64_t divisor() const { return Get(Attr::kDivisor); }
+  std::optional<BitOrder> bit_order() const { return Find<BitOrder>(Attr::kBitOrder); }
 };
 
 class VPInductionRecipe : public VPRecipe {
@@ -79,6 +93,16 @@ class VPLoopPhiRecipe : public VPRecipe {
   void SetNext(VPValue* value) { SetOperand(1, value); }
   Role role() const { return Get<Role>(Attr::kRole); }
   Combiner combiner() const { return Get<Combiner>(Attr::kCombiner); }
+  std::optional<int64_t> selection() const { return Find(Attr::kSelection); }
+  std::optional<Predicate> key_order() const { return Find<Predicate>(Attr::kKeyOrder); }
+  VPRegionBlock& loop() const;
+};
+
+class VPSpliceRecipe : public VPRecipe {
+ public:
+  static bool classof(const VPRecipe* recipe) { return recipe->Is(Opcode::kSplice); }
+
+  int64_t carried() const { return Get(Attr::kCarried); }
 };
 
 class VPSelectRecipe : public VPRecipe {

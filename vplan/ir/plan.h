@@ -11,6 +11,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "vplan/ir/block.h"
+#include "vplan/ir/properties.h"
 #include "vplan/ir/work_budget.h"
 
 namespace vplan {
@@ -62,6 +63,7 @@ struct PlanInfo {
   Hints hints;
   std::vector<VectorVariant> variants;
   std::map<std::pair<int64_t, int64_t>, Separation> separations;  // The lower class first.
+  Properties established = 0;  // Empty again from the vector phase on.
 };
 
 // A loop with all that surrounds it: guards, vector loops, scalar remainder and exits.

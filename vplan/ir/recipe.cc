@@ -25,11 +25,27 @@ void VPRecipe::SetMask(VPValue* mask) {
   if (masked_) AddOperand(mask);
 }
 
+Attr VPRecipe::MeaningOf(Attr key) const {
+  if (key == Attr::kPredicate && Is(Opcode::kLoopPhi)) return Attr::kKeyOrder;
+  if (key < Attr::kGroup) return key;
+  const auto access = Get<Access>(Attr::kAccess);
+  if (key == Attr::kGroup) return Is(Opcode::kLoopPhi) ? Attr::kSelection : Attr::kRecordGroup;
+  if (key == Attr::kFactor) {
+    return access == Access::kTable     ? Attr::kEntries
+           : access == Access::kDivided ? Attr::kDivisor
+                                        : Attr::kFields;
+  }
+  return Is(Opcode::kSplice)          ? Attr::kCarried
+         : access == Access::kDivided ? Attr::kBitOrder
+                                      : Attr::kField;
+}
+
 bool VPRecipe::HasAttr(Attr key) const {
-  return llvm::is_contained(llvm::make_first_range(attributes_), key);
+  return llvm::is_contained(llvm::make_first_range(attributes_), MeaningOf(key));
 }
 
 int64_t VPRecipe::GetInteger(Attr key) const {
+  key = MeaningOf(key);
   for (const auto& [present, value] : attributes_) {
     if (present == key) return value;
   }
@@ -38,11 +54,14 @@ int64_t VPRecipe::GetInteger(Attr key) const {
 
 void VPRecipe::SetInteger(Attr key, int64_t value) {
   Remove(key);
-  const Attribute attribute{key, value};
+  // The older name held the number of the first bit.
+  if (key == Attr::kOffset && MeaningOf(key) == Attr::kBitOrder) value = value != 0;
+  const Attribute attribute{MeaningOf(key), value};
   attributes_.insert(llvm::lower_bound(attributes_, attribute), attribute);
 }
 
 void VPRecipe::Remove(Attr key) {
+  key = MeaningOf(key);
   llvm::erase_if(attributes_, [&](const Attribute& attribute) { return attribute.first == key; });
 }
 
@@ -119,7 +138,7 @@ llvm::SmallVector<VPType, 1> VPRecipe::ResultTypes() const {
 }
 
 bool VPRecipe::IsSameOperation(const VPRecipe& other) const {
-  constexpr Flags kMeaning = kSignedA | kSignedB;
+  constexpr Flags kMeaning = kSignedA | kSignedB | kOpaque;
   return opcode_ == other.opcode_ && masked_ == other.masked_ && operands() == other.operands() &&
          attributes_ == other.attributes_ && list_ == other.list_ &&
          (flags_ & kMeaning) == (other.flags_ & kMeaning) && ResultTypes() == other.ResultTypes();

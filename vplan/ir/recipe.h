@@ -2,6 +2,7 @@
 #define VPLAN_IR_RECIPE_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -53,11 +54,17 @@ class VPRecipe : public VPUser, public VPDef, public llvm::ilist_node<VPRecipe> 
   T Get(Attr key) const {
     return static_cast<T>(GetInteger(key));
   }
+  template <typename T = int64_t>
+  std::optional<T> Find(Attr key) const {
+    return HasAttr(key) ? std::optional(Get<T>(key)) : std::nullopt;
+  }
   template <typename T>
   void Set(Attr key, T value) {
     SetInteger(key, static_cast<int64_t>(value));
   }
   void Remove(Attr key);
+  // `key` itself, or for one of the older names the attribute that it stands for on this recipe.
+  Attr MeaningOf(Attr key) const;
 
   llvm::ArrayRef<int> list() const { return list_; }
   void set_list(llvm::ArrayRef<int> list) { list_.assign(list.begin(), list.end()); }

@@ -1,27 +1,8 @@
-// Checks a plan, in time proportional to its size. verifier.cc lists the
-// invariants.
+// For programs that include the verifier by this name, through the label //vplan/ir:verifier.
 
 #ifndef VPLAN_IR_VERIFIER_H_
 #define VPLAN_IR_VERIFIER_H_
 
-#include <optional>
-#include <string>
-
-#include "vplan/ir/plan.h"
-
-namespace vplan {
-
-struct VerifierError {
-  // Complete in itself: "'add' (%sum) in block 'body': operand 1 does not
-  // dominate it".
-  std::string message;
-  const VPRecipe* recipe = nullptr;  // The recipe at fault, if it is one.
-  const VPBlock* block = nullptr;    // Its block, or the block at fault, or null.
-};
-
-// The first broken invariant, if any.
-std::optional<VerifierError> Verify(const VPlan& plan);
-
-}  // namespace vplan
+#include "vplan/verifier/verifier.h"  // IWYU pragma: export
 
 #endif  // VPLAN_IR_VERIFIER_H_

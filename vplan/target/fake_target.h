@@ -30,7 +30,7 @@ class FakeTarget final : public Target {
   }
 
  private:
-  Machine machine_{.vector_bits = 256};
+  Machine machine_{.vector_bits = 256, .masked_store_wait = 1.5, .masked_page_fault = 100};
 };
 
 }  // namespace vplan

@@ -86,7 +86,7 @@ InstructionCost MemoryCost(const VPMemoryRecipe& recipe, const TTI& tti) {
       return intrinsic(llvm::Intrinsic::masked_expandload, llvm::Intrinsic::masked_compressstore);
     case Opcode::kLoadGroup:
     case Opcode::kStoreGroup: {
-      const unsigned factor = recipe.Get(Attr::kFactor);
+      const unsigned factor = recipe.fields();
       const llvm::SmallVector<unsigned> fields(recipe.list().begin(), recipe.list().end());
       llvm::Type* wide = llvm::VectorType::get(
           recipe.data()->scalar_type(), recipe.data()->type().lanes.multiplyCoefficientBy(factor));
@@ -112,7 +112,7 @@ InstructionCost CostOf(const VPRecipe& recipe, const TTI& tti) {
     case Opcode::kReverse:
       return shuffle(TTI::SK_Reverse);
     case Opcode::kSplice:
-      return shuffle(TTI::SK_Splice, {}, -recipe.Get(Attr::kOffset));
+      return shuffle(TTI::SK_Splice, {}, -recipe.Get(Attr::kCarried));
     case Opcode::kShuffle:
       return shuffle(recipe.num_operands() == 1 ? TTI::SK_PermuteSingleSrc : TTI::SK_PermuteTwoSrc,
                      recipe.list());

@@ -2,6 +2,7 @@
 #define VPLAN_TARGET_TARGET_H_
 
 #include "vplan/ir/recipe.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 
@@ -12,16 +13,21 @@ struct Machine {
   unsigned vscale = 1;         // The value to price them at.
   unsigned vector_registers = 16;
   unsigned scalar_registers = 16;
-  unsigned mask_registers = 0;  // 0 if masks are kept in vectors.
-  double issue_width = 4;       // Operations per cycle.
-  double misprediction = 15;    // Cycles.
+  unsigned mask_registers = 0;    // 0 if masks are kept in vectors.
+  double issue_width = 4;         // Operations per cycle.
+  double misprediction = 15;      // Cycles.
+  double masking_operations = 0;  // What a mask register adds to an access, per vector register.
+  double masked_store_wait = 0;   // Cycles that the loads after a masked store wait for it.
+  double masked_page_fault = 0;  // Cycles to expect for lanes that are off and lie before an array.
 
   // The cycles that a branch is expected to lose, given the chance of its likeliest way. A
   // predictor learns most branches, and misses a small share of even ones.
-  double BranchPenalty(double likeliest) const { return 0.12 * (1 - likeliest) * misprediction; }
+  double BranchPenalty(double likeliest) const {
+    return tuning::kMissedShare * (1 - likeliest) * misprediction;
+  }
   // The same for a branch in each lane. A predictor sees those apart, so it learns less.
   double LaneBranchPenalty(double likeliest, double lanes) const {
-    return 1.5 * lanes * BranchPenalty(likeliest);
+    return tuning::kLaneBranchMisses * lanes * BranchPenalty(likeliest);
   }
 };
 

@@ -1,30 +1,140 @@
+// The constants of the cost model, and the thresholds by which the planner and the passes choose.
+// None bears on what is legal. What differs between processors is in cpu_families.h.
+//
+// Source: all were fitted by timing the kernels of testdata/kernels with //tools/bench, on the
+// processors that docs/performance.md names. After a change, run that and update the verdicts.
+
 #ifndef VPLAN_TARGET_TUNING_H_
 #define VPLAN_TARGET_TUNING_H_
 
-#include "llvm/ADT/StringRef.h"
+#include <cstddef>
+#include <cstdint>
 
-namespace vplan {
+namespace vplan::tuning {
 
-// What LLVM's cost tables leave out or get wrong about a family of processors. Figures are cycles
-// of throughput, or operations per cycle.
-struct CpuTuning {
-  double issue_width = 4;
-  double vector_ports = 2;
-  double wide_vector_ports = 2;  // For vectors of more than 256 bits.
-  double shuffle_ports = 1;
-  double load = 0.5;
-  double store = 1;
-  double masked_store = 1;      // Per register, with the mask in a vector.
-  double gather = 0;            // Per lane. 0 leaves it to LLVM.
-  double scatter = 0;           // Likewise.
-  double float_division = 0;    // Per 128 bits of floats. Doubles take half as long again.
-  double divider_bits = 128;    // A narrower division of floats takes as long as one of this width.
-  double integer_division = 0;  // Of one scalar.
-  double float_latency = 4;
+// One iteration. Times are in cycles.
+
+inline constexpr double kLoadLatency = 5;
+// What a taken branch costs the front end, beyond its operations.
+inline constexpr double kBackEdge = 0.4;
+// The parts of a processor never overlap perfectly: this share of the others adds to the busiest.
+inline constexpr double kContention = 0.12;
+// Loads and stores limit a loop if they take this share of its busiest part's time.
+inline constexpr double kMemoryBoundShare = 0.7;
+// LLVM unrolls a scalar loop of fewer recipes, which saves it so many operations per iteration.
+inline constexpr size_t kSmallLoop = 30;
+inline constexpr double kCountingOperations = 2.5;
+// What a load waits for a recent store, beyond its own latency: if it can take the value from the
+// store, and if it must wait for the cache.
+inline constexpr double kForwarding = 1;
+inline constexpr double kFailedForwarding = 16;
+// For each store that goes to another array than the one before it.
+inline constexpr double kStreamChange = 0.6;
+// For each register of invariants that must be loaded again.
+inline constexpr double kReloadedInvariant = 0.1;
+// The share of a branch's rarer ways that the predictor misses, and how many times more it misses
+// of a branch that is repeated for each lane.
+inline constexpr double kMissedShare = 0.12;
+inline constexpr double kLaneBranchMisses = 1.5;
+
+// Child loops.
+
+// The iterations of one about which nothing is known.
+inline constexpr double kChildTrips = 20;
+// Lanes leave a divergent loop at different times, so it runs so many times longer.
+inline constexpr double kDivergence = 1.4;
+// The cycles of its latency that overlap with the next time that it runs.
+inline constexpr double kChildOverlap = 40;
+
+// A whole plan. Times are in cycles.
+
+// To start a loop and to leave it.
+inline constexpr double kLoopOverhead = 2;
+// After an early exit the scalar loop waits to learn where to resume, and repeats an iteration.
+inline constexpr double kExitOverhead = 6;
+// So much of a scalar loop's chain overlaps with the code around it.
+inline constexpr double kOverlappedLatency = 16;
+// The search for the trip count from which a plan wins ends here.
+inline constexpr unsigned kMaxBreakEven = 64;
+// So many iterations of a scalar loop gain nothing from being unrolled.
+inline constexpr uint64_t kRolledTrips = 12;
+// Where the trip count comes from the data, a predictor misses the end of the loop the more often,
+// the more branches there are. This is the cost of each of the first few.
+inline constexpr double kRaggedBranch = 1.5;
+
+struct TripCount {
+  uint64_t trips;
+  double weight;
 };
+// Where nothing is known, loops are taken to be short a good part of the time. The counts leave
+// differing remainders, so that no width is favoured.
+inline constexpr TripCount kUnknownTrips[] = {{7, 0.05},   {13, 0.08},  {22, 0.1},
+                                              {31, 0.08},  {45, 0.07},  {90, 0.07},
+                                              {299, 0.15}, {1501, 0.2}, {8214, 0.2}};
+// Most rows of a sparse matrix, and most strings in a list, are shorter still.
+inline constexpr TripCount kRaggedTrips[] = {{2, 0.1},  {3, 0.1},  {5, 0.15}, {6, 0.15}, {9, 0.1},
+                                             {14, 0.1}, {23, 0.1}, {75, 0.1}, {301, 0.1}};
 
-CpuTuning TuningFor(llvm::StringRef triple, llvm::StringRef cpu);
+// The planner. Gains and improvements are ratios of speed.
 
-}  // namespace vplan
+// The model is not exact, so a plan must promise this much to replace the scalar loop.
+inline constexpr double kMinGain = 1.1;
+// It does not see that an indirect update waits for an earlier one to the same place.
+inline constexpr double kMinIndirectGain = 1.2;
+// More code must promise this much to replace less.
+inline constexpr double kMinImprovement = 1.02;
+// Parts also fill the gaps in each other's chains, which the model does not see.
+inline constexpr double kMinUnrollingImprovement = 1.015;
+// The parts of a scan wait for each other, which eats a small gain.
+inline constexpr double kMinScanImprovement = 1.04;
+// A loop reaches its throughput only if that exceeds its latency so many times.
+inline constexpr double kLatencySlack = 1.7;
+inline constexpr unsigned kMaxUf = 8;
+// For a loop that has only its counting to spread over the parts, or whose lanes wait for the last.
+inline constexpr unsigned kMaxPlainUf = 4;
+// The recipes of a loop times its UF, beyond which unrolling gains nothing.
+inline constexpr size_t kMaxUnrolledRecipes = 400;
+// Each few lanes of an expansion by table hold scalar registers, and more lanes would spill them.
+inline constexpr unsigned kMaxExpandedLanes = 32;
+// Inner loops that gain this much, and do not pay for combining their lanes each time they end, are
+// seldom beaten. The loop around them is not planned.
+inline constexpr double kGoodGain = 2;
+// The iterations by which an inner loop of unknown length weighs against the code around it.
+inline constexpr double kAssumedTrips = 64;
+
+// Peeling.
+
+// It pays only before this many vectors.
+inline constexpr uint64_t kVectorsToPeel = 24;
+// Vectors of fewer bytes seldom straddle two cache lines.
+inline constexpr int64_t kMinAlignedBytes = 16;
+// The model knows what it costs short loops, but not what it gains long ones. This is a ratio.
+inline constexpr double kMaxPeelingCost = 1.08;
+// A body of more recipes waits less for memory, and another copy of it costs time and space.
+inline constexpr size_t kMaxPeeledRecipes = 32;
+
+// Passes.
+
+// Cycles. A branch on which all lanes agree is as predictable as it was in the source.
+inline constexpr double kUniformBranchCycles = 3;
+// Thousandths. Nothing says how often every lane is off, so work is priced as if that were rare.
+inline constexpr int64_t kNearlyAlways = 990;
+// Thousandths: the chance that a vector of a search holds the exit, or crosses a page.
+inline constexpr int64_t kRarely = 30;
+// Iterations. A processor that foresees where a search ends goes on at once, while a vector test
+// makes it wait.
+inline constexpr int64_t kScalarTests = 3;
+// Fewer lanes of truth values come from wide comparisons, and are best counted at that width.
+inline constexpr unsigned kLanesToCountInBytes = 16;
+// The bins of a histogram that are kept in registers.
+inline constexpr uint64_t kMaxBins = 16;
+// The registers of a table that is looked up in them.
+inline constexpr unsigned kMaxTablePieces = 4;
+// A serial cycle needs so many other operations beside it to be worth pricing. A division or a
+// square root counts as several.
+inline constexpr unsigned kMinWorkBesideSerialCycle = 3;
+inline constexpr unsigned kSlowWork = 4;
+
+}  // namespace vplan::tuning
 
 #endif  // VPLAN_TARGET_TUNING_H_

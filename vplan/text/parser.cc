@@ -1,12 +1,13 @@
 #include "vplan/text/parser.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "vplan/ir/verifier.h"
 #include "vplan/text/literals.h"
 #include "vplan/text/printer.h"
 #include "vplan/text/recipe_parser.h"
 #include "vplan/text/scanner.h"
 #include "vplan/text/spellings.h"
+#include "vplan/text/version1.h"
+#include "vplan/verifier/verifier.h"
 
 namespace vplan {
 namespace {
@@ -31,6 +32,7 @@ void ParseValue(Scanner& scanner, llvm::ElementCount& value) { value = text::Par
 void ParseValue(Scanner& scanner, LoopKind& value) {
   value = ParseKeyword(scanner, text::kLoopKinds);
 }
+void ParseValue(Scanner& scanner, Duty& value) { value = ParseKeyword(scanner, text::kDuties); }
 void ParseValue(Scanner& scanner, std::optional<bool>& value) {
   constexpr text::Spelling<bool> kTruth[] = {{true, "true"}, {false, "false"}};
   value = ParseKeyword(scanner, kTruth);
@@ -71,6 +73,7 @@ class PlanParser {
     if (scanner_.ok()) ConnectBlocks();
     if (scanner_.ok()) recipes_.ResolveOperands();
     if (!scanner_.ok()) return;
+    text::InferDuties(plan_);
     if (const std::optional<VerifierError> error = Verify(plan_)) {
       const auto block = blocks_.find(const_cast<VPBlock*>(error->block));
       scanner_.Fail(error->recipe            ? recipes_.PositionOf(error->recipe)
@@ -105,6 +108,8 @@ class PlanParser {
       } while (scanner_.Accept(","));
     } else if (scanner_.AcceptWord("phase")) {
       info.phase = ParseKeyword(scanner_, text::kPhases);
+    } else if (scanner_.AcceptWord("established")) {
+      while (!scanner_.AtLineEnd()) info.established |= ParseKeyword(scanner_, text::kProperties);
     } else if (scanner_.AcceptWord("hints")) {
       while (!scanner_.AtLineEnd()) ParseField(scanner_, info.hints);
     } else if (scanner_.AcceptWord("live-in")) {

@@ -39,6 +39,7 @@ std::string FieldValue(unsigned value) { return "=" + std::to_string(value); }
 std::string FieldValue(uint64_t value) { return "=" + std::to_string(value); }
 std::string FieldValue(std::optional<bool> value) { return value == true ? "=true" : "=false"; }
 std::string FieldValue(llvm::ElementCount value) { return "=" + text::SpellCount(value); }
+std::string FieldValue(Duty value) { return "=" + Spell(text::kDuties, value); }
 std::string FieldValue(LoopKind value) { return "=" + Spell(text::kLoopKinds, value); }
 
 // The fields that do not have their default values, each after a space.
@@ -85,7 +86,7 @@ std::string SpellAttributes(const VPRecipe& recipe) {
   llvm::SmallVector<std::string, 4> items;
   for (const auto& [key, value] : recipe.attributes()) {
     if (key == text::HeadAttribute(recipe.opcode())) continue;
-    items.push_back(Spell(text::kAttributes, key) + "=" + text::SpellAttribute(key, value));
+    items.push_back(InfoOf(key).spelling.str() + "=" + text::SpellAttribute(key, value));
   }
   return items.empty() ? "" : " {" + llvm::join(items, ", ") + "}";
 }
@@ -199,6 +200,13 @@ std::string PlanPrinter::Declarations() const {
     if (!(info.*member).empty()) out += "  " + key.str() + " " + Quote(info.*member) + "\n";
   }
   if (info.phase != Phase::kScalar) out += "  phase " + Spell(text::kPhases, info.phase) + "\n";
+  if (info.established) {
+    out += "  established";
+    for (const auto& [property, word] : text::kProperties) {
+      if (info.established & property) out += " " + word.str();
+    }
+    out += "\n";
+  }
   if (const std::string hints = SpellFields(info.hints); !hints.empty()) {
     out += "  hints" + hints + "\n";
   }

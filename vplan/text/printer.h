@@ -11,7 +11,7 @@
 namespace vplan {
 
 // The version of the format that is printed, and the newest that is parsed.
-inline constexpr unsigned kPlanTextVersion = 1;
+inline constexpr unsigned kPlanTextVersion = 2;
 
 // One plan, without the version line.
 std::string PrintPlan(const VPlan& plan);

@@ -6,6 +6,7 @@
 #include "vplan/text/literals.h"
 #include "vplan/text/parser.h"
 #include "vplan/text/spellings.h"
+#include "vplan/text/version1.h"
 
 namespace vplan::text {
 namespace {
@@ -105,14 +106,15 @@ void RecipeParser::ParseFlagsAndHead(VPRecipe& recipe) {
     }
     if (!head || recipe.HasAttr(*head)) return;
     const std::optional<int64_t> value = LookupAttribute(recipe.opcode(), *head, word);
-    if (!value) return scanner_.Expected("the " + Spell(kAttributes, *head));
+    if (!value) return scanner_.Expected("the " + InfoOf(*head).spelling);
     recipe.Set(*head, *value);
   }
 }
 
 void RecipeParser::ParseAttributes(VPRecipe& recipe) {
+  llvm::SmallVector<VPRecipe::Attribute> attributes;
   do {
-    const std::optional<Attr> key = Lookup(kAttributes, scanner_.PeekWord());
+    const std::optional<Attr> key = ParseAttribute(scanner_.PeekWord());
     if (!key) return scanner_.Expected("an attribute");
     const llvm::StringRef name = scanner_.Word("an attribute");
     scanner_.Expect("=");
@@ -120,8 +122,9 @@ void RecipeParser::ParseAttributes(VPRecipe& recipe) {
         LookupAttribute(recipe.opcode(), *key, scanner_.PeekWord());
     if (!value) return scanner_.Expected("a value for " + Cite(name));
     scanner_.Word("a value");
-    recipe.Set(*key, *value);
+    attributes.emplace_back(*key, *value);
   } while (scanner_.Accept(","));
+  SetAttributes(recipe, attributes);
   scanner_.Expect("}");
 }
 

@@ -49,7 +49,8 @@ std::optional<Attr> HeadAttribute(Opcode opcode) {
 
 std::string SpellAttribute(Attr key, int64_t value) {
   switch (key) {
-    case Attr::kPredicate: {
+    case Attr::kPredicate:
+    case Attr::kKeyOrder: {
       const auto predicate = static_cast<Predicate>(value);
       return predicate < Predicate::kEq ? Spell(kFloatPredicates, predicate)
                                         : Spell(kIntegerPredicates, predicate);
@@ -64,6 +65,8 @@ std::string SpellAttribute(Attr key, int64_t value) {
       return Spell(kRoles, static_cast<Role>(value));
     case Attr::kAccess:
       return Spell(kAccesses, static_cast<Access>(value));
+    case Attr::kBitOrder:
+      return Spell(kBitOrders, static_cast<BitOrder>(value));
     default:
       return std::to_string(value);
   }
@@ -72,8 +75,12 @@ std::string SpellAttribute(Attr key, int64_t value) {
 std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key, llvm::StringRef word) {
   switch (key) {
     case Attr::kPredicate:
-      return AsNumber(opcode == Opcode::kFCmp ? Lookup(kFloatPredicates, word)
-                                              : Lookup(kIntegerPredicates, word));
+    case Attr::kKeyOrder: {
+      // A key's order never holds for a NaN, so its `ugt` is the integers'.
+      const std::optional<Predicate> of_integers = Lookup(kIntegerPredicates, word);
+      const bool is_float = opcode == Opcode::kFCmp || (opcode != Opcode::kICmp && !of_integers);
+      return AsNumber(is_float ? Lookup(kFloatPredicates, word) : of_integers);
+    }
     case Attr::kIntrinsic:
       return LookupIntrinsic(word);
     case Attr::kCombiner:
@@ -82,6 +89,8 @@ std::optional<int64_t> LookupAttribute(Opcode opcode, Attr key, llvm::StringRef 
       return AsNumber(Lookup(kRoles, word));
     case Attr::kAccess:
       return AsNumber(Lookup(kAccesses, word));
+    case Attr::kBitOrder:
+      return AsNumber(Lookup(kBitOrders, word));
     default:
       int64_t value = 0;
       return word.getAsInteger(10, value) ? std::nullopt : std::optional(value);

@@ -36,16 +36,8 @@ inline constexpr Spelling<Flags> kFlags[] = {
     {kExisting, "existing"},
     {kSignedA, "signed-a"},
     {kSignedB, "signed-b"},
-};
-
-inline constexpr Spelling<Attr> kAttributes[] = {
-    {Attr::kPredicate, "predicate"}, {Attr::kIntrinsic, "intrinsic"},
-    {Attr::kCombiner, "combiner"},   {Attr::kRole, "role"},
-    {Attr::kAccess, "access"},       {Attr::kScale, "scale"},
-    {Attr::kAlign, "align"},         {Attr::kAliasClass, "alias-class"},
-    {Attr::kGroup, "group"},         {Attr::kFactor, "factor"},
-    {Attr::kOffset, "offset"},       {Attr::kPart, "part"},
-    {Attr::kExit, "exit"},           {Attr::kLikelihood, "likelihood"},
+    {kOpaque, "opaque"},
+    {kPageTest, "page-test"},
 };
 
 inline constexpr Spelling<Role> kRoles[] = {
@@ -65,6 +57,36 @@ inline constexpr Spelling<Access> kAccesses[] = {
     {Access::kAhead, "ahead"},
     {Access::kCompressed, "compressed"},
     {Access::kDivided, "divided"},
+    {Access::kSerial, "serial"},
+};
+
+inline constexpr Spelling<BitOrder> kBitOrders[] = {
+    {BitOrder::kLowFirst, "low-first"},
+    {BitOrder::kHighFirst, "high-first"},
+};
+
+inline constexpr Spelling<Properties> kProperties[] = {
+    {property::kSkeleton, "skeleton"},
+    {property::kMasks, "masks"},
+    {property::kSelects, "selects"},
+    {property::kSplitExits, "split-exits"},
+    {property::kInductions, "inductions"},
+    {property::kUniformChildren, "uniform-children"},
+    {property::kLinearAddresses, "linear-addresses"},
+    {property::kGuards, "guards"},
+    {property::kRoles, "roles"},
+    {property::kOrder, "order"},
+    {property::kSafeExits, "safe-exits"},
+    {property::kWidth, "width"},
+    {property::kTailMask, "tail-mask"},
+    {property::kAccessForms, "access-forms"},
+};
+
+inline constexpr Spelling<Duty> kDuties[] = {
+    {Duty::kMain, "main"},
+    {Duty::kPeel, "peel"},
+    {Duty::kEpilogue, "epilogue"},
+    {Duty::kLast, "last"},
 };
 
 inline constexpr Spelling<Phase> kPhases[] = {
@@ -113,6 +135,7 @@ void ForEachField(const Hints&, auto visit) {
 
 void ForEachField(const LoopAttributes&, auto visit) {
   visit("kind", &LoopAttributes::kind);
+  visit("duty", &LoopAttributes::duty);
   visit("vf", &LoopAttributes::vf);
   visit("uf", &LoopAttributes::uf);
   visit("widened", &LoopAttributes::widened);

@@ -17,10 +17,16 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-std::string Sample() {
+std::string ReadSample(const std::string& version) {
   std::ostringstream text;
-  text << std::ifstream("testdata/formats/plan-v1.vplan").rdbuf();
+  text << std::ifstream("testdata/formats/plan-v" + version + ".vplan").rdbuf();
   return text.str();
+}
+
+// The plan that the samples of all versions start with.
+std::string Sample() {
+  const std::string text = ReadSample("2");
+  return text.substr(0, text.find("\n}\n") + 3);
 }
 
 std::string ReplaceAll(std::string text, const std::string& from, const std::string& to) {
@@ -57,7 +63,11 @@ class TextTest : public testing::Test {
   llvm::LLVMContext context_;
 };
 
-TEST_F(TextTest, VersionOneSamplePrintsAsItIsWritten) { EXPECT_EQ(Reprint(Sample()), Sample()); }
+TEST_F(TextTest, TheLatestSamplePrintsAsItIsWritten) {
+  EXPECT_EQ(Reprint(ReadSample("2")), ReadSample("2"));
+}
+
+TEST_F(TextTest, VersionOneOpensWhole) { EXPECT_EQ(Reprint(ReadSample("1")), Sample()); }
 
 TEST_F(TextTest, AFileMayHoldNoPlan) { EXPECT_EQ(Reprint("vplan 1"), "vplan 1\n"); }
 

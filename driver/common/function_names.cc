@@ -1,0 +1,30 @@
+#include "driver/common/function_names.h"
+
+#include <cstdlib>
+#include <memory>
+
+#include "llvm/Demangle/Demangle.h"
+
+namespace vplan {
+
+std::string SourceName(llvm::StringRef symbol) {
+  // The demangler recurses on its input.
+  constexpr size_t kLongestSymbol = 2048;
+  std::string name = symbol.str();
+  llvm::ItaniumPartialDemangler demangler;
+  if (name.size() > kLongestSymbol || demangler.partialDemangle(name.c_str())) return name;
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      demangler.getFunctionName(nullptr, nullptr), &std::free);
+  return demangled ? demangled.get() : name;
+}
+
+bool NamesFunction(llvm::StringRef wanted, llvm::StringRef symbol) {
+  if (wanted.empty() || wanted == symbol) return true;
+  const std::string full = SourceName(symbol);
+  auto matches = [&](llvm::StringRef name) {
+    return name.consume_back(wanted) && (name.empty() || name.ends_with("::"));
+  };
+  return matches(full) || matches(llvm::StringRef(full).split('<').first);
+}
+
+}  // namespace vplan

@@ -1,0 +1,20 @@
+#ifndef DRIVER_COMMON_FUNCTION_NAMES_H_
+#define DRIVER_COMMON_FUNCTION_NAMES_H_
+
+#include <string>
+
+#include "llvm/ADT/StringRef.h"
+
+namespace vplan {
+
+// "image::blur" for the symbol of `image::blur(float*, int)`. Any other name
+// stays as it is.
+std::string SourceName(llvm::StringRef symbol);
+
+// Whether `wanted` is empty, the symbol, or its source name with or without
+// scopes.
+bool NamesFunction(llvm::StringRef wanted, llvm::StringRef symbol);
+
+}  // namespace vplan
+
+#endif  // DRIVER_COMMON_FUNCTION_NAMES_H_

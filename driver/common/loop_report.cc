@@ -1,0 +1,58 @@
+#include "driver/common/loop_report.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace vplan {
+
+llvm::StringRef DescribeTail(Tail tail) {
+  switch (tail) {
+    case Tail::kScalar:
+      return "scalar tail";
+    case Tail::kEpilogue:
+      return "vector epilogue";
+    case Tail::kFold:
+      return "folded tail";
+    case Tail::kFoldedEpilogue:
+      return "folded epilogue";
+    case Tail::kOverlap:
+      return "overlapping tail";
+  }
+  llvm_unreachable("not a tail");
+}
+
+std::string LoopPosition::Describe() const {
+  if (line != 0 && !file.empty()) return llvm::formatv("{0}:{1}:{2}", file, line, column);
+  return header.empty() ? function : function + ":%" + header;
+}
+
+std::string LoopReport::Describe() const {
+  if (!vectorized()) return "loop not vectorized: " + cause;
+  const std::string remark = "vectorized loop (" + DescribeChoice() + ")";
+  return level_reason.empty() ? remark : remark + ": " + level_reason;
+}
+
+std::string LoopReport::DescribeFailure() const {
+  return Describe() +
+         ". The loop stays scalar, and the program is not affected. Please report this to VPlan, "
+         "with the source file and the compiler's flags; the option verify-each names the pass";
+}
+
+std::string LoopReport::DescribeChoice() const {
+  std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
+                                    "UF " + std::to_string(candidate.uf)};
+  if (position.outer) facts.emplace_back("outer loop");
+  llvm::append_range(facts, idioms);
+  if (candidate.peel) facts.emplace_back("peeled for alignment");
+  facts.emplace_back(DescribeTail(candidate.tail));
+  if (gain > 0) facts.push_back("estimated gain " + DescribeGain(gain));
+  return llvm::join(facts, ", ");
+}
+
+std::string DescribeLanes(llvm::ElementCount lanes) {
+  return (lanes.isScalable() ? "vscale x " : "") + std::to_string(lanes.getKnownMinValue());
+}
+
+std::string DescribeGain(double gain) { return llvm::formatv("{0:F1}x", gain); }
+
+}  // namespace vplan

@@ -1,0 +1,77 @@
+// What became of a loop, as plain data that outlives the IR.
+
+#ifndef DRIVER_COMMON_LOOP_REPORT_H_
+#define DRIVER_COMMON_LOOP_REPORT_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "passes/pass.h"
+
+namespace vplan {
+
+struct LoopPosition {
+  std::string function;  // As the IR spells it.
+  std::string file;      // Empty without debug locations, and the line is then 0.
+  unsigned line = 0;
+  unsigned column = 0;
+  std::string header;  // The name of its first block, if that has one.
+  unsigned depth = 1;  // 1 if no loop is around it.
+  bool outer = false;  // It holds other loops.
+
+  // "file.c:12:5", or else "function:%header".
+  std::string Describe() const;
+};
+
+struct LoopReport {
+  enum class Verdict : uint8_t {
+    kVectorized,
+    kDeclined,
+    kOtherLevel,  // A loop inside it or around it is vectorized instead.
+    kFailed,      // The verifier or the checker found a bug in a pass. The loop
+                  // stays scalar.
+  };
+
+  LoopPosition position;
+  Verdict verdict = Verdict::kDeclined;
+
+  // Of a vectorized loop.
+  Candidate candidate;
+  double gain = 0;  // The estimated speed against the scalar loop; 0 if it was
+                    // not priced.
+  std::vector<std::string> idioms;
+  std::string level_reason;  // Why an outer loop was preferred to those inside it.
+  // With the option `check`: whether some input ran the vector body, and else
+  // why none did.
+  bool checked = false;
+  std::string why_unchecked;
+
+  // Of any other.
+  std::string cause;
+  std::string general_cause;  // Without names, positions and figures, so that
+                              // causes can be counted.
+  Cure cure = Cure::kNone;
+  std::string reproducer;  // A .vplan file, if the checker failed.
+
+  bool vectorized() const { return verdict == Verdict::kVectorized; }
+  // The remark: "vectorized loop (VF 8, UF 2, ...)" or "loop not vectorized:
+  // CAUSE".
+  std::string Describe() const;
+  // For a failed loop: that the program is still right, and how to report the bug.
+  std::string DescribeFailure() const;
+  // "VF 8, UF 2, ...", of a vectorized loop.
+  std::string DescribeChoice() const;
+};
+
+// "folded tail".
+llvm::StringRef DescribeTail(Tail tail);
+// "8" or "vscale x 4".
+std::string DescribeLanes(llvm::ElementCount lanes);
+
+// "3.4x".
+std::string DescribeGain(double gain);
+
+}  // namespace vplan
+
+#endif  // DRIVER_COMMON_LOOP_REPORT_H_

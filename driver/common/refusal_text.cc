@@ -1,0 +1,209 @@
+#include "driver/common/refusal_text.h"
+
+#include "driver/common/function_names.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+namespace vplan {
+namespace {
+
+using llvm::StringRef;
+
+struct Noun {
+  StringRef word;
+  StringRef link;  // Between the word and a quoted name; empty if it takes none.
+};
+
+Noun NounOf(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::kCall:
+    case Opcode::kIntrinsic:
+      return {"call", " to "};
+    case Opcode::kLoopPhi:
+    case Opcode::kPhi:
+    case Opcode::kBlend:
+      return {"variable", " "};
+    case Opcode::kUDiv:
+    case Opcode::kSDiv:
+    case Opcode::kURem:
+    case Opcode::kSRem:
+    case Opcode::kFDiv:
+    case Opcode::kFRem:
+      return {"division"};
+    case Opcode::kMul:
+    case Opcode::kFMul:
+      return {"multiplication"};
+    case Opcode::kAdd:
+    case Opcode::kFAdd:
+      return {"addition"};
+    case Opcode::kSub:
+    case Opcode::kFSub:
+      return {"subtraction"};
+    case Opcode::kShl:
+    case Opcode::kLShr:
+    case Opcode::kAShr:
+      return {"shift"};
+    case Opcode::kICmp:
+    case Opcode::kFCmp:
+      return {"comparison"};
+    case Opcode::kSelect:
+      return {"choice"};
+    case Opcode::kBranch:
+    case Opcode::kSwitch:
+      return {"branch"};
+    case Opcode::kExitIf:
+    case Opcode::kLoopUntil:
+    case Opcode::kCounted:
+      return {"exit"};
+    default:
+      if (InfoOf(opcode).traits & kWrites) return {"store", " to "};
+      if (InfoOf(opcode).traits & kReads) return {"load", " of "};
+      return {InfoOf(opcode).traits & kCast ? "conversion" : "operation"};
+  }
+}
+
+const llvm::Instruction* InstructionOf(const Subject& subject) {
+  return dyn_cast_or_null<llvm::Instruction>(
+      static_cast<const llvm::Value*>(subject.origin.handle));
+}
+
+bool HasLine(const llvm::DILocation* location) { return location && location->getLine() != 0; }
+
+// A phi has no position of its own, so it is shown where the loop computes its
+// next value.
+const llvm::DILocation* LocationOf(const llvm::Instruction& instruction) {
+  constexpr size_t kMostVisits = 16;
+  llvm::SmallVector<const llvm::Instruction*> queue = {&instruction};
+  for (size_t i = 0; i < queue.size() && i < kMostVisits; ++i) {
+    const auto* phi = dyn_cast<llvm::PHINode>(queue[i]);
+    if (!phi && HasLine(queue[i]->getDebugLoc())) return queue[i]->getDebugLoc();
+    if (!phi) continue;
+    const unsigned start = queue.size();
+    for (const llvm::Value* value : phi->incoming_values()) {
+      if (const auto* from = dyn_cast<llvm::Instruction>(value)) queue.push_back(from);
+    }
+    // The loop comes later in the source than what precedes it.
+    std::sort(queue.begin() + start, queue.end(), [](const auto* a, const auto* b) {
+      auto line = [](const llvm::Instruction* x) {
+        return HasLine(x->getDebugLoc()) ? x->getDebugLoc().getLine() : ~0u;
+      };
+      return line(a) > line(b);
+    });
+  }
+  return nullptr;
+}
+
+struct Place {
+  std::string file;  // As the compiler was given it.
+  std::string path;  // Where to read it.
+  unsigned line;
+  unsigned column;
+};
+
+Place PlaceOf(const Subject& subject, StringRef loop_file) {
+  const llvm::Instruction* instruction = InstructionOf(subject);
+  const llvm::DILocation* location = instruction ? LocationOf(*instruction) : nullptr;
+  if (!location) {
+    return {loop_file.str(), loop_file.str(), subject.origin.line, subject.origin.column};
+  }
+  // An access in an inlined accessor, such as operator[], is best shown where
+  // the loop calls it.
+  while (location->getFilename() != loop_file && HasLine(location->getInlinedAt())) {
+    location = location->getInlinedAt();
+  }
+  llvm::SmallString<128> path;
+  if (!llvm::sys::path::is_absolute(location->getFilename())) path = location->getDirectory();
+  llvm::sys::path::append(path, location->getFilename());
+  return {location->getFilename().str(), path.str().str(), location->getLine(),
+          location->getColumn()};
+}
+
+std::string VariableName(const Subject& subject, StringRef line, unsigned column) {
+  if (const llvm::Instruction* phi = InstructionOf(subject)) {
+    llvm::SmallVector<llvm::DbgVariableRecord*> records;
+    llvm::findDbgValues(const_cast<llvm::Instruction*>(phi), records);
+    if (!records.empty()) return records.front()->getVariable()->getName().str();
+  }
+  // clang names the phis of `sum` "sum.0", "sum.012" and so on.
+  const auto [stem, suffix] = StringRef(subject.name).ltrim('%').split('.');
+  if (!stem.empty() && llvm::isAlpha(stem[0]) && !suffix.empty() &&
+      (llvm::isDigit(suffix[0]) || suffix.starts_with("addr"))) {
+    return stem.str();
+  }
+  const StringRef assigned = AssignedAt(line, column);
+  return assigned.empty() ? subject.name : assigned.str();
+}
+
+std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
+  const Noun noun = NounOf(subject.opcode);
+  if (noun.link.empty()) return "";
+  if (noun.word == "variable") return VariableName(subject, line, column);
+  const llvm::Instruction* instruction = InstructionOf(subject);
+  if (noun.word == "call") {
+    const auto* call = dyn_cast_or_null<llvm::CallBase>(instruction);
+    if (!call || !call->getCalledFunction()) return "";
+    return SourceName(call->getCalledFunction()->getName());
+  }
+  if (const StringRef quote = AccessAt(line, column); !quote.empty()) return quote.str();
+  const llvm::Value* address =
+      instruction ? llvm::getLoadStorePointerOperand(instruction) : nullptr;
+  return column == 0 && address && address->hasName() ? "%" + address->getName().str() : "";
+}
+
+std::string DescribeSubject(const Subject& subject, StringRef file, SourceFiles& sources) {
+  const Noun noun = NounOf(subject.opcode);
+  const Place place = PlaceOf(subject, file);
+  const StringRef line = place.line == 0 ? "" : sources.Line(place.path, place.line);
+  std::string text = "the " + noun.word.str();
+  if (const std::string name = NameOf(subject, line, place.column); !name.empty()) {
+    text += llvm::formatv("{0}'{1}'", noun.link, name);
+  }
+  if (place.line == 0) return text;
+  const std::string where =
+      place.file == file ? "" : llvm::sys::path::filename(place.file).str() + ":";
+  return llvm::formatv("{0} ({1}{2}:{3})", text, where, place.line, place.column);
+}
+
+std::string Substitute(StringRef text, llvm::ArrayRef<Subject> subjects,
+                       llvm::function_ref<std::string(const Subject&)> describe,
+                       bool keep_numbers) {
+  std::string result;
+  while (!text.empty()) {
+    if (text.size() >= 3 && text[0] == '{' && llvm::isDigit(text[1]) && text[2] == '}' &&
+        static_cast<size_t>(text[1] - '0') < subjects.size()) {
+      result += describe(subjects[text[1] - '0']);
+      text = text.drop_front(3);
+    } else if (!keep_numbers && llvm::isDigit(text[0]) &&
+               (result.empty() || !llvm::isAlnum(result.back()))) {
+      result += 'N';
+      text = text.ltrim("0123456789.:");
+    } else {
+      result += text.front();
+      text = text.drop_front();
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string DescribeRefusal(const Refusal& refusal, StringRef file, SourceFiles& sources) {
+  auto describe = [&](const Subject& subject) { return DescribeSubject(subject, file, sources); };
+  return Substitute(refusal.text, refusal.subjects, describe,
+                    /*keep_numbers=*/true);
+}
+
+std::string GeneralizeRefusal(const Refusal& refusal) {
+  auto describe = [](const Subject& subject) {
+    const StringRef word = NounOf(subject.opcode).word;
+    return (StringRef("aeiou").contains(word[0]) ? "an " : "a ") + word.str();
+  };
+  return Substitute(refusal.text, refusal.subjects, describe,
+                    /*keep_numbers=*/false);
+}
+
+}  // namespace vplan

@@ -1,0 +1,63 @@
+#include "driver/common/setup.h"
+
+#include "driver/common/errors.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace vplan {
+
+absl::Status Validate(const Setup& setup) {
+  const Options& options = setup.options;
+  for (const std::string& name : llvm::concat<const std::string>(
+           options.disable, options.print_before, options.print_after)) {
+    if (absl::StatusOr<size_t> index = FindPass(setup.pipeline, name); !index.ok()) {
+      return index.status();
+    }
+  }
+  for (const std::string& name : options.disable) {
+    if (llvm::StringRef(name).contains('#')) {
+      return BadInput("'disable' skips every run of a pass, so it takes no '#': '" + name + "'");
+    }
+    if (llvm::any_of(setup.pipeline,
+                     [&](const Pass& pass) { return pass.required && pass.name == name; })) {
+      return BadInput("pass '" + name + "' cannot be disabled: later passes rely on it");
+    }
+  }
+  return absl::OkStatus();
+}
+
+Pipeline EnabledPasses(const Setup& setup) {
+  Pipeline pipeline = setup.pipeline;
+  llvm::erase_if(pipeline, [&](const Pass& pass) {
+    return llvm::is_contained(setup.options.disable, pass.name);
+  });
+  return pipeline;
+}
+
+absl::StatusOr<size_t> FindPass(const Pipeline& pipeline, llvm::StringRef name) {
+  const auto [stem, number] = name.split('#');
+  unsigned wanted = 1;
+  if (name.contains('#') && number.getAsInteger(10, wanted)) wanted = 0;
+  unsigned seen = 0;
+  llvm::SetVector<llvm::StringRef> names;
+  for (const auto [index, pass] : llvm::enumerate(pipeline)) {
+    if (pass.name == stem && ++seen == wanted) return index;
+    names.insert(pass.name);
+  }
+  if (seen > 0) {
+    return BadInput("there is no '" + name + "': the last is '" + stem + "#" + llvm::Twine(seen) +
+                    "'");
+  }
+  return BadInput("unknown pass '" + name + "'; the passes are " + llvm::join(names, ", "));
+}
+
+absl::Status InsertPassAfter(Pipeline& pipeline, llvm::StringRef name, Pass pass) {
+  if (!pass.run) return BadInput("pass '" + pass.name + "' has no function to run");
+  const absl::StatusOr<size_t> index = FindPass(pipeline, name);
+  if (!index.ok()) return index.status();
+  pass.stage = pipeline[*index].stage;
+  pipeline.insert(pipeline.begin() + *index + 1, std::move(pass));
+  return absl::OkStatus();
+}
+
+}  // namespace vplan

@@ -1,0 +1,150 @@
+#include "driver/llvm/vectorizer.h"
+
+#include "driver/common/function_names.h"
+#include "driver/llvm/prepare_loops.h"
+#include "driver/planner/function_target.h"
+#include "driver/planner/nest_planner.h"
+#include "driver/report/tracer.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "vplan/codegen/codegen.h"
+#include "vplan/frontend/platform.h"
+
+namespace vplan {
+namespace {
+
+using Verdict = LoopReport::Verdict;
+
+constexpr char kRemarkPass[] = "vplan";
+
+void EmitRemark(const PlannedLoop& planned, llvm::OptimizationRemarkEmitter& remarks) {
+  const LoopReport& report = planned.attempt->report();
+  const llvm::DebugLoc start = planned.loop->getStartLoc();
+  const llvm::BasicBlock* header = planned.loop->getHeader();
+  if (report.vectorized()) {
+    remarks.emit(llvm::OptimizationRemark(kRemarkPass, "Vectorized", start, header)
+                 << report.Describe() << llvm::ore::setExtraArgs()
+                 << llvm::ore::NV("VF", report.candidate.vf)
+                 << llvm::ore::NV("UF", report.candidate.uf));
+  } else {
+    const char* name = report.verdict == Verdict::kOtherLevel ? "OtherLevel" : "NotVectorized";
+    remarks.emit(llvm::OptimizationRemarkMissed(kRemarkPass, name, start, header)
+                 << report.Describe());
+  }
+}
+
+void EmitError(const llvm::Function& function, const llvm::DebugLoc& where,
+               const llvm::Twine& message) {
+  function.getContext().diagnose(
+      llvm::DiagnosticInfoUnsupported(function, "vplan: " + message, where));
+}
+
+// The log comes first, since -Werror would make a diagnostic stop the build.
+void WarnOfBug(const PlannedLoop& planned, const Setup& setup,
+               llvm::OptimizationRemarkEmitter& remarks) {
+  const LoopReport& report = planned.attempt->report();
+  if (setup.log) {
+    *setup.log << report.position.Describe() << ": warning: vplan: " << report.DescribeFailure()
+               << '\n';
+  } else {
+    remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "InternalError",
+                                                         planned.loop->getStartLoc(),
+                                                         planned.loop->getHeader())
+                 << report.DescribeFailure());
+  }
+}
+
+// Tells everyone the verdict on a loop. Returns whether that changed the loop's
+// metadata.
+bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_next,
+              SourceFiles& sources, llvm::OptimizationRemarkEmitter& remarks) {
+  const LoopReport& report = planned.attempt->report();
+  llvm::Loop& loop = *planned.loop;
+  const bool fails = setup.diagnose && report.verdict == Verdict::kFailed;
+  const bool warns = setup.diagnose && planned.has_pragma && report.verdict == Verdict::kDeclined &&
+                     !llvm_tries_next;
+  const bool remarked = remarks.allowExtraAnalysis(kRemarkPass);
+  const bool seen = fails || warns || remarked || !setup.observers.empty();
+  planned.attempt->Decide(seen ? &sources : nullptr);
+
+  if (remarked) EmitRemark(planned, remarks);
+  if (fails && setup.options.stops_on_bugs()) {
+    EmitError(*loop.getHeader()->getParent(), loop.getStartLoc(), report.cause);
+  } else if (fails) {
+    WarnOfBug(planned, setup, remarks);
+  }
+  if (warns) {
+    remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "FailedPragma",
+                                                         loop.getStartLoc(), loop.getHeader())
+                 << report.Describe());
+  }
+  // LLVM warns of each pragma that is left, and without a cause.
+  const bool answered =
+      warns || (planned.has_pragma && (fails || report.verdict == Verdict::kOtherLevel));
+  if (answered) llvm::addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
+  return answered;
+}
+
+void VerifyEmitted(const llvm::Function& function) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyFunction(function, &stream)) {
+    EmitError(function, {}, "internal error: the emitted IR is invalid: " + problems);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Vectorizer> Vectorizer::Create(Setup setup) {
+  if (absl::Status status = Validate(setup); !status.ok()) return status;
+  if (absl::Status status = TraceIntoDirectory(setup); !status.ok()) return status;
+  return Vectorizer(std::move(setup));
+}
+
+Vectorizer::Vectorizer(Setup setup) : setup_(std::move(setup)), pipeline_(EnabledPasses(setup_)) {}
+
+bool Vectorizer::KeepsLlvmVectorizer(const llvm::Function& function) const {
+  return setup_.options.keep_llvm_vectorizer || ScreenTarget(function);
+}
+
+llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
+                                        llvm::FunctionAnalysisManager& analyses) {
+  const Options& options = setup_.options;
+  if (options.off || function.isDeclaration() || function.hasOptNone() ||
+      !NamesFunction(options.function, function.getName()) ||
+      analyses.getResult<llvm::LoopAnalysis>(function).empty()) {
+    return llvm::PreservedAnalyses::all();
+  }
+  llvm::PreservedAnalyses preserved =
+      NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function))
+          ? llvm::PreservedAnalyses::all()
+          : PrepareLoops(function, analyses, before_link_);
+  const std::vector<PlannedLoop> loops = PlanNests(function, analyses, setup_, pipeline_);
+
+  if (!sources_) sources_ = std::make_shared<SourceFiles>();
+  auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
+  bool changed = false;
+  for (const PlannedLoop& planned : loops)
+    changed |= Announce(planned, setup_, KeepsLlvmVectorizer(function), *sources_, remarks);
+
+  if (llvm::any_of(loops, [](const PlannedLoop& planned) { return planned.attempt->plan(); })) {
+    // The backend updates no analysis, and a stale one would be told of each
+    // value that changes.
+    analyses.invalidate(function, llvm::PreservedAnalyses::none());
+    for (const PlannedLoop& planned : loops) {
+      if (const VPlan* plan = planned.attempt->plan()) {
+        AllowVectorsOf(*plan, function);
+        EmitInPlace(*plan, planned.source, {.portable = options.portable});
+      }
+    }
+    if (setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);
+    changed = true;
+  }
+  for (const PlannedLoop& planned : loops) planned.attempt->Emitted(function);
+  return changed ? llvm::PreservedAnalyses::none() : preserved;
+}
+
+}  // namespace vplan

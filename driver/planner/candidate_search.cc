@@ -1,0 +1,310 @@
+#include "driver/planner/candidate_search.h"
+
+#include <cmath>
+#include <set>
+
+#include "vplan/analysis/exits.h"
+#include "vplan/target/tuning.h"
+
+namespace vplan {
+namespace {
+
+using llvm::ElementCount;
+
+// The narrowest and the widest of the elements that the loop loads, stores or carries.
+std::pair<unsigned, unsigned> ElementBits(const VPRegionBlock& loop) {
+  std::set<unsigned> bits;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    const auto* memory = dyn_cast<VPMemoryRecipe>(recipe);
+    if (memory && loop.Defines(memory->address())) bits.insert(memory->data()->bits());
+    if (isa<VPLoopPhiRecipe>(recipe) && recipe->result()->bits() > 1)
+      bits.insert(recipe->result()->bits());
+  }
+  if (bits.empty()) bits.insert(32);
+  auto round = [](unsigned width) {
+    return std::clamp<unsigned>(llvm::PowerOf2Ceil(width), 8, 64);
+  };
+  return {round(*bits.begin()), round(*bits.rbegin())};
+}
+
+// The size of the largest record that the loop stores fields of, or 1.
+unsigned RecordBits(const VPRegionBlock& loop) {
+  unsigned bits = 1;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    const auto* store = dyn_cast<VPMemoryRecipe>(recipe);
+    if (store && store->MayWrite() && store->record_group()) {
+      bits = std::max<unsigned>(bits, store->fields() * store->data()->bits());
+    }
+  }
+  return bits;
+}
+
+class Search {
+ public:
+  Search(const VPlan& prepared, const PassContext& context, llvm::ArrayRef<Pass> passes,
+         const PlannerOptions& options, Decision& decision)
+      : prepared_(prepared),
+        loop_(*prepared.VectorLoops().front()),
+        hints_(prepared.info().hints),
+        context_(context),
+        target_(context.target),
+        passes_(passes),
+        options_(options),
+        decision_(decision),
+        forced_vf_(options.force_vf ? options.force_vf : hints_.width),
+        forced_uf_(options.force_uf ? options.force_uf : hints_.interleave) {}
+
+  // The best plan, or null if no candidate is legal.
+  std::unique_ptr<VPlan> Run() {
+    std::optional<Candidate> main = ChooseVf();
+    if (!main) return nullptr;
+    const Candidate single = *main;
+    if (forced_uf_ || CompressesByTable(single.vf) || !IsHopeless(single)) ChooseUf(*main);
+    ChooseTail(*main);
+    if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
+    ConsiderPeeling();
+    return std::move(plans_[decision_.chosen]);
+  }
+
+ private:
+  // The candidate's cost, or null if it was refused.
+  std::optional<PlanCost> Try(const Candidate& candidate) {
+    auto& tried = decision_.candidates;
+    auto found = llvm::find_if(
+        tried, [&](const PricedCandidate& other) { return other.candidate == candidate; });
+    if (found == tried.end()) {
+      std::unique_ptr<VPlan> plan = prepared_.Clone();
+      context_.candidate = candidate;
+      PricedCandidate priced{candidate, RunPasses(passes_, *plan, context_, nullptr)};
+      if (!priced.refusal) priced.cost = PriceVectorPlan(*plan, target_, decision_.scalar);
+      if (!std::isfinite(priced.cost.total) || !std::isfinite(priced.cost.iteration())) {
+        priced = {candidate, Refusal{"the target has no vector form for one of its operations"}};
+      }
+      plans_.push_back(std::move(plan));
+      found = tried.insert(tried.end(), std::move(priced));
+    }
+    last_tried_ = found - tried.begin();
+    return found->refusal ? std::nullopt : std::optional(found->cost);
+  }
+
+  // No unrolling helps a loop that is slower than the scalar one even when it never waits.
+  bool IsHopeless(const Candidate& candidate) {
+    return Try(candidate)->throughput > decision_.scalar.iteration();
+  }
+
+  // With so few iterations the tail matters more than the steady state.
+  bool IsShort() const { return loop_.loop().ragged || (Trips() != 0 && Trips() <= 256); }
+  uint64_t Trips() const {
+    return loop_.loop().expected_trips ? loop_.loop().expected_trips : loop_.loop().max_trips;
+  }
+  bool Allows(uint64_t lanes) const {
+    return loop_.loop().max_lanes == 0 || lanes <= loop_.loop().max_lanes;
+  }
+
+  std::vector<ElementCount> Vfs() const {
+    const Machine& machine = target_.machine();
+    const bool wants_scalable =
+        options_.scalable || (!options_.force_vf && hints_.scalable == true);
+    if (forced_vf_) {
+      unsigned vf = llvm::bit_floor(forced_vf_);
+      while (vf > 2 && !Allows(vf)) vf /= 2;
+      if (wants_scalable && machine.scalable_bits)
+        return {ElementCount::getScalable(vf), ElementCount::getFixed(vf)};
+      return {ElementCount::getFixed(vf)};
+    }
+    const auto [narrowest, widest] = ElementBits(loop_);
+    std::vector<ElementCount> vfs;
+    auto add = [&](unsigned register_bits, bool scalable) {
+      if (register_bits == 0) return;
+      const unsigned least = scalable ? 1 : 2;
+      unsigned most = std::max(register_bits / narrowest, least);
+      while (most > least && (!Allows(most) || (Trips() != 0 && most >= 2 * Trips()))) most /= 2;
+      // The widest registers are not always the fastest.
+      unsigned fewest = std::clamp(std::min(register_bits, 256U) / widest / (IsShort() ? 4 : 1),
+                                   std::max(least, most / 8), most);
+      // Vectors that divide the distance of a dependence load what one store wrote.
+      while (fewest > least && loop_.loop().max_lanes % fewest != 0) fewest /= 2;
+      for (unsigned vf = fewest; vf <= most; vf *= 2) {
+        vfs.push_back(ElementCount::get(vf, scalable));
+      }
+      // Whole records fill a register with fewer lanes.
+      const unsigned records = std::max(2U, llvm::bit_floor(register_bits / RecordBits(loop_)));
+      if (!scalable && records < fewest) vfs.insert(vfs.begin(), ElementCount::getFixed(records));
+    };
+    if (hints_.scalable != false || options_.scalable) add(machine.scalable_bits, true);
+    if (!wants_scalable || vfs.empty()) add(machine.vector_bits, false);
+    return vfs;
+  }
+
+  std::optional<Candidate> ChooseVf() {
+    std::optional<Candidate> best;
+    double best_score = 0;
+    for (const ElementCount vf : Vfs()) {
+      if (best && forced_vf_) break;
+      const Candidate candidate{vf};
+      std::optional<PlanCost> cost = Try(candidate);
+      if (!cost) continue;
+      if (IsShort() && !loop_.loop().ragged && Trips() % vf.getKnownMinValue() != 0) {
+        const std::optional<PlanCost> folded = Try({vf, 1, Tail::kFold});
+        if (folded && folded->total < cost->total) cost = folded;
+      }
+      // Unrolling will hide some of the latency.
+      const double steady = std::max(cost->throughput, cost->latency / 2) + cost->penalties;
+      const double score = IsShort() ? cost->total : steady;
+      if (best && score * tuning::kMinImprovement * tuning::kMinImprovement >= best_score) continue;
+      best = candidate;
+      best_score = score;
+    }
+    return best;
+  }
+
+  // Whether a store compresses, or a load expands, with no instruction for that.
+  bool PacksByTable(ElementCount vf, bool stores) const {
+    return llvm::any_of(RecipesIn(loop_), [&](const VPRecipe* recipe) {
+      const auto* memory = dyn_cast<VPMemoryRecipe>(recipe);
+      return memory && memory->MayWrite() == stores && memory->access() == Access::kCompressed &&
+             !target_.Supports(Feature::kCompress,
+                               VPType::Vector(memory->data()->scalar_type(), vf));
+    });
+  }
+  // Such a store has a fixed cost, which only a long vector repays.
+  bool CompressesByTable(ElementCount vf) const { return PacksByTable(vf, /*stores=*/true); }
+
+  bool StoresScan() const {
+    auto is_scan = [](const VPLoopPhiRecipe* phi) { return phi->role() == Role::kScan; };
+    return llvm::any_of(loop_.LoopPhis(), is_scan) &&
+           llvm::any_of(RecipesIn(loop_), std::mem_fn(&VPRecipe::MayWrite));
+  }
+
+  void ChooseUf(Candidate& main) {
+    const uint64_t vf = main.vf.getKnownMinValue();
+    if (forced_uf_) {
+      for (unsigned uf = forced_uf_; uf > 1 && main.uf == 1; uf /= 2) {
+        if (Allows(vf * uf) && Try({main.vf, uf})) main.uf = uf;
+      }
+      return;
+    }
+    if (hints_.optimize_size) return;
+    const bool has_fixed_cost = loop_.num_blocks() > 1 || CompressesByTable(main.vf);
+    const size_t recipes = RecipesIn(loop_).size();
+    const bool diverges = llvm::any_of(
+        RecipesIn(loop_), [](const VPRecipe* recipe) { return recipe->Is(Opcode::kAny); });
+    // A loop whose latency is close to its throughput has no slack, and reaches neither.
+    auto waits = [](const PlanCost& cost) {
+      return tuning::kLatencySlack * cost.latency > cost.throughput;
+    };
+    auto cycles = [](const PlanCost& cost) {
+      return std::max(cost.throughput, tuning::kLatencySlack * cost.latency) + cost.penalties;
+    };
+    const double least_gain =
+        StoresScan() ? tuning::kMinScanImprovement : tuning::kMinUnrollingImprovement;
+    const bool expands = !has_fixed_cost && PacksByTable(main.vf, /*stores=*/false);
+    PlanCost best = *Try(main);
+    for (unsigned uf = 2;
+         uf <=
+         (!diverges && (has_fixed_cost || waits(best)) ? tuning::kMaxUf : tuning::kMaxPlainUf);
+         uf *= 2) {
+      if (!Allows(vf * uf) || recipes * uf > tuning::kMaxUnrolledRecipes ||
+          (Trips() != 0 && vf * uf > Trips()) || (expands && vf * uf > tuning::kMaxExpandedLanes))
+        break;
+      const std::optional<PlanCost> cost = Try({main.vf, uf});
+      if (!cost || cycles(*cost) * least_gain >= cycles(best)) break;
+      best = *cost;
+      main.uf = uf;
+    }
+  }
+
+  std::vector<Candidate> Tails(const Candidate& main, Tail tail) const {
+    if (tail == Tail::kScalar || tail == Tail::kFold) return {{main.vf, main.uf, tail}};
+    const unsigned vf = main.vf.getKnownMinValue();
+    const unsigned lanes = vf * main.uf;
+    // A loop that leaves a scalar rest does best near the square root of the main loop's lanes. One
+    // that leaves none may be wider, but should still serve short loops.
+    const unsigned middle = 1U << (llvm::Log2_32(lanes) + 1) / 2;
+    if (tail == Tail::kFoldedEpilogue)
+      return {{main.vf, main.uf, tail, vf > 32 ? main.vf.divideCoefficientBy(2) : main.vf}};
+    if (main.vf.isScalable() && tail == Tail::kOverlap) return {};
+    if (tail == Tail::kOverlap)
+      return {{main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 16U))},
+              {main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 8U))}};
+    const unsigned width = std::min({middle, vf, lanes / 2, loop_.loop().ragged ? 4U : 8U});
+    if (width < 2) return {};
+    return {{main.vf, main.uf, tail, ElementCount::getFixed(width)}};
+  }
+
+  // Vectors that straddle cache lines slow a loop that waits for memory.
+  void ConsiderPeeling() {
+    const PricedCandidate& chosen = decision_.candidates[decision_.chosen];
+    if (!chosen.cost.memory_bound || RecipesIn(loop_).size() > tuning::kMaxPeeledRecipes ||
+        IsShort() || hints_.optimize_size || loop_.num_blocks() > 1 ||
+        target_.machine().vector_bits < 256 || chosen.candidate.tail == Tail::kScalar) {
+      return;
+    }
+    Candidate peeled = chosen.candidate;
+    peeled.peel = true;
+    const double total = chosen.cost.total;
+    const std::optional<PlanCost> cost = Try(peeled);
+    if (cost && cost->total < total * tuning::kMaxPeelingCost) decision_.chosen = last_tried_;
+  }
+
+  void ChooseTail(const Candidate& main) {
+    auto consider = [&](Tail tail) {
+      bool any = false;
+      for (const Candidate& candidate : Tails(main, tail)) {
+        const std::optional<PlanCost> cost = Try(candidate);
+        any |= cost.has_value();
+        if (!cost || (best_total_ && cost->total * tuning::kMinImprovement >= *best_total_))
+          continue;
+        best_total_ = cost->total;
+        decision_.chosen = last_tried_;
+      }
+      return any;
+    };
+    if (options_.tail && consider(*options_.tail)) return;
+    // Such a search needs neither a mask nor a second loop.
+    if (!options_.tail && MayOverrun(loop_) && consider(Tail::kFold)) return;
+    const bool divides = Trips() != 0 && !main.vf.isScalable() &&
+                         Trips() % (main.vf.getFixedValue() * main.uf) == 0 &&
+                         loop_.loop().max_trips == loop_.loop().expected_trips;
+    if ((hints_.fold_tail == true || (hints_.optimize_size && !divides)) && !options_.tail &&
+        consider(Tail::kFold))
+      return;
+    consider(Tail::kScalar);
+    if (options_.tail || hints_.optimize_size || divides || CompressesByTable(main.vf)) return;
+    // A tail cannot rescue a loop that loses in its steady state.
+    if (Try(main)->iteration() > decision_.scalar.iteration()) return;
+    // Each kind of tail is tried only where it may win, to save compile time.
+    const bool has_masks = target_.machine().mask_registers > 0;
+    const bool steps_back = consider(Tail::kOverlap);
+    if (hints_.fold_tail != false && (has_masks || !steps_back) &&
+        (has_masks || ElementBits(loop_).first >= 32)) {
+      if (main.uf == 1) consider(Tail::kFold);
+      consider(Tail::kFoldedEpilogue);
+    }
+    if (!steps_back || loop_.loop().ragged) consider(Tail::kEpilogue);
+  }
+
+  const VPlan& prepared_;
+  const VPRegionBlock& loop_;
+  const Hints& hints_;
+  PassContext context_;
+  const Target& target_;
+  const llvm::ArrayRef<Pass> passes_;
+  const PlannerOptions& options_;
+  Decision& decision_;
+  const unsigned forced_vf_;
+  const unsigned forced_uf_;
+  std::vector<std::unique_ptr<VPlan>> plans_;  // One per candidate.
+  size_t last_tried_ = 0;
+  std::optional<double> best_total_;
+};
+
+}  // namespace
+
+std::unique_ptr<VPlan> SearchCandidates(const VPlan& prepared, const PassContext& context,
+                                        llvm::ArrayRef<Pass> passes, const PlannerOptions& options,
+                                        Decision& decision) {
+  return Search(prepared, context, passes, options, decision).Run();
+}
+
+}  // namespace vplan

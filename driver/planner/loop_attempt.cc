@@ -1,0 +1,109 @@
+#include "driver/planner/loop_attempt.h"
+
+#include "driver/common/refusal_text.h"
+#include "driver/planner/planner.h"
+
+namespace vplan {
+
+using Verdict = LoopReport::Verdict;
+
+PlannerOptions PlannerOptionsOf(const Options& options) {
+  return {.force_vf = options.force_vf,
+          .force_uf = options.force_uf,
+          .scalable = options.scalable,
+          .tail = options.tail,
+          .force = options.force,
+          .read_ahead = !options.no_read_ahead,
+          .max_steps = options.max_steps ? options.max_steps : WorkBudget::kDefaultSteps};
+}
+
+LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Loop* loop)
+    : setup_(setup), report_{.position = std::move(position)} {
+  for (const auto& observer : setup.observers) {
+    if (auto follower = observer->BeginLoop(report_.position, loop)) {
+      observers_.push_back(std::move(follower));
+    }
+  }
+}
+
+void LoopAttempt::Plan(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                       bool force) {
+  if (!Begin(imported, target)) return End(nullptr, std::nullopt);
+  PlannerOptions planner_options = PlannerOptionsOf(setup_.options);
+  planner_options.force |= force;
+  Decision decision = PlanLoop(imported, target, pipeline, planner_options,
+                               monitor_->WantsSteps() ? monitor_.get() : nullptr);
+  for (const auto& observer : observers_) observer->Planned(decision);
+  if (decision.plan) {
+    report_.candidate = decision.candidates[decision.chosen].candidate;
+    report_.gain = decision.gain();
+    report_.idioms = std::move(decision.idioms);
+  }
+  End(std::move(decision.plan), std::move(decision.refusal));
+}
+
+void LoopAttempt::Transform(std::unique_ptr<VPlan> plan, const Target& target,
+                            llvm::ArrayRef<Pass> passes, const Candidate& candidate) {
+  if (!Begin(*plan, target)) return End(nullptr, std::nullopt);
+  report_.candidate = candidate;
+  const PlannerOptions options = PlannerOptionsOf(setup_.options);
+  WorkBudget budget(options.max_steps);
+  const PassContext context = {target, candidate, options.read_ahead, &budget};
+  std::optional<Refusal> refusal = RunPasses(passes, *plan, context, monitor_.get());
+  End(std::move(plan), std::move(refusal));
+}
+
+bool LoopAttempt::Begin(const VPlan& plan, const Target& target) {
+  for (const auto& observer : observers_) observer->Imported(plan, target);
+  monitor_ = std::make_unique<StepMonitor>(setup_, report_.position, observers_);
+  return monitor_->Begin(plan);
+}
+
+void LoopAttempt::End(std::unique_ptr<VPlan> plan, std::optional<Refusal> refusal) {
+  if (plan && !refusal && monitor_->End(*plan)) {
+    plan_ = std::move(plan);
+    report_.verdict = Verdict::kVectorized;
+    if (const StepChecker* checker = monitor_->checker()) {
+      const std::optional<std::string> why = checker->WhyUnchecked();
+      report_.checked = !why;
+      report_.why_unchecked = why.value_or("");
+    }
+  } else if (!monitor_->failure().empty()) {
+    report_.verdict = Verdict::kFailed;
+    report_.reproducer = monitor_->reproducer();
+    refusal_ = Refusal{"internal error: " + monitor_->failure()};
+  } else {
+    Decline(std::move(*refusal));
+  }
+  monitor_.reset();
+}
+
+void LoopAttempt::Decline(Refusal refusal) {
+  report_.verdict = Verdict::kDeclined;
+  refusal_ = std::move(refusal);
+}
+
+void LoopAttempt::Yield(std::string why) {
+  if (report_.verdict == Verdict::kFailed) return;
+  report_ = {.position = std::move(report_.position), .verdict = Verdict::kOtherLevel};
+  refusal_ = Refusal{std::move(why)};
+  plan_.reset();
+}
+
+void LoopAttempt::Decide(SourceFiles* sources) {
+  if (refusal_ && sources) {
+    report_.cause = DescribeRefusal(*refusal_, report_.position.file, *sources);
+    report_.general_cause = GeneralizeRefusal(*refusal_);
+    report_.cure = refusal_->cure;
+  }
+  for (const auto& observer : observers_) {
+    observer->Decided(report_, plan_.get(), refusal_ ? &*refusal_ : nullptr);
+  }
+  for (const auto& observer : setup_.observers) observer->Report(report_);
+}
+
+void LoopAttempt::Emitted(const llvm::Function& function) {
+  for (const auto& observer : observers_) observer->Emitted(function);
+}
+
+}  // namespace vplan

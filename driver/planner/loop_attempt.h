@@ -1,0 +1,61 @@
+#ifndef DRIVER_PLANNER_LOOP_ATTEMPT_H_
+#define DRIVER_PLANNER_LOOP_ATTEMPT_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "driver/common/setup.h"
+#include "driver/common/source_text.h"
+#include "driver/planner/planner.h"
+#include "driver/planner/step_monitor.h"
+
+namespace vplan {
+
+PlannerOptions PlannerOptionsOf(const Options& options);
+
+// One loop on its way to a verdict, from IR or from a plan file. It keeps the
+// observers informed.
+class LoopAttempt {
+ public:
+  // `setup` must outlive it. `loop` may be null.
+  LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Loop* loop);
+  LoopAttempt(const LoopAttempt&) = delete;
+  LoopAttempt& operator=(const LoopAttempt&) = delete;
+
+  // Lets the planner choose a candidate. `force` adds to the option of that
+  // name.
+  void Plan(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+            bool force = false);
+  // Runs `passes` for one candidate, without pricing it.
+  void Transform(std::unique_ptr<VPlan> plan, const Target& target, llvm::ArrayRef<Pass> passes,
+                 const Candidate& candidate);
+  void Decline(Refusal refusal);
+  // Gives way to another loop of the nest.
+  void Yield(std::string why);
+  void set_level_reason(std::string reason) { report_.level_reason = std::move(reason); }
+
+  // Verified, and null unless the loop is to be vectorized.
+  const VPlan* plan() const { return plan_.get(); }
+  const LoopReport& report() const { return report_; }
+
+  // Makes the verdict final. The cause is put into words only if `sources` is
+  // given.
+  void Decide(SourceFiles* sources);
+  void Emitted(const llvm::Function& function);
+
+ private:
+  bool Begin(const VPlan& plan, const Target& target);
+  void End(std::unique_ptr<VPlan> plan, std::optional<Refusal> refusal);
+
+  const Setup& setup_;
+  LoopReport report_;
+  std::vector<std::unique_ptr<LoopObserver>> observers_;
+  std::unique_ptr<StepMonitor> monitor_;
+  std::unique_ptr<VPlan> plan_;
+  std::optional<Refusal> refusal_;
+};
+
+}  // namespace vplan
+
+#endif  // DRIVER_PLANNER_LOOP_ATTEMPT_H_

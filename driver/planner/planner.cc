@@ -1,0 +1,127 @@
+#include "driver/planner/planner.h"
+
+#include <set>
+
+#include "driver/planner/candidate_search.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "vplan/analysis/access_forms.h"
+#include "vplan/target/tuning.h"
+
+namespace vplan {
+namespace {
+
+constexpr const char* kIndirectUpdate = "indirect update";
+llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage) {
+  auto before = [&](Stage limit) {
+    return llvm::partition_point(pipeline, [&](const Pass& pass) { return pass.stage < limit; }) -
+           pipeline.begin();
+  };
+  const auto next = static_cast<Stage>(static_cast<int>(stage) + 1);
+  return llvm::ArrayRef(pipeline).slice(before(stage), before(next) - before(stage));
+}
+
+std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
+  std::set<std::string> idioms;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
+    if (recipe->Get<Access>(Attr::kAccess) == Access::kDivided && recipe->MayWrite())
+      idioms.insert("bit packing");
+    if (IsSerialAccess(*recipe)) idioms.insert(kIndirectUpdate);
+    switch (recipe->Get<Role>(Attr::kRole)) {
+      case Role::kSelected:
+        idioms.insert("selection");
+        break;
+      case Role::kScan:
+        idioms.insert("scan");
+        break;
+      case Role::kLinear:
+        idioms.insert("multiply-add chain");
+        break;
+      case Role::kSerial:
+        idioms.insert("serial cycle");
+        break;
+      default:
+        break;
+    }
+    if (isa<VPLoopPhiRecipe>(recipe) && !recipe->note().empty()) idioms.insert(recipe->note());
+  }
+  return {idioms.begin(), idioms.end()};
+}
+
+bool IsForced(const VPlan& plan, const PlannerOptions& options) {
+  return options.force || options.force_vf || plan.info().hints.forced;
+}
+
+std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
+                             const PlannerOptions& options) {
+  const Hints& hints = plan.info().hints;
+  if (IsForced(plan, options)) return std::nullopt;
+  if (hints.optimize_size) {
+    const LoopAttributes& loop = plan.VectorLoops().front()->loop();
+    const bool needs_no_tail =
+        loop.folded ||
+        (loop.expected_trips && loop.expected_trips == loop.max_trips && !loop.vf.isScalable() &&
+         loop.max_trips % loop.lanes().getFixedValue() == 0);
+    if (!needs_no_tail || llvm::any_of(RecipesIn(plan.root()), [](VPRecipe* recipe) {
+          return recipe->Is(Opcode::kGuard);
+        })) {
+      return Refusal{
+          "it would need a scalar copy beside it, and the function is optimized for size",
+          {},
+          Cure::kForce};
+    }
+  }
+  const bool is_indirect = llvm::is_contained(decision.idioms, kIndirectUpdate);
+  if (decision.gain() >= (is_indirect ? tuning::kMinIndirectGain : tuning::kMinGain))
+    return std::nullopt;
+  return Refusal{
+      llvm::formatv("vector code would run at about {0:f2} times the speed of the scalar loop",
+                    decision.gain()),
+      {},
+      Cure::kForce};
+}
+
+}  // namespace
+
+Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                  const PlannerOptions& options, PassObserver* observer) {
+  Decision decision;
+  WorkBudget budget(options.max_steps);
+  PassContext context{target, {}, options.read_ahead, &budget};
+  const std::unique_ptr<VPlan> prepared = imported.Clone();
+  decision.scalar = PriceScalarPlan(imported, target);
+  decision.refusal = RunPasses(PassesOf(pipeline, Stage::kPrepare), *prepared, context, observer);
+  if (!decision.refusal && prepared->VectorLoops().empty())
+    decision.refusal = Refusal{"the plan has no loop to vectorize"};
+  if (decision.refusal) return decision;
+  decision.idioms = IdiomsOf(*prepared->VectorLoops().front());
+
+  const llvm::ArrayRef<Pass> passes = PassesOf(pipeline, Stage::kCandidate);
+  std::unique_ptr<VPlan> plan = SearchCandidates(*prepared, context, passes, options, decision);
+  if (budget.exhausted()) {
+    decision.refusal = decision.candidates.back().refusal;
+    return decision;
+  }
+  if (!plan) {
+    decision.refusal = decision.candidates.empty() ? Refusal{"the target has no vector registers"}
+                                                   : decision.candidates.front().refusal;
+    return decision;
+  }
+  context.candidate = decision.candidates[decision.chosen].candidate;
+  if (!IsForced(*plan, options))
+    context.candidate.min_trips = decision.candidates[decision.chosen].cost.min_trips;
+  if (observer) {
+    // The steps have been paid for, and watching them must not change the verdict.
+    PassContext replay = context;
+    replay.budget = nullptr;
+    plan = prepared->Clone();
+    decision.refusal = RunPasses(passes, *plan, replay, observer);
+  }
+  if (!decision.refusal) decision.refusal = Judge(*plan, decision, options);
+  if (!decision.refusal)
+    decision.refusal = RunPasses(PassesOf(pipeline, Stage::kFinish), *plan, context, observer);
+  if (!decision.refusal) decision.plan = std::move(plan);
+  return decision;
+}
+
+}  // namespace vplan

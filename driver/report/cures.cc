@@ -1,0 +1,114 @@
+#include "driver/report/cures.h"
+
+#include <map>
+#include <set>
+
+#include "driver/common/loop_report.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace vplan {
+namespace {
+
+// The pointers from which `address` is computed.
+std::set<const VPValue*> BasesOf(const VPValue* address) {
+  std::set<const VPValue*> bases;
+  llvm::SetVector<const VPValue*> seen;
+  seen.insert(address);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    const VPRecipe* def = seen[i]->def();
+    if (!def || def->MayRead() || def->Has(kCast)) {
+      bases.insert(seen[i]);
+      continue;
+    }
+    for (const VPValue* operand : def->operands()) {
+      if (operand->scalar_type()->isPointerTy()) seen.insert(operand);
+    }
+  }
+  return bases;
+}
+
+// Each assumption returns whether it tells the planner anything new.
+
+// `restrict` parts accesses through different pointers, and no others. A
+// pointer that the loop loads anew in each iteration has nowhere to carry it.
+bool AssumeRestrict(VPlan& plan) {
+  std::map<int64_t, std::set<const VPValue*>> bases;
+  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
+    const auto* access = dyn_cast<VPMemoryRecipe>(recipe);
+    if (!access || !access->HasAttr(Attr::kAliasClass)) continue;
+    bases[access->Get(Attr::kAliasClass)].merge(BasesOf(access->address()));
+  }
+  auto is_declared = [](const std::set<const VPValue*>& pointers) {
+    return llvm::all_of(pointers, std::mem_fn(&VPValue::IsDefinedOutsideLoops));
+  };
+  const auto before = plan.info().separations;
+  for (const auto& [a, a_bases] : bases) {
+    for (const auto& [b, b_bases] : bases) {
+      if (a < b && (is_declared(a_bases) || is_declared(b_bases)) &&
+          llvm::set_intersection(a_bases, b_bases).empty()) {
+        plan.Separate(a, b, Separation::kDisjoint);
+      }
+    }
+  }
+  return plan.info().separations != before;
+}
+
+bool AssumeReorder(VPlan& plan) {
+  auto carries_float = [](const VPRecipe* recipe) {
+    return recipe->Is(Opcode::kLoopPhi) && recipe->result()->scalar_type()->isFloatingPointTy();
+  };
+  return !std::exchange(plan.info().hints.reorder, true) &&
+         llvm::any_of(RecipesIn(plan.root()), carries_float);
+}
+
+bool AssumeBoth(VPlan& plan) { return AssumeRestrict(plan) && AssumeReorder(plan); }
+
+// A scan needs more than the pragma gives.
+bool AssumeAssociative(VPlan& plan) {
+  bool changed = false;
+  for (VPRecipe* recipe : RecipesIn(plan.root())) {
+    if (!llvm::is_contained({Opcode::kFAdd, Opcode::kFSub, Opcode::kFMul}, recipe->opcode()))
+      continue;
+    changed |= !recipe->HasFlags(kReassoc);
+    recipe->set_flags(recipe->flags() | kReassoc);
+  }
+  return changed;
+}
+
+bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced, true); }
+
+struct Assumption {
+  bool (*assume)(VPlan&);
+  const char* advice;
+};
+
+// The mildest first.
+constexpr Assumption kAssumptions[] = {
+    {AssumeRestrict, "if the loop's pointers never overlap, declare them 'restrict'"},
+    {AssumeReorder,
+     "if the rounding may change, let floating-point operations be reordered "
+     "with '#pragma clang loop vectorize(enable)'"},
+    {AssumeBoth,
+     "if the loop's pointers never overlap and the rounding may change, "
+     "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
+    {AssumeAssociative, "if the rounding may change, compile with -ffast-math"},
+    {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
+};
+
+}  // namespace
+
+std::string FindCure(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                     const PlannerOptions& options) {
+  for (const auto& [assume, advice] : kAssumptions) {
+    const std::unique_ptr<VPlan> plan = imported.Clone();
+    if (!assume(*plan)) continue;
+    const Decision decision = PlanLoop(*plan, target, pipeline, options, nullptr);
+    if (decision.plan) {
+      return advice + (" (estimated gain " + DescribeGain(decision.gain()) + ")");
+    }
+  }
+  return "";
+}
+
+}  // namespace vplan

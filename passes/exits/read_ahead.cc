@@ -1,0 +1,68 @@
+#include "passes/exits/read_ahead.h"
+
+#include "vplan/analysis/exits.h"
+#include "vplan/analysis/shapes.h"
+
+namespace vplan {
+namespace {
+
+// Records with more fields leave too few lanes in a vector.
+constexpr uint64_t kMaxFactor = 4;
+
+std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton,
+                            const PassContext& context) {
+  const std::vector subjects = {Subject::Of(recipe)};
+  if (!recipe.MayRead()) {
+    return Refusal{"an exit depends on {0}, which could trap in iterations after the exit",
+                   subjects};
+  }
+  const VPInductionRecipe* walk = WalkOf(recipe, *skeleton.loop);
+  const int64_t bytes = cast<VPMemoryRecipe>(recipe).element_bytes();
+  const uint64_t stride = walk ? AsInteger(walk->step())->abs().getZExtValue() : 0;
+  if (!walk || recipe.result()->bits() != 8 * bytes || !llvm::isPowerOf2_64(bytes) ||
+      stride % bytes != 0 || stride > kMaxFactor * bytes) {
+    return Refusal{
+        "an exit depends on {0}, which does not walk an array in small steps and could "
+        "fault in iterations after the exit",
+        subjects};
+  }
+  if (recipe.mask()) {
+    return Refusal{
+        "an exit depends on {0}, which runs only under a condition and could fault in "
+        "iterations after the exit",
+        subjects};
+  }
+  if (recipe.plan().info().hints.exact_accesses) {
+    return Refusal{"{0} would read past the exit, which a sanitizer or memory tags forbid",
+                   subjects};
+  }
+  if (!context.read_ahead) {
+    return Refusal{"{0} would read past the exit, and reading ahead is turned off", subjects};
+  }
+  if (recipe.Get(Attr::kAlign) < bytes) {
+    VPBuilder guards = skeleton.InGuards();
+    VPValue* address = guards.Cast(Opcode::kPtrToInt, walk->start(), recipe.plan().index_type());
+    skeleton.Require(guards.Compare(Predicate::kEq,
+                                    guards.Binary(Opcode::kAnd, address, guards.Index(bytes - 1)),
+                                    guards.Index(0)),
+                     "no element read at " + PositionOf(recipe) + " lies in two pages");
+  }
+  recipe.Set(Attr::kAccess, Access::kAhead);
+  return std::nullopt;
+}
+
+}  // namespace
+
+PassResult ReadAhead(const Skeleton& skeleton, const PassContext& context) {
+  if (!skeleton.HasEarlyExit()) return PassResult::Unchanged();
+  const Shapes shapes(*skeleton.loop);
+  for (VPRecipe* recipe : ExitTests(*skeleton.loop)) {
+    const bool is_uniform =
+        llvm::all_of(recipe->operands(), [&](VPValue* value) { return shapes.IsUniform(value); });
+    if (!recipe->MayTrap() || is_uniform) continue;
+    if (std::optional<Refusal> refusal = Mark(*recipe, skeleton, context)) return *refusal;
+  }
+  return PassResult::Changed();
+}
+
+}  // namespace vplan

@@ -1,0 +1,237 @@
+#include "passes/recurrences/scans.h"
+
+#include "passes/recurrences/choices.h"
+#include "passes/recurrences/reductions.h"
+#include "passes/support/rewriting.h"
+#include "vplan/analysis/affine.h"
+#include "vplan/analysis/ranges.h"
+#include "vplan/ir/combiner.h"
+#include "vplan/ir/pattern.h"
+#include "vplan/ir/skeleton.h"
+
+namespace vplan {
+namespace {
+
+// Hands the uses of the old next value to `step`, so that the old cycle serves only its observers.
+void SetStep(VPLoopPhiRecipe& phi, VPValue* step, Role role) {
+  step->def()->result()->set_name(phi.next()->def()->result()->name());
+  phi.next()->ReplaceAllUsesWith(step);
+  phi.Set(Attr::kRole, role);
+}
+
+// Whether each step of the cycle is `phi * invariant + x` in integers.
+bool IsLinear(const Cycle& cycle) {
+  const VPRegionBlock& loop = *cycle.phi().parent()->parent();
+  return llvm::all_of(cycle.recipes(), [&](const VPRecipe* recipe) {
+    switch (recipe->opcode()) {
+      case Opcode::kAdd:
+      case Opcode::kSub:
+        return true;
+      case Opcode::kOr:
+        return recipe->HasFlags(kDisjoint);
+      case Opcode::kMul:
+        return !loop.Defines(recipe->operand(0)) || !loop.Defines(recipe->operand(1));
+      case Opcode::kShl:
+        return AsInteger(recipe->operand(1)) != nullptr;
+      default:
+        return false;
+    }
+  });
+}
+
+void FormLinear(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  VPBuilder before = VPBuilder::AtEnd(phi.parent()->parent()->preheader()).From(phi);
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  VPValue* zero = builder.Int(phi.result(), 0);
+  struct Line {
+    VPValue* slope;
+    VPValue* intercept;
+  };
+  llvm::DenseMap<const VPValue*, Line> lines = {{phi.result(), {builder.Int(zero, 1), zero}}};
+  for (const VPRecipe* recipe : cycle.recipes()) {
+    const Opcode opcode = recipe->Is(Opcode::kOr) ? Opcode::kAdd : recipe->opcode();
+    const bool scales = opcode == Opcode::kMul || opcode == Opcode::kShl;
+    auto line_of = [&](VPValue* value) {
+      return lines.lookup_or(value, Line{scales ? value : zero, value});
+    };
+    const Line a = line_of(recipe->operand(0));
+    const Line b = line_of(recipe->operand(1));
+    lines[recipe->result()] = {before.Binary(opcode, a.slope, b.slope),
+                               builder.Binary(opcode, a.intercept, b.intercept)};
+  }
+  const Line line = lines[phi.next()];
+  VPValue* product = builder.Value(Opcode::kMul, {phi.result(), line.slope}, zero->type());
+  SetStep(phi, builder.Value(Opcode::kAdd, {product, line.intercept}, zero->type()), Role::kLinear);
+}
+
+std::optional<Accumulation> MatchReorderable(const Cycle& cycle) {
+  std::optional<Accumulation> accumulation = MatchAccumulation(cycle);
+  // A pragma lets clang reorder a reduction, but never a value that the loop goes on to use.
+  if (accumulation && accumulation->Rounds() && !(accumulation->flags & kReassoc))
+    return std::nullopt;
+  return accumulation;
+}
+
+void FormAccumulation(const Cycle& cycle, const Accumulation& accumulation) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const CombinerInfo& info = InfoOf(accumulation.combiner);
+  VPValue* term = BuildContributions(cycle, accumulation).at(phi.next());
+  VPRecipe* step =
+      VPBuilder::Before(phi.next()->def()).Create(info.opcode, {phi.result(), term}, term->type());
+  if (info.intrinsic) step->Set(Attr::kIntrinsic, info.intrinsic);
+  step->set_flags(accumulation.flags);
+  SetStep(phi, step->result(), Role::kScan);
+  phi.Set(Attr::kCombiner, accumulation.combiner);
+}
+
+// Lets a number that the value never is stand for "not new", so that one vector carries both.
+Choice WithSentinel(const Choice& choice, VPBuilder& builder) {
+  if (!choice.value->scalar_type()->isIntegerTy()) return choice;
+  VPValue* other = nullptr;
+  auto compares = [&](Predicate predicate) {
+    return AnyOrder(ICmp(predicate, Exactly(choice.value), Bind(other)));
+  };
+  if (Match(choice.is_new, Either(compares(Predicate::kNe), Not(compares(Predicate::kEq)))) &&
+      other->IsDefinedOutsideLoops()) {
+    return {builder.Compare(Predicate::kNe, choice.value, other), choice.value};
+  }
+  const llvm::ConstantRange range = Ranges(builder.plan()).Of(choice.value);
+  if (range.isFullSet()) return choice;
+  // Zero is the cheapest to shift in.
+  const llvm::APInt zero = llvm::APInt::getZero(range.getBitWidth());
+  VPValue* sentinel = builder.plan().GetInt(range.contains(zero) ? range.getUpper() : zero);
+  VPValue* term = builder.Select(choice.is_new, choice.value, sentinel);
+  return {builder.Compare(Predicate::kNe, term, sentinel), term};
+}
+
+// The last position seen is the largest, and a maximum is the cheaper step.
+bool FormLatestPosition(VPLoopPhiRecipe& phi, const Choice& choice, VPBuilder& builder) {
+  const VPRegionBlock& loop = *phi.parent()->parent();
+  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
+  VPValue* initial = skeleton ? skeleton->InitialValue(phi) : nullptr;
+  if (!initial || !AsInteger(initial) || !IsFunctionOf(choice.value, loop.canonical_iv(), loop))
+    return false;
+  AffineAnalysis affine(loop);
+  const std::optional<AffineForm> form = affine.AsAffine(affine.Of(choice.value));
+  const int64_t stride = form ? form->stride.AsConstant().value_or(0) : 0;
+  const llvm::ConstantRange range = Ranges(phi.plan()).Of(choice.value);
+  const bool is_signed = AsInteger(initial)->isNegative();
+  const llvm::APInt low = is_signed ? range.getSignedMin() : range.getUnsignedMin();
+  const llvm::APInt high = is_signed ? range.getSignedMax() : range.getUnsignedMax();
+  // A step that wrapped would leave the range.
+  if (stride <= 0 || (~(high - low)).ult(stride) ||
+      (is_signed ? low.slt(*AsInteger(initial)) : low.ult(*AsInteger(initial)))) {
+    return false;
+  }
+  const Combiner maximum = is_signed ? Combiner::kSMax : Combiner::kUMax;
+  VPValue* term = builder.Select(choice.is_new, choice.value, initial);
+  SetStep(phi,
+          builder.Value(Opcode::kIntrinsic, {phi.result(), term}, term->type(),
+                        {{Attr::kIntrinsic, InfoOf(maximum).intrinsic}}),
+          Role::kScan);
+  phi.Set(Attr::kCombiner, maximum);
+  return true;
+}
+
+// next = max(phi + term, bound), or its mirror image. Lanes add up terms that the source never
+// would. If those are small, the sums have room past the bound, and the `add` says so by `nsw`.
+// Else they must saturate, which takes a bound of zero.
+bool FormClampedSum(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const VPRecipe& clamp = *cycle.recipes().back();
+  const std::optional<Combiner> combiner = CombinerOf(clamp);
+  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
+  if ((combiner != Combiner::kSMax && combiner != Combiner::kSMin) || !skeleton) return false;
+  VPValue* bound = clamp.operand(1);
+  const unsigned bits = bound->bits();
+  const Ranges ranges(phi.plan());
+  // Leaves a quarter of the range for four terms in each lane, and half of it for the bound.
+  constexpr unsigned kSpareBits = 15;
+  static_assert(4 * Scan::kMaxLanes <= 1 << (kSpareBits - 2));
+  auto is_small = [&](const VPValue* value) {
+    return bits > kSpareBits && ranges.FitsSigned(value, bits - kSpareBits);
+  };
+  bool has_room = AsInteger(bound) && AsInteger(bound)->getSignificantBits() < bits;
+  const auto sums = cycle.recipes().drop_back();
+  for (const VPRecipe* sum : sums) {
+    const std::optional<AccumulationStep> step = MatchStep(*sum, cycle);
+    if (!step || step->combiner != Combiner::kAdd || !sum->HasFlags(kNsw)) return false;
+    has_room &= is_small(step->term) && sums.size() <= 4;
+  }
+  const bool may_saturate = combiner == Combiner::kSMax && IsZero(bound) && sums.size() == 1 &&
+                            sums.front()->Is(Opcode::kAdd);
+  if (sums.empty() || (!has_room && !may_saturate)) return false;
+
+  VPBuilder guards = skeleton->InGuards();
+  VPValue* initial = skeleton->InitialValue(phi);
+  skeleton->Require(
+      guards.Compare(Predicate::kEq, guards.Combine(*combiner, initial, bound), initial),
+      "a saturating sum starts within its bound");
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  VPValue* term = builder.Int(bound, 0);
+  for (const VPRecipe* sum : sums) {
+    const AccumulationStep step = *MatchStep(*sum, cycle);
+    term = step.negated ? builder.Sub(term, step.term) : builder.Add(term, step.term);
+  }
+  VPValue* sum = builder.Value(Opcode::kAdd, {phi.result(), term}, term->type());
+  if (has_room) sum->def()->set_flags(kNsw);
+  SetStep(phi, builder.Insert(clamp.CloneWith({sum, bound}, sum->type()))->result(), Role::kScan);
+  phi.Set(Attr::kCombiner, *combiner);
+  phi.set_note("saturating sum");
+  return true;
+}
+
+// `is_adjacent` says that the phi takes its value from the iteration just before.
+bool FormStep(const Cycle& cycle, bool is_adjacent) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const std::optional<Accumulation> accumulation = MatchReorderable(cycle);
+  if (IsLinear(cycle) && (!accumulation || accumulation->combiner == Combiner::kMul)) {
+    FormLinear(cycle);
+  } else if (accumulation) {
+    FormAccumulation(cycle, *accumulation);
+  } else if (IsChoice(cycle)) {
+    const Choice match = BuildChoice(cycle);
+    VPBuilder builder = VPBuilder::Before(phi.next()->def());
+    if (is_adjacent && FormLatestPosition(phi, match, builder)) return true;
+    const Choice choice = WithSentinel(match, builder);
+    SetStep(phi,
+            builder.Value(Opcode::kSelect, {choice.is_new, choice.value, phi.result()},
+                          phi.result()->type()),
+            Role::kScan);
+  } else {
+    return is_adjacent && FormClampedSum(cycle);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool IsScannable(const Cycle& cycle) { return MatchReorderable(cycle) || IsLinear(cycle); }
+
+bool FormScan(const Knot& knot) {
+  auto is_own = [&](const VPRecipe* recipe) {
+    return recipe->parent()->parent() == knot.phis().front()->parent()->parent();
+  };
+  if (knot.recipes().empty() || !llvm::all_of(knot.recipes(), is_own)) return false;
+  for (VPLoopPhiRecipe* phi : knot.phis()) {
+    const llvm::SmallVector<VPLoopPhiRecipe*, 1> phis = Delays(*phi);
+    if (phis.size() != knot.phis().size()) continue;
+    const auto delays = llvm::ArrayRef(phis).drop_back();
+    for (const VPRecipe* recipe : knot.recipes()) {
+      for (const VPValue* operand : recipe->operands()) {
+        if (llvm::is_contained(delays, operand->def())) return false;
+      }
+    }
+    // The step is matched as if the distance were one.
+    phi->SetNext(phis.front()->next());
+    const bool formed = FormStep(Cycle(*phi), delays.empty());
+    if (!delays.empty()) phi->SetNext(delays.back()->result());
+    if (!formed) return false;
+    for (VPLoopPhiRecipe* delay : delays) delay->Set(Attr::kRole, Role::kPrevious);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace vplan

@@ -1,0 +1,35 @@
+#ifndef PASSES_SUPPORT_POLYNOMIAL_EXPANDER_H_
+#define PASSES_SUPPORT_POLYNOMIAL_EXPANDER_H_
+
+#include <map>
+
+#include "vplan/analysis/affine.h"
+#include "vplan/ir/skeleton.h"
+
+namespace vplan {
+
+// Turns polynomials back into recipes. These carry no flags, so they are poison only if an atom is.
+class PolynomialExpander {
+ public:
+  PolynomialExpander(const AffineAnalysis& affine, const Skeleton& skeleton)
+      : affine_(affine), skeleton_(skeleton) {}
+
+  // An i64, built by `builder`.
+  VPValue* Integer(const Polynomial& polynomial, VPBuilder& builder) const;
+  // An i64 that does not change in the vector loop, built once, among the guards.
+  VPValue* Invariant(const Polynomial& polynomial);
+  // A pointer, or null if the polynomial has none. `builder` builds the part that changes.
+  VPValue* Pointer(const Polynomial& polynomial, VPBuilder& builder);
+
+ private:
+  VPValue* InvariantPointer(const Polynomial& polynomial, unsigned base);
+
+  const AffineAnalysis& affine_;
+  Skeleton skeleton_;
+  std::map<Polynomial, VPValue*> integers_;
+  std::map<Polynomial, VPValue*> pointers_;
+};
+
+}  // namespace vplan
+
+#endif  // PASSES_SUPPORT_POLYNOMIAL_EXPANDER_H_

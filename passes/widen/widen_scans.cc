@@ -1,0 +1,316 @@
+// A scan by sliding windows. With W(k) the combination of a lane's last k terms,
+//
+//   W(2k)[i] = W(k)[i - k] + W(k)[i]        result[i] = result[i - n] + W(n)[i]
+//
+// where n is at least the number of lanes. A lane needs only earlier lanes, so those past the end
+// of the loop do no harm, and just one operation waits for the previous iteration.
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/IR/Intrinsics.h"
+#include "passes/support/rewriting.h"
+#include "passes/widen/widener.h"
+#include "vplan/analysis/roles.h"
+#include "vplan/ir/combiner.h"
+#include "vplan/ir/pattern.h"
+
+namespace vplan {
+namespace {
+
+// Shuffles that stay within this many bits are the cheap ones.
+constexpr unsigned kBlockBits = 128;
+
+// The vectors of one window. The first holds its values. A last-seen value with no sentinel has a
+// second, with all ones in the lanes that saw one. So has a clamped sum, with the sum of its terms:
+// it takes s to max(s + second, first).
+using Window = llvm::SmallVector<VPValue*, 2>;
+
+VPValue* Power(VPValue* base, unsigned exponent, VPBuilder& builder) {
+  if (exponent == 1) return base;
+  VPValue* root = Power(base, exponent / 2, builder);
+  VPValue* square = builder.Mul(root, root);
+  return exponent % 2 ? builder.Mul(square, base) : square;
+}
+
+// Gives a window as it was some lanes earlier.
+class DelayLine {
+ public:
+  // `history` has the window's last vectors before the loop, latest first. All others are
+  // `neutral`.
+  DelayLine(VPLoopPhiRecipe& like, llvm::ArrayRef<Window> history, Window neutral)
+      : like_(like), history_(history), neutral_(std::move(neutral)) {}
+
+  void Feed(const Window& window) {
+    const Window previous = Vectors(1);
+    for (auto [phi, next] : llvm::zip(previous, window))
+      DefinedBy<VPLoopPhiRecipe>(phi)->SetNext(next);
+    ages_.front() = window;
+  }
+
+  // A delay of less than a vector needs `Feed` first.
+  Window Earlier(unsigned delay, VPBuilder& builder) {
+    const unsigned lanes = neutral_.front()->type().lanes.getFixedValue();
+    Window window = Vectors(delay / lanes);
+    if (delay % lanes == 0) return window;
+    const Window older = Vectors(delay / lanes + 1);
+    for (auto [vector, before] : llvm::zip(window, older)) {
+      vector = builder.Value(Opcode::kSplice, {before, vector}, vector->type(),
+                             {{Attr::kCarried, delay % lanes}});
+    }
+    return window;
+  }
+
+ private:
+  Window Vectors(unsigned age) {
+    while (ages_.size() <= age) {
+      Window phis;
+      const Window& start = ages_.size() <= history_.size() ? history_[ages_.size() - 1] : neutral_;
+      for (const size_t i : llvm::seq(start.size())) {
+        VPLoopPhiRecipe* phi = PhiLike(like_, start[i]);
+        if (ages_.size() > 1) phi->SetNext(ages_.back()[i]);
+        phis.push_back(phi->result());
+      }
+      ages_.push_back(phis);
+    }
+    return ages_[age];
+  }
+
+  VPLoopPhiRecipe& like_;
+  llvm::SmallVector<Window, 1> history_;
+  Window neutral_;
+  llvm::SmallVector<Window, 3> ages_ = {Window()};  // By the iterations since.
+};
+
+class ScanWidener {
+ public:
+  ScanWidener(const Scan& scan, Widener& widener)
+      : scan_(scan),
+        widener_(widener),
+        lanes_(widener.lanes().getFixedValue()),
+        before_(widener.InPreheader().From(*scan.step)),
+        builder_(VPBuilder::Before(scan.step)),
+        sentinel_(FindSentinel()) {}
+
+  void Run() {
+    Window terms = Terms();
+    const llvm::SmallVector<Window, 1> history = History(terms);
+    const unsigned block = kBlockBits / terms.front()->bits();
+    const Window result = PrefersBlocks(block) ? ByBlocks(terms, history.front(), block)
+                                               : Slide(terms, history, scan_.distance());
+    widener_.Define(scan_.step->result(), result.front());
+    if (Inverse()) {
+      widener_.Define(scan_.phi().result(),
+                      builder_.Binary(*Inverse(), result.front(), terms.front()));
+    }
+  }
+
+  // The operation that takes a term out again, which is cheaper than a splice.
+  static std::optional<Opcode> InverseOf(const Scan& scan) {
+    if (scan.multiplier) return std::nullopt;
+    if (scan.step->Is(Opcode::kAdd)) return Opcode::kSub;
+    return scan.step->Is(Opcode::kXor) ? std::optional(Opcode::kXor) : std::nullopt;
+  }
+
+ private:
+  std::optional<Opcode> Inverse() const { return InverseOf(scan_); }
+
+  VPValue* FindSentinel() const {
+    VPValue* sentinel = nullptr;
+    const bool matches =
+        Match(scan_.condition, ICmp(Predicate::kNe, Exactly(scan_.term), Bind(sentinel)));
+    return matches && !widener_.loop().Defines(sentinel) ? sentinel : nullptr;
+  }
+
+  Window Terms() {
+    VPlan& plan = widener_.plan();
+    VPValue* terms = widener_.Vector(scan_.term);
+    llvm::Type* type = terms->scalar_type();
+    if (scan_.condition && !sentinel_) {
+      llvm::Type* flag = plan.IntType(std::max(terms->bits(), 8U));
+      neutral_ = {widener_.Vector(scan_.phi().start()), widener_.Vector(plan.GetInt(flag, 0))};
+      VPValue* seen = widener_.Vector(scan_.condition);
+      return {terms, builder_.Cast(Opcode::kSExt, builder_.Freeze(seen), flag)};
+    }
+    if (scan_.bound) {
+      neutral_ = {widener_.Vector(scan_.bound), widener_.Vector(plan.GetInt(type, 0))};
+      return {neutral_[0], terms};
+    }
+    VPValue* identity = sentinel_;
+    if (scan_.multiplier) identity = plan.GetInt(type, 0);
+    if (!identity) identity = IdentityOf(scan_.phi().combiner(), type, scan_.step->flags(), plan);
+    neutral_ = {widener_.Vector(identity)};
+    return {Inverse() ? builder_.Freeze(terms) : terms};
+  }
+
+  // The start values, as the last terms before the loop.
+  llvm::SmallVector<Window, 1> History(const Window& terms) {
+    llvm::SmallVector<Window, 1> history(llvm::divideCeil(scan_.distance(), lanes_), neutral_);
+    for (auto [age, phi] : llvm::enumerate(scan_.phis)) {
+      const Window start = {phi->start(), terms.size() > 1
+                                              ? before_.Int(terms.back(), scan_.bound ? 0 : -1)
+                                              : nullptr};
+      for (auto [vector, value] : llvm::zip(history[age / lanes_], start)) {
+        vector = before_.Value(Opcode::kInsert,
+                               {vector, value, before_.Index(lanes_ - 1 - age % lanes_)},
+                               vector->type());
+      }
+    }
+    return history;
+  }
+
+  // `newer` covers `width` lanes, and `older` some before those.
+  Window Join(const Window& older, const Window& newer, unsigned width) {
+    if (scan_.multiplier) {
+      VPValue* factor = Power(scan_.multiplier, width / scan_.distance(), before_);
+      return {builder_.Add(builder_.Mul(older[0], factor), newer[0])};
+    }
+    if (scan_.bound) {
+      VPValue* value =
+          builder_.Combine(scan_.phi().combiner(), builder_.Add(older[0], newer[1]), newer[0]);
+      return {value, scan_.inner->HasFlags(kNsw)
+                         ? builder_.Add(older[1], newer[1])
+                         : builder_.Intrinsic(llvm::Intrinsic::sadd_sat, {older[1], newer[1]})};
+    }
+    if (sentinel_) {
+      return {builder_.Select(builder_.Compare(Predicate::kEq, newer[0], neutral_[0]), older[0],
+                              newer[0])};
+    }
+    if (scan_.condition) {
+      VPValue* seen = builder_.Compare(Predicate::kSlt, newer[1], neutral_[1]);
+      return {builder_.Select(seen, newer[0], older[0]),
+              builder_.Binary(Opcode::kOr, older[1], newer[1])};
+    }
+    return {builder_.Combine(scan_.phi().combiner(), older[0], newer[0], scan_.step->flags())};
+  }
+
+  // The running combination of windows that are `width` lanes wide.
+  Window Slide(Window window, llvm::ArrayRef<Window> history, unsigned width) {
+    for (; width < lanes_; width *= 2) {
+      DelayLine line(scan_.phi(), history, neutral_);
+      line.Feed(window);
+      window = Join(line.Earlier(width, builder_), window, width);
+    }
+    DelayLine results(scan_.phi(), history, neutral_);
+    window = Join(results.Earlier(width, builder_), window, width);
+    results.Feed(window);
+    return window;
+  }
+
+  // Machines with mask registers also move words across a whole register in one step.
+  bool PrefersBlocks(unsigned block) const {
+    const unsigned bits = scan_.term->bits();
+    const bool crosses_cheaply = widener_.target().machine().mask_registers && bits >= 32;
+    return !crosses_cheaply && !scan_.multiplier && bits >= 8 && block > scan_.distance() &&
+           block % scan_.distance() == 0 && llvm::isPowerOf2_32(block) &&
+           widener_.loop().loop().vf.getFixedValue() > block && lanes_ % block == 0;
+  }
+
+  // Shuffles each block alike. `pick` maps a lane of a block to another, or below 0 to the
+  // identity.
+  Window InBlocks(Window window, unsigned block, llvm::function_ref<int(int)> pick,
+                  VPBuilder& builder) {
+    llvm::SmallVector<int> lanes;
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      const int source = pick(lane % block);
+      lanes.push_back(lane - lane % block + (source < 0 ? lanes_ + block + source : source));
+    }
+    for (auto [vector, fill] : llvm::zip(window, neutral_))
+      vector = builder.Shuffle({vector, fill}, lanes);
+    return window;
+  }
+
+  // Scans within blocks, and slides only their totals.
+  Window ByBlocks(Window window, const Window& history, unsigned block) {
+    const int distance = scan_.distance();
+    for (int width = distance; width < static_cast<int>(block); width *= 2) {
+      window = Join(
+          InBlocks(window, block, [&](int lane) { return lane - width; }, builder_), window, width);
+    }
+    auto last = [&](int lane) { return block - distance + lane % distance; };
+    DelayLine totals(scan_.phi(), InBlocks(history, block, last, before_), neutral_);
+    totals.Feed(InBlocks(window, block, last, builder_));
+    const Window older = totals.Earlier(2 * block, builder_);
+    const Window pairs = Join(older, totals.Earlier(block, builder_), block);
+    return Join(Slide(pairs, {}, 2 * block), window, block);
+  }
+
+  const Scan& scan_;
+  Widener& widener_;
+  const unsigned lanes_;
+  VPBuilder before_;
+  VPBuilder builder_;
+  VPValue* sentinel_;
+  Window neutral_;
+};
+
+bool SuitsPermute(const Scan& scan, const Widener& widener) {
+  const LoopAttributes& loop = widener.loop().loop();
+  const unsigned lanes = loop.vf.getFixedValue();
+  const Machine& machine = widener.target().machine();
+  const bool is_one_register =
+      machine.mask_registers || lanes * scan.term->bits() <= machine.vector_bits;
+  return scan.condition && scan.distance() == 1 && is_one_register && loop.uf == 1 &&
+         scan.term->bits() >= 32 && lanes >= 8 && lanes <= 16 && llvm::isPowerOf2_32(lanes) &&
+         widener.target().Supports(Feature::kPermute, widener.VectorType(scan.term));
+}
+
+// Each lane fetches the last value seen from the lane that saw it. That is the highest of the
+// mask's bits up to its own, which a conversion to floating point leaves in the exponent.
+void WidenLastSeen(const Scan& scan, Widener& widener) {
+  constexpr int kFractionBits = 23;
+  VPlan& plan = widener.plan();
+  const unsigned lanes = widener.lanes().getFixedValue();
+  VPValue* values = widener.Vector(scan.term);
+  VPValue* seen = widener.Vector(scan.condition);
+  VPBuilder builder = VPBuilder::Before(scan.step);
+  llvm::Type* word = plan.IntType(32);
+  VPValue* bits = builder.Value(Opcode::kReinterpret, builder.Freeze(seen),
+                                VPType::Scalar(plan.IntType(lanes)));
+  // One place up, the biased exponent is 128 plus the lane.
+  bits = builder.Binary(Opcode::kShl, builder.Resize(bits, word, false), plan.GetInt(word, 1));
+  llvm::SmallVector<VPValue*> prefixes;
+  for (unsigned lane = 0; lane < lanes; ++lane)
+    prefixes.push_back(plan.GetInt(word, (4 << lane) - 1));
+  bits = builder.Binary(Opcode::kAnd,
+                        builder.Value(Opcode::kBuild, prefixes, widener.VectorType(bits)), bits);
+  VPValue* source = builder.Cast(Opcode::kSIToFP, bits, llvm::Type::getFloatTy(plan.context()));
+  source = builder.Binary(Opcode::kLShr, builder.Cast(Opcode::kBitCast, source, word),
+                          builder.Int(bits, kFractionBits));
+  source = builder.Binary(Opcode::kAnd, source, builder.Int(source, lanes - 1));
+  VPValue* fetched = builder.Value(Opcode::kPermute, {values, source}, values->type());
+
+  VPLoopPhiRecipe* carry = PhiLike(scan.phi(), widener.Vector(scan.phi().start()));
+  VPValue* result = builder.Select(builder.Compare(Predicate::kEq, bits, builder.Int(bits, 0)),
+                                   carry->result(), fetched);
+  carry->SetNext(builder.Shuffle(result, llvm::SmallVector<int>(lanes, lanes - 1)));
+  widener.Define(scan.step->result(), result);
+}
+
+}  // namespace
+
+std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
+  if (WidenChain(scan, widener)) return std::nullopt;
+
+  if (widener.lanes().isScalable() || widener.lanes().getFixedValue() > Scan::kMaxLanes) {
+    return Refusal{"the scan of {0} needs vectors of a fixed, modest length",
+                   {Subject::Of(scan.phi())}};
+  }
+  WidenPrevious(scan.phi(), widener);
+  if (ScanWidener::InverseOf(scan)) widener.OnDemand(scan.phi().result(), [] {});
+  if (VPRecipe* inner = scan.inner) {
+    // Observers may share it, but it needs the result.
+    widener.Skip(inner);
+    widener.OnDemand(inner->result(), [scan, &widener, inner] {
+      VPValue* old = widener.Vector(scan.phi().result());
+      VPValue* other = widener.Vector(inner->operand(1));
+      VPBuilder builder = VPBuilder::After(old->def());
+      widener.Define(inner->result(), builder.Binary(inner->opcode(), old, other));
+    });
+  }
+  widener.Instead(scan.step, [scan, &widener] {
+    if (SuitsPermute(scan, widener)) return WidenLastSeen(scan, widener);
+    ScanWidener(scan, widener).Run();
+  });
+  return std::nullopt;
+}
+
+}  // namespace vplan

@@ -1,0 +1,86 @@
+#include "vplan/ir/skeleton.h"
+
+namespace vplan {
+namespace {
+
+bool Branches(const VPBlock* block) {
+  const auto* basic = dyn_cast<VPBasicBlock>(block);
+  return basic && basic->terminator() && basic->terminator()->Is(Opcode::kBranch);
+}
+
+}  // namespace
+
+std::optional<Skeleton> Skeleton::Of(const VPlan& plan) {
+  const auto loops = plan.VectorLoops();
+  if (loops.size() != 1) return std::nullopt;
+  const std::optional<Section> main = Around(*loops.front());
+  if (!main || !Branches(main->check->predecessors().front()) || !Branches(plan.entry()))
+    return std::nullopt;
+  return Skeleton{*main};
+}
+
+std::optional<Section> Section::Around(VPRegionBlock& loop) {
+  auto only = [](llvm::ArrayRef<VPBlock*> blocks) {
+    return blocks.size() == 1 ? dyn_cast<VPBasicBlock>(blocks.front()) : nullptr;
+  };
+  VPBasicBlock* check = only(loop.preheader()->predecessors());
+  VPBasicBlock* done = only(loop.exit_block()->successors());
+  if (!check || !done || !loop.iterate() || !Branches(check) || !only(check->predecessors()) ||
+      !only(done->successors()) || done->predecessors().size() != 2 ||
+      done->predecessors().front() != check) {
+    return std::nullopt;
+  }
+  return Section{check, &loop, done};
+}
+
+bool Section::HasLimit() const { return !AsInteger(limit()) || *AsInteger(limit()) != kNoLimit; }
+
+bool Section::HasEarlyExit() const {
+  return llvm::any_of(RecipesIn(*loop),
+                      [](const VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); });
+}
+
+void Skeleton::LowerLimit(VPValue* count) const {
+  VPBuilder entry = Builder(loop->plan().entry());
+  if (HasLimit()) count = entry.Combine(Combiner::kUMin, limit(), count);
+  loop->iterate()->SetOperand(1, count);
+  entry.block()->terminator()->SetOperand(0, entry.Compare(Predicate::kNe, count, entry.Index(0)));
+}
+
+VPValue* Section::InitialValue(const VPLoopPhiRecipe& phi) const {
+  const VPRecipe* taken_in = DefinedBy(phi.start(), Opcode::kPhi);
+  return taken_in && taken_in->parent() == check ? taken_in->operand(0) : phi.start();
+}
+
+VPRecipe* Section::HandedOn(const VPValue* value) const {
+  for (const VPRecipe* resume : value->users()) {
+    if (!resume->Is(Opcode::kResume)) continue;
+    for (VPRecipe* user : resume->result()->users()) {
+      if (user->parent() == done) return user;
+    }
+  }
+  return nullptr;
+}
+
+VPBuilder Section::Builder(VPBasicBlock* block) const {
+  VPBuilder builder = VPBuilder::AtEnd(block);
+  builder.set_origin(loop->loop().origin);
+  return builder;
+}
+
+void Section::AddGuard(VPBasicBlock* block, VPValue* condition, std::string why) const {
+  if (IsOne(condition)) return;
+  VPBuilder builder = Builder(block);
+  VPValue* guard = builder.Value(Opcode::kGuard, builder.Freeze(condition), condition->type());
+  guard->def()->set_note(std::move(why));
+  VPRecipe* branch = block->terminator();
+  branch->SetOperand(0, builder.Binary(Opcode::kAnd, branch->operand(0), guard));
+}
+
+std::string PositionOf(const VPRecipe& recipe) {
+  const Origin& origin = recipe.origin();
+  if (origin.line == 0) return "an unknown line";
+  return std::to_string(origin.line) + ":" + std::to_string(origin.column);
+}
+
+}  // namespace vplan

@@ -1,0 +1,13 @@
+#include "vplan/target/cpu_families.h"
+
+#include "llvm/TargetParser/Triple.h"
+#include "vplan/target/x86/x86.h"
+
+namespace vplan {
+
+CpuFamily FamilyOf(llvm::StringRef triple, llvm::StringRef cpu) {
+  return llvm::Triple(triple).isX86() ? X86FamilyOf(cpu)
+                                      : CpuFamily{.shuffle_ports = 2, .float_latency = 3};
+}
+
+}  // namespace vplan
