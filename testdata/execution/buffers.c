@@ -57,25 +57,28 @@ void* new_buffer(size_t bytes, size_t alignment) {
   buffer->bytes = bytes;
   buffer->alignment = alignment;
   buffer->real_bytes = 0;
+  buffer->zeros_alike = false;
   memset(buffer->pages, kFiller, lead);
   memset(buffer->data, 0, bytes);
   memset(buffer->data + bytes, kFiller, buffer->page_bytes - lead - bytes);
   return buffer->data;
 }
 
-static void* find_symbol(void* library, const char* stem, const char* suffix) {
+void* find_symbol(const char* library, const char* stem, const char* suffix) {
+  void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+  if (!handle) die(dlerror());
   char name[128];
   snprintf(name, sizeof name, "%s%s", stem, suffix);
-  void* symbol = dlsym(library, name);
-  if (!symbol) die("a kernel file must define PREPARE and RUN");
-  return symbol;
+  return dlsym(handle, name);
 }
 
 Kernel load_kernel(const char* library, const char* suffix) {
-  void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-  if (!handle) die(dlerror());
-  return (Kernel){find_symbol(handle, "prepare", suffix),
-                  find_symbol(handle, "run", suffix)};
+  Kernel kernel = {find_symbol(library, "prepare", suffix),
+                   find_symbol(library, "run", suffix)};
+  if (!kernel.prepare || !kernel.run) {
+    die("a kernel file must define PREPARE and RUN");
+  }
+  return kernel;
 }
 
 void prepare_kernel(const Kernel* kernel, size_t n, const size_t* page_starts) {

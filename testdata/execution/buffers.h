@@ -3,6 +3,7 @@
 #ifndef VPLAN_TESTDATA_EXECUTION_BUFFERS_H_
 #define VPLAN_TESTDATA_EXECUTION_BUFFERS_H_
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,8 @@ typedef struct {
   size_t page_bytes;
   // 4 or 8 if the elements are floating-point and any NaN equals any other.
   size_t real_bytes;
+  // Whether -0.0 equals 0.0 too.
+  bool zeros_alike;
 } Buffer;
 
 // Buffer k lives in slot k.
@@ -40,6 +43,9 @@ _Noreturn void die(const char* message);
 
 // Each buffer may then be nearly 2 to the `slot_shift` bytes long.
 void create_arena(int slot_shift);
+
+// Null if the shared library has no such symbol.
+void* find_symbol(const char* library, const char* stem, const char* suffix);
 
 // Finds prepare`suffix` and run`suffix` in a shared library.
 Kernel load_kernel(const char* library, const char* suffix);

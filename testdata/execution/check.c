@@ -1,9 +1,13 @@
 // Runs builds of kernels against their reference build.
 //
-//   check REFERENCE.so SUBJECT.so LARGEST_SIZE SUFFIX...
+//   check REFERENCE.so SUBJECT.so SUFFIX=SIZE,SIZE...
 //
 // Prints one line for each suffix of `prepare` and `run`: "ok", "wrong: WHY",
 // or "invalid: WHY" if the reference itself misbehaves.
+//
+// A subject may hold only the function `loop` with that suffix, which saves
+// compiling the set-up code twice. The reference's `run` then calls it, through
+// UNDER_TEST.
 
 #include <setjmp.h>
 #include <signal.h>
@@ -14,19 +18,23 @@
 
 #include "buffers.h"
 #include "footprint.h"
-#include "kernel.h"
+#include "inputs.h"
 
-enum { kSlotShift = 22, kEverySizeUpTo = 70, kCpuSecondsPerSize = 5 };
-static const size_t kLargerSizes[] = {95,  127, 128, 129, 200,  255, 256,
-                                      257, 300, 513, 777, 1024, 4099};
+enum { kSlotShift = 22, kCpuSecondsPerSize = 5 };
 static const char* const kEdgeNames[kEdgeCount] = {
     "after the last byte touched", "before the first byte touched",
     "after the last byte written", "before the first byte written"};
 
+typedef struct {
+  Kernel kernel;
+  // The value for `loop_under_test`.
+  void* loop;
+} Build;
+
 // What the reference did at one size.
 typedef struct {
   size_t n;
-  uint64_t result;
+  uint64_t result, notes;
   Footprint footprint;
   unsigned char* contents[kMaxBuffers];
 } Expected;
@@ -85,15 +93,19 @@ static bool fail_with_signal(int number, const Footprint* footprint) {
               (ptrdiff_t)at, k, touched.begin, touched.end);
 }
 
-static bool is_nan(const unsigned char* element, size_t bytes) {
+static double real_at(const unsigned char* element, size_t bytes) {
   float narrow;
   double wide;
   if (bytes == sizeof narrow) {
     memcpy(&narrow, element, sizeof narrow);
-    return isnan(narrow);
+    return narrow;
   }
   memcpy(&wide, element, sizeof wide);
-  return isnan(wide);
+  return wide;
+}
+
+static bool are_alike(const Buffer* buffer, double got, double want) {
+  return (isnan(got) && isnan(want)) || (buffer->zeros_alike && got == want);
 }
 
 static bool is_filler(const unsigned char* begin, const unsigned char* end) {
@@ -112,7 +124,8 @@ static bool compare_buffer(size_t k, const unsigned char* want) {
   for (size_t at = 0, real = buffer->real_bytes; at < buffer->bytes; at++) {
     if (got[at] == want[at]) continue;
     size_t element = at & -real;
-    if (real && is_nan(got + element, real) && is_nan(want + element, real)) {
+    if (real && are_alike(buffer, real_at(got + element, real),
+                          real_at(want + element, real))) {
       continue;
     }
     return fail("byte %zu of buffer %zu is 0x%02x, not 0x%02x", at, k, got[at],
@@ -121,12 +134,20 @@ static bool compare_buffer(size_t k, const unsigned char* want) {
   return true;
 }
 
-static bool run_reference(const Kernel* reference, Expected* expected) {
+static void prepare_build(const Build* build, size_t n,
+                          const size_t* page_starts) {
+  prepare_kernel(&build->kernel, n, page_starts);
+  loop_under_test = build->loop;
+  notes = 0;
+}
+
+static bool run_reference(const Build* reference, Expected* expected) {
   int number = sigsetjmp(recovery, 0);
   if (number) return fail("%s", strsignal(number));
-  prepare_kernel(reference, expected->n, NULL);
+  prepare_build(reference, expected->n, NULL);
   expected->result =
-      trace_footprint(reference, expected->n, &expected->footprint);
+      trace_footprint(&reference->kernel, expected->n, &expected->footprint);
+  expected->notes = notes;
   if (expected->footprint.strayed) return fail("an access misses its buffer");
   for (size_t k = 0; k < arena.count; k++) {
     const Buffer* buffer = &arena.buffers[k];
@@ -138,7 +159,7 @@ static bool run_reference(const Kernel* reference, Expected* expected) {
   return true;
 }
 
-static bool matches(const Kernel* kernel, const Expected* expected, Edge edge) {
+static bool matches(const Build* build, const Expected* expected, Edge edge) {
   size_t page_starts[kMaxBuffers];
   align_edges(&expected->footprint, edge, page_starts);
   int number = sigsetjmp(recovery, 0);
@@ -146,21 +167,21 @@ static bool matches(const Kernel* kernel, const Expected* expected, Edge edge) {
     lower_fences();
     return fail_with_signal(number, &expected->footprint);
   }
-  prepare_kernel(kernel, expected->n, page_starts);
+  prepare_build(build, expected->n, page_starts);
   raise_fences(&expected->footprint);
-  uint64_t result = kernel->run(expected->n);
+  uint64_t result = build->kernel.run(expected->n);
   lower_fences();
   for (size_t k = 0; k < arena.count; k++) {
     if (!compare_buffer(k, expected->contents[k])) return false;
   }
+  if (notes != expected->notes) return fail("makes other calls of note");
   return result == expected->result ||
          fail("returns 0x%llx, not 0x%llx", (unsigned long long)result,
               (unsigned long long)expected->result);
 }
 
 // Prints the verdict if it is not "ok".
-static bool check_size(const Kernel* reference, const Kernel* subject,
-                       size_t n) {
+static bool check_size(const Build* reference, const Build* subject, size_t n) {
   static Expected expected;
   expected.n = n;
   restart_timer();
@@ -187,26 +208,34 @@ static bool check_size(const Kernel* reference, const Kernel* subject,
   return true;
 }
 
-static bool check(const Kernel* reference, const Kernel* subject,
-                  size_t largest) {
-  for (size_t n = 0; n <= kEverySizeUpTo; n++) {
-    if (!check_size(reference, subject, n)) return false;
-  }
-  for (size_t k = 0; k < sizeof kLargerSizes / sizeof *kLargerSizes; k++) {
-    size_t n = kLargerSizes[k];
-    if (n <= largest && !check_size(reference, subject, n)) return false;
+static bool check(const Build* reference, const Build* subject, char* sizes) {
+  for (char* n = strtok(sizes, ","); n; n = strtok(NULL, ",")) {
+    if (!check_size(reference, subject, strtoul(n, NULL, 10))) return false;
   }
   return true;
 }
 
+static Build load_subject(const char* library, const char* suffix,
+                          const Build* reference) {
+  if (find_symbol(library, "prepare", suffix)) {
+    return (Build){load_kernel(library, suffix), NULL};
+  }
+  void* loop = find_symbol(library, "loop", suffix);
+  if (!loop) die("the subject has neither PREPARE nor a loop");
+  return (Build){reference->kernel, loop};
+}
+
 int main(int argc, char** argv) {
-  if (argc < 5) die("usage: check REFERENCE SUBJECT LARGEST_SIZE SUFFIX...");
+  if (argc < 4) die("usage: check REFERENCE SUBJECT SUFFIX=SIZE,SIZE...");
   create_arena(kSlotShift);
   catch_signals();
-  for (int k = 4; k < argc; k++) {
-    Kernel reference = load_kernel(argv[1], argv[k]);
-    Kernel subject = load_kernel(argv[2], argv[k]);
-    if (check(&reference, &subject, strtoul(argv[3], NULL, 10))) puts("ok");
+  for (int k = 3; k < argc; k++) {
+    char* sizes = strchr(argv[k], '=');
+    if (!sizes) die("a suffix needs its sizes");
+    *sizes++ = '\0';
+    Build reference = {load_kernel(argv[1], argv[k]), NULL};
+    Build subject = load_subject(argv[2], argv[k], &reference);
+    if (check(&reference, &subject, sizes)) puts("ok");
     fflush(stdout);
   }
   return 0;

@@ -5,7 +5,7 @@ import re
 import shlex
 import signal
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from tools.compare.toolchain import Build, Target
 KERNELS = toolchain.ROOT / "testdata/kernels"
 HARNESS = toolchain.ROOT / "testdata/execution"
 INCLUDES = (f"-I{KERNELS}", f"-I{HARNESS}")
-LARGEST_SIZE = 4099
+SIZES = (*range(71), 95, 127, 128, 129, 200, 255, 256, 257, 300, 513, 777, 1024, 4099)
+LARGEST_SIZE = SIZES[-1]
 
 _TRACE = "-fsanitize-coverage=func,trace-loads,trace-stores"
 
@@ -27,6 +28,8 @@ class Status(enum.Enum):
     INVALID = "invalid"
     # The run says nothing about the vectorizer, as when the emulator lacks an instruction.
     SKIPPED = "skipped"
+    # The code passed LLVM's machine verifier, or was not run to its end, for want of a processor.
+    COMPILED = "compiled only"
     CRASH = "compiler crash"
     HANG = "compiler hang"
 
@@ -38,10 +41,14 @@ class Verdict:
 
     @property
     def failed(self) -> bool:
-        return self.status not in (Status.OK, Status.SKIPPED)
+        return self.status not in (Status.OK, Status.SKIPPED, Status.COMPILED)
 
     def __str__(self) -> str:
         return f"{self.status.value}: {self.detail}" if self.detail else self.status.value
+
+
+def sizes_up_to(largest: int) -> list[int]:
+    return [n for n in SIZES if n <= largest]
 
 
 def compile_failure(result: toolchain.Result) -> Verdict:
@@ -94,8 +101,9 @@ class Checker:
     def build_reference(target: Target, source: Path, library: Path) -> None:
         """One reference serves all targets that have the same triple."""
         flags = [*target.triple_flags, *kernel_flags(source), "-w", "-O0", _TRACE]
-        command = [toolchain.llvm_tool("clang"), *flags, *toolchain.SHARED, source, "-o", library]
-        toolchain.run(command).require(f"cannot build {source} at -O0")
+        clang = toolchain.llvm_tool("clang")
+        built = toolchain.run([clang, *flags, *toolchain.SHARED, source, "-o", library])
+        built.require(f"cannot build {source} at -O0")
 
     def check(
         self,
@@ -106,20 +114,26 @@ class Checker:
         largest: int = LARGEST_SIZE,
     ) -> list[Verdict]:
         """Gives a verdict for each kernel, named by the suffix of its `prepare` and `run`."""
-        verdicts = [Verdict(Status.OK)] * len(suffixes)
+        sizes = dict.fromkeys(suffixes, sizes_up_to(largest))
+        return self.check_sizes(target, reference, subject, sizes)
+
+    def check_sizes(
+        self, target: Target, reference: Path, subject: Path, sizes: Mapping[str, Sequence[int]]
+    ) -> list[Verdict]:
+        """Likewise, with the sizes to try for each suffix."""
+        kernels = [f"{suffix}={','.join(map(str, each))}" for suffix, each in sizes.items()]
+        verdicts = [Verdict(Status.OK)] * len(kernels)
         for runner in target.runners:
             done = 0
-            while done < len(suffixes):
-                program = [*runner.command, self._program(target)]
-                result = toolchain.run(
-                    [*program, reference, subject, str(largest), *suffixes[done:]]
-                )
+            while done < len(kernels):
+                program: toolchain.Command = [*runner.command, self._program(target)]
+                result = toolchain.run([*program, reference, subject, *kernels[done:]])
                 found = [_parse(line, runner.name) for line in result.stdout.splitlines()]
-                if len(found) < len(suffixes) - done:
+                if len(found) < len(kernels) - done:
                     found.append(_explain_death(target, subject, result))
                 for verdict in found:
                     if not verdicts[done].failed and verdict.status != Status.OK:
-                        verdicts[done] = verdict
+                        verdicts[done] = _excuse_missing_feature(target, subject, verdict)
                     done += 1
         return verdicts
 
@@ -131,6 +145,8 @@ class Checker:
         compiled = build.shared_library(source, subject, kernel_flags(source))
         if not compiled.ok:
             return compile_failure(compiled), compiled
+        if not build.runs:
+            return Verdict(Status.COMPILED), compiled
         return self.check(build.target, reference, subject, largest=largest)[0], compiled
 
 
@@ -139,9 +155,19 @@ def _parse(line: str, runner: str) -> Verdict:
     return Verdict(Status(status), f"{runner}, {detail}" if runner and detail else detail)
 
 
+def _disassemble(library: Path) -> str:
+    return toolchain.run([toolchain.llvm_tool("llvm-objdump"), "-d", library]).stdout
+
+
+def _excuse_missing_feature(target: Target, subject: Path, verdict: Verdict) -> Verdict:
+    if verdict.detail.endswith("Illegal instruction") and "SSE4A" in target.missing_features:
+        if re.search(r"\b(extrq|insertq|movnts[sd])\b", _disassemble(subject)):
+            return Verdict(Status.COMPILED, "the host lacks SSE4A")
+    return verdict
+
+
 def _explain_death(target: Target, subject: Path, result: toolchain.Result) -> Verdict:
     if target.triple.startswith("riscv") and result.code == -signal.SIGABRT:
-        listing = toolchain.run([toolchain.llvm_tool("llvm-objdump"), "-d", subject]).stdout
-        if "cvt.rtz" in listing:
+        if "cvt.rtz" in _disassemble(subject):
             return Verdict(Status.SKIPPED, "qemu aborts on vfcvt.rtz")
     return Verdict(Status.WRONG, result.summary())

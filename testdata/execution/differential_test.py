@@ -13,9 +13,10 @@ KERNEL = """
 #include <unistd.h>
 #include "inputs.h"
 static int *a@, *b@;
-static float* f@;
+static float *f@, *w@;
 UNOPTIMIZED void prepare@(size_t n) {
   a@ = NEW(int, n + 9) + 4, b@ = NEW(int, n + 9) + 4, f@ = REALS(float, 1);
+  w@ = WHOLE_REALS(float, 1);
   for (size_t i = 0; i < n; i++) b@[i] = random_in(0, 3) ? 0 : random_in(1, 9);
 }
 UNOPTIMIZED uint64_t run@(size_t n) {
@@ -35,6 +36,9 @@ UNOPTIMIZED uint64_t run@(size_t n) {
 CASES = {
     "same": ("", "", "ok"),
     "other NaN": ("*f = -NAN", "*f = NAN", "ok"),
+    "other zero under fast-math": ("*w@ = -0.0f", "*w@ = 0", "ok"),
+    "same calls": ("note(1), note(2)", "note(1), note(2)", "ok"),
+    "calls in another order": ("note(2), note(1)", "note(1), note(2)", "wrong: .*calls of note"),
     "untraced access": ("a[n + 2] = 7", "memcpy(a + n + 2, &(int){7}, 4)", "ok"),
     "other zero": ("*f = -0.0f", "*f = 0", "wrong: n=0.*byte 3 of buffer 2"),
     "wrong store": (
@@ -68,9 +72,9 @@ class DifferentialTest(unittest.TestCase):
         target, source = toolchain.TARGETS[target_name], self.work / "cases.c"
         source.write_text(
             "".join(
-                KERNEL.replace("@", str(at))
-                .replace("SUBJECT", case[0])
+                KERNEL.replace("SUBJECT", case[0])
                 .replace("REFERENCE", case[1])
+                .replace("@", str(at))
                 for at, case in enumerate(cases.values())
             )
         )
@@ -108,6 +112,12 @@ class DifferentialTest(unittest.TestCase):
             "asan",
             {"overrun": (f"b[n + 4] = 0; {overrun}", "b[n + 4] = 0", "wrong: .*AddressSanitizer")},
         )
+
+    def test_target_knows_whether_it_runs_here(self):
+        self.assertTrue(toolchain.TARGETS["sse2"].runs_here)
+        has_avx512 = "avx512vl" in Path("/proc/cpuinfo").read_text().split()
+        self.assertEqual(toolchain.TARGETS["v4"].runs_here, has_avx512)
+        self.assertEqual(toolchain.TARGETS["v4"] in toolchain.parse_targets("x86-run"), has_avx512)
 
     def test_compile_error_is_a_failure(self):
         source = self.work / "bad.c"

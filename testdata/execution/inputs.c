@@ -16,6 +16,10 @@ typedef enum {
 // prime, so no lane sees the same element twice in a row.
 enum { kPeriod = 331 };
 
+int32_t pool[kPoolSize];
+uint64_t notes;
+void* loop_under_test;
+
 static uint64_t edge_integer(size_t width) {
   uint64_t sign = (uint64_t)1 << (8 * width - 1);
   uint64_t bits = random_bits();
@@ -90,6 +94,8 @@ static void put(unsigned char* data, size_t width, size_t at, uint64_t value) {
 
 void* new_integers(size_t width, size_t count) {
   unsigned char* data = new_buffer(width * count, width);
+  // The halves of a 128-bit integer are drawn apart.
+  if (width == 16) width = 8, count *= 2;
   Pattern pattern = random_in(0, kPatterns - 1);
   uint64_t held = random_integer(width), step = one_in(2) ? 1 : -1;
   for (size_t at = 0; at < count && at < kPeriod; at++) {
@@ -160,3 +166,42 @@ void* new_reals(size_t width, size_t count) {
   repeat_period(data, width, count);
   return data;
 }
+
+void* new_whole_reals(size_t width, size_t count) {
+  void* data = new_integers_in(width, count, -8, 8);
+  arena.buffers[arena.count - 1].real_bytes = width;
+  arena.buffers[arena.count - 1].zeros_alike = true;
+  for (size_t at = 0; at < count && at < kPeriod; at++) {
+    if (width == sizeof(float)) {
+      ((float*)data)[at] = (float)((int32_t*)data)[at];
+    } else {
+      ((double*)data)[at] = (double)((int64_t*)data)[at];
+    }
+  }
+  repeat_period(data, width, count);
+  return data;
+}
+
+Pointer* new_pointers(size_t count, int with_nulls) {
+  for (uint32_t at = 0; at < kPoolSize; at++) {
+    pool[at] = (int32_t)scramble(at) % 100;
+  }
+  void* data = new_integers_in(sizeof(Pointer), count, with_nulls ? -60 : 0,
+                               kPoolSize - 1);
+  for (size_t at = 0; at < count && at < kPeriod; at++) {
+    int64_t index = ((int64_t*)data)[at];
+    ((Pointer*)data)[at] = index < 0 ? NULL : pool + index;
+  }
+  repeat_period(data, sizeof(Pointer), count);
+  return data;
+}
+
+uint64_t bits_without_zero_sign(double value) {
+  return value == 0 ? 0 : bits_of(value);
+}
+
+void note(uint64_t value) { KEEP(notes, value + 1); }
+
+void note_byte_at(const void* address) { note(*(const unsigned char*)address); }
+
+uint32_t scramble(uint32_t value) { return (value ^ value >> 3) * 2654435761u; }

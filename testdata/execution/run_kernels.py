@@ -64,11 +64,12 @@ def _builds(source: Path, args: argparse.Namespace) -> Iterator[Build]:
     if recorded := differential.header(source, "target"):
         if recorded not in toolchain.TARGETS:
             raise toolchain.ToolError(f"{source}: unknown target '{recorded}'")
-        yield Build(toolchain.TARGETS[recorded], vectorizer, differential.header(source, "options"))
+        options = toolchain.with_verification(differential.header(source, "options"))
+        yield Build(toolchain.TARGETS[recorded], vectorizer, options)
     for target in args.target:
         given = args.options is not None
         for plan in [args.options] if given else plans_for(source, target, args.plans_per_kernel):
-            yield Build(target, vectorizer, ",".join(filter(None, [plan, "verify-each"])))
+            yield Build(target, vectorizer, toolchain.with_verification(plan))
 
 
 def _run_kernel(checker: Checker, source: Path, builds: Sequence[Build]) -> list[Run]:
@@ -99,6 +100,7 @@ def _summarize(runs: Sequence[Run], min_share: float) -> bool:
             counts["outer"] += any(remark.outer for remark in run.remarks)
             counts["scalable"] += any(remark.scalable for remark in run.remarks)
             counts["skipped"] += run.verdict.status is Status.SKIPPED
+            counts["compiled only"] += run.verdict.status is Status.COMPILED
             counts["failed"] += run.verdict.failed
         print(f"{target.name}: " + ", ".join(f"{count} {key}" for key, count in counts.items()))
         needed = "scalable" if target.scalable else "vectorized"
@@ -118,7 +120,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--target",
         type=toolchain.parse_targets,
         default="native",
-        help=f"{', '.join(toolchain.TARGETS)}, a list, or all (default: native)",
+        help=f"a list of {toolchain.TARGET_NAMES} (default: native)",
     )
     add("--options", help="use these plugin options only; empty for the cost model's choice")
     add("--plans-per-kernel", type=float, help="try this many plans on average (default: all)")
@@ -139,7 +141,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             pool.map(lambda s: _run_kernel(checker, s, builds[s]), builds), 1
         ):
             runs += found
-            for run in (run for run in found if run.verdict.status is not Status.OK):
+            for run in (run for run in found if run.verdict.failed or run.verdict.detail):
                 print(f"{run.source.stem} on {run.build}: {run.verdict}")
                 path = (
                     run.source.relative_to(toolchain.ROOT)

@@ -2,9 +2,11 @@
 
 import argparse
 import contextlib
+import math
 import os
 import platform
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -50,10 +52,11 @@ class Result:
     def summary(self) -> str:
         """The line that best says why the command failed."""
         if self.timed_out:
-            return "timed out"
+            passes = re.findall(r"Running pass ['\"]([^'\"]*)", self.stderr)
+            return f"timed out in {passes[-1]}" if passes else "timed out"
         lines = [line.strip() for line in self.stderr.splitlines() if "remark: " not in line]
         for pattern in (
-            "Assertion|UNREACHABLE|ERROR",
+            "Assertion|UNREACHABLE|ERROR|Bad machine code",
             r"error: (?!clang frontend)",
             "Running pass",
         ):
@@ -68,8 +71,14 @@ class Result:
         return self
 
 
-def run(command: Command, timeout: float = 600, cwd: Path | None = None) -> Result:
-    """Runs a command. After `timeout` seconds it ends, along with its children."""
+def run(
+    command: Command, timeout: float = 600, cwd: Path | None = None, cpu_seconds: float = 0
+) -> Result:
+    """Runs a command. After `timeout` seconds it ends, along with its children.
+
+    `cpu_seconds` limits the processor time of each process too, which a busy machine does not
+    use up sooner.
+    """
     # A crash report would otherwise spend seconds on symbolizing libLLVM.
     environment = {
         "LLVM_DISABLE_SYMBOLIZATION": "1",
@@ -90,8 +99,14 @@ def run(command: Command, timeout: float = 600, cwd: Path | None = None) -> Resu
     except OSError as error:
         raise ToolError(f"cannot run {command[0]}: {error.strerror}") from error
     try:
+        if limit := math.ceil(cpu_seconds):
+            with contextlib.suppress(ProcessLookupError):
+                resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
+                resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit, limit + 2))
         stdout, stderr = process.communicate(timeout=timeout)
-        return Result(process.returncode, stdout, stderr)
+        # Clang's driver outlives the compiler proper, and names the signal.
+        spent = process.returncode == -signal.SIGXCPU or "CPU time limit exceeded" in stderr
+        return Result(process.returncode, stdout, stderr, timed_out=spent)
     except subprocess.TimeoutExpired:
         return Result(-signal.SIGKILL, "", "", timed_out=True)
     finally:
@@ -135,6 +150,31 @@ class Target:
     def triple_flags(self) -> list[str]:
         return [f"--target={self.triple}"] if self.triple else []
 
+    @property
+    def missing_features(self) -> frozenset[str]:
+        """The instruction sets that code for this target may use, and that the host lacks."""
+        if self.triple or self.retargeted:
+            return frozenset()
+        return _x86_features(self.flags) - _x86_features(("-march=native",))
+
+    @property
+    def runs_here(self) -> bool:
+        # Few loops need AMD's SSE4A, so that one is left for each run to find out.
+        return self.missing_features <= {"SSE4A"}
+
+
+# The instruction sets that a compiler uses unasked. The others need an intrinsic in the source.
+_X86_FEATURE = re.compile(
+    r"^#define __(S?SSE\w+|AVX(?!512VP2INTERSECT)\w*|FMA4?|F16C|BMI2?|LZCNT|POPCNT|MOVBE|GFNI)__ ",
+    re.MULTILINE,
+)
+
+
+@cache
+def _x86_features(flags: tuple[str, ...]) -> frozenset[str]:
+    macros = run([llvm_tool("clang"), *flags, "-dM", "-E", "-x", "c", os.devnull])
+    return frozenset(_X86_FEATURE.findall(macros.require(f"clang rejects {flags[0]}").stdout))
+
 
 def _qemu(architecture: str, cpu: str, name: str = "") -> Runner:
     return Runner(
@@ -153,11 +193,35 @@ def _rvv(bits: int) -> Runner:
     return _qemu("riscv64", cpu, f"{bits}-bit RVV")
 
 
+_X86_CPUS = (
+    "sandybridge",
+    "haswell",
+    "skylake",
+    "alderlake",
+    "skylake-avx512",
+    "icelake-server",
+    "sapphirerapids",
+    "znver3",
+    "znver4",
+    "znver5",
+)
+
+# The levels and tunings of x86. LLVM's backend has faults that only one of them reaches.
+_X86 = (
+    Target("sse2", ("-march=x86-64",)),
+    *(Target(level, (f"-march=x86-64-{level}",)) for level in ("v2", "v3", "v4")),
+    *(Target(cpu, (f"-march={cpu}",)) for cpu in _X86_CPUS),
+    Target("v4-512", ("-march=x86-64-v4", "-mprefer-vector-width=512")),
+    *(
+        Target(f"{cpu}-512", (f"-march={cpu}", "-mprefer-vector-width=512"))
+        for cpu in ("icelake-server", "sapphirerapids")
+    ),
+)
+
 TARGETS = {
     target.name: target
     for target in (
-        Target("sse2", ("-march=x86-64",)),
-        Target("v3", ("-march=x86-64-v3",)),
+        *_X86,
         Target("native", ("-march=native",)),
         Target("avx512", ("-march=znver5",), retargeted=True),
         Target("asan", ("-march=native", "-fsanitize=address"), sanitized=True),
@@ -166,6 +230,15 @@ TARGETS = {
         Target("rvv", ("-march=rv64gcv",), "riscv64-linux-gnu", (_rvv(128), _rvv(256)), True),
     )
 }
+
+# Each says whether a target belongs to it.
+GROUPS: dict[str, Callable[[Target], bool]] = {
+    "x86": lambda target: target in _X86,
+    "x86-run": lambda target: target in _X86 and target.runs_here,
+    "emulated": lambda target: bool(target.triple),
+    "all": lambda target: True,
+}
+TARGET_NAMES = ", ".join([*TARGETS, *GROUPS])
 
 
 @dataclass(frozen=True)
@@ -201,6 +274,12 @@ _CLANG_OPTIONS = {
 
 CLANG = Vectorizer("clang", ("-Rpass=loop-vectorize", "-Rpass-analysis=loop-vectorize"))
 NO_VECTORIZER = Vectorizer("none", ("-fno-vectorize",))
+
+
+def with_verification(*options: str) -> str:
+    """Joins plugin options. Without `verify-each`, an invalid plan would be a mere warning."""
+    given = [option for each in options for option in each.split(",") if option]
+    return ",".join(dict.fromkeys([*given, "verify-each"]))
 
 
 def plugin_vectorizer(plugin: Path | None) -> Vectorizer:
@@ -248,25 +327,39 @@ def positive(text: str) -> int:
 
 
 def parse_targets(names: str) -> list[Target]:
-    """An argparse type: a comma-separated list of targets, or `all`."""
-    chosen = list(TARGETS) if names == "all" else names.split(",")
-    for name in chosen:
-        if name not in TARGETS:
-            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(TARGETS)}, all")
-    return [TARGETS[name] for name in chosen]
+    """An argparse type: a comma-separated list of targets and groups."""
+    chosen: list[Target] = []
+    for name in names.split(","):
+        if name in GROUPS:
+            chosen += filter(GROUPS[name], TARGETS.values())
+        elif name in TARGETS:
+            chosen.append(TARGETS[name])
+        else:
+            raise argparse.ArgumentTypeError(f"'{name}' is not one of {TARGET_NAMES}")
+    return chosen
 
 
 @dataclass(frozen=True)
 class Build:
-    """One way to compile at -O3."""
+    """One way to compile with optimization."""
 
     target: Target
     vectorizer: Vectorizer
     options: str = ""
+    # In seconds of processor time.
     timeout: float = 120
+    level: int = 3
+    # Treats the target as one that the host cannot run.
+    compile_only: bool = False
+    flags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.target.name} {self.options}".strip()
+        level = f" -O{self.level}" * (self.level != 3)
+        return f"{self.target.name}{level} {self.options}".strip()
+
+    @property
+    def runs(self) -> bool:
+        return self.target.runs_here and not self.compile_only
 
     def command(self) -> list[str | Path]:
         # The host can lower generic IR only, not the intrinsics of a CPU that it is not.
@@ -275,7 +368,7 @@ class Build:
             *(plugin_launcher() if self.vectorizer.plugin else ()),
             llvm_tool("clang"),
             *(
-                "-O3",
+                f"-O{self.level}",
                 "-w",
                 "-fno-crash-diagnostics",
                 "-fno-caret-diagnostics",
@@ -283,6 +376,7 @@ class Build:
             ),
             *self.target.triple_flags,
             *self.target.flags,
+            *self.flags,
             *self.vectorizer.with_options(options).flags,
         ]
 
@@ -292,7 +386,9 @@ class Build:
         run(command).require(f"cannot compile even an empty file for {self}")
 
     def shared_library(self, source: Path, library: Path, flags: Sequence[str]) -> Result:
-        return self.link(source, library, [*flags, "-fPIC"], SHARED)
+        """Code that will not run goes through LLVM's machine verifier instead."""
+        verify = [] if self.runs else ["-mllvm", "-verify-machineinstrs"]
+        return self.link(source, library, [*flags, *verify, "-fPIC"], SHARED)
 
     def link(
         self, source: Path, output: Path, flags: Sequence[str], link_flags: Sequence[str]
@@ -300,18 +396,19 @@ class Build:
         """Compiles and links one file. The result's stderr holds the remarks."""
         compiler: Command = [*self.command(), *flags, source]
         if not self.target.retargeted:
-            return run([*compiler, *link_flags, "-o", output], self.timeout)
-        optimized = run([*compiler, "-S", "-emit-llvm", "-o-"], self.timeout)
+            return self._run([*compiler, *link_flags, "-o", output])
+        optimized = self._run([*compiler, "-S", "-emit-llvm", "-o-"])
         if not optimized.ok:
             return optimized
         generic = output.with_suffix(".ll")
         features = r'"(target-cpu|target-features|tune-cpu)"="[^"]*"'
         generic.write_text(re.sub(features, '"retargeted"', optimized.stdout))
         backend = ["-O2", "-march=native", "-Xclang", "-disable-llvm-passes", "-w"]
-        lowered = run(
-            [llvm_tool("clang"), *backend, generic, *link_flags, "-o", output], self.timeout
-        )
+        lowered = self._run([llvm_tool("clang"), *backend, generic, *link_flags, "-o", output])
         return optimized if lowered.ok else lowered
+
+    def _run(self, command: Command) -> Result:
+        return run(command, 20 * self.timeout, cpu_seconds=self.timeout)
 
 
 def build_program(
