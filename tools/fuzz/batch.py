@@ -1,18 +1,26 @@
 """Compiles and checks many generated loops in one file, since starting a compiler is costly."""
 
 import bisect
+import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
 from testdata.execution import differential
-from testdata.execution.differential import Checker, Verdict
-from tools.compare import remarks
+from testdata.execution.differential import Checker, Status, Verdict
+from tools.compare import remarks, toolchain
 from tools.compare.remarks import Remark
 from tools.compare.toolchain import Build
-from tools.fuzz.function import PRELUDE, Loop
+from tools.fuzz.function import INCLUDE, Loop
+
+
+@dataclass(frozen=True)
+class Case:
+    loop: Loop
+    # The sizes to run it at. With none, it is only compiled.
+    sizes: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -25,70 +33,75 @@ class Outcome:
         return any(remark.vectorized for remark in self.remarks)
 
 
-@dataclass(frozen=True)
-class _File:
-    source: Path
-    suffixes: Sequence[str]
-    first_lines: Sequence[int]
+def check(checker: Checker, build: Build, cases: Sequence[Case]) -> list[Outcome]:
+    """If the compiler fails, splits the batch until the loops at fault stand alone.
 
-    @classmethod
-    def write(cls, loops: Sequence[Loop], folder: Path) -> "_File":
-        suffixes = [f"_{number}" for number in range(len(loops))]
-        texts = [PRELUDE, *(loop.render(suffix) for loop, suffix in zip(loops, suffixes))]
-        source = folder / "loops.c"
-        source.write_text("".join(texts))
-        return cls(
-            source,
-            suffixes,
-            [1 + lines for lines in accumulate(text.count("\n") for text in texts[:-1])],
-        )
-
-    def remarks_by_loop(self, stderr: str) -> list[list[Remark]]:
-        found: list[list[Remark]] = [[] for _ in self.suffixes]
-        for remark in remarks.parse(stderr):
-            if number := bisect.bisect(self.first_lines, remark.position.line):
-                found[number - 1].append(remark)
-        return found
-
-
-def check(checker: Checker, build: Build, loops: Sequence[Loop], largest: int) -> list[Outcome]:
-    """If the compiler fails, halves the batch until the loops at fault stand alone."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        file = _File.write(loops, folder)
-        subject, reference = folder / "subject.so", folder / "reference.so"
-        compiled = build.shared_library(
-            file.source, subject, differential.kernel_flags(file.source)
-        )
-        if compiled.ok:
-            checker.build_reference(build.target, file.source, reference)
-            verdicts = checker.check(build.target, reference, subject, file.suffixes, largest)
-            return [Outcome(*pair) for pair in zip(verdicts, file.remarks_by_loop(compiled.stderr))]
-    failure = Outcome(differential.compile_failure(compiled))
-    if len(loops) == 1:
-        return [failure]
-    half = len(loops) // 2
-    outcomes = check(checker, build, loops[:half], largest) + check(
-        checker, build, loops[half:], largest
-    )
+    The loops must all need the same flags.
+    """
+    # Only a lone loop can be blamed for a hang, so a batch need not wait as long for one.
+    patience = 1 if len(cases) == 1 else 0.1 + 0.02 * len(cases)
+    file = _File(cases)
+    compiled, verdicts = file.run(checker, replace(build, timeout=patience * build.timeout))
+    if compiled.ok:
+        return list(map(Outcome, verdicts, file.remarks_by_loop(compiled.stderr)))
+    failure = differential.compile_failure(compiled)
+    # The file is temporary, so a position in it tells nobody anything.
+    failure = replace(failure, detail=re.sub(r"^\S*loops\.c:\d+:\d+: ", "", failure.detail))
+    if len(cases) == 1:
+        return [Outcome(failure)]
+    found: dict[int, Outcome] = {}
+    for part in _split(len(cases), file.blamed(compiled.stderr), compiled.timed_out):
+        found.update(zip(part, check(checker, build, [cases[at] for at in part])))
+    outcomes = [found[at] for at in range(len(cases))]
     if not any(outcome.verdict.failed for outcome in outcomes) and not compiled.timed_out:
-        verdict = failure.verdict
-        outcomes[0] = Outcome(
-            Verdict(
-                verdict.status, f"only with the {len(loops) - 1} loops after it: {verdict.detail}"
-            )
-        )
+        detail = f"only in a file with {len(cases) - 1} more loops: {failure.detail}"
+        outcomes[0] = Outcome(Verdict(failure.status, detail))
     return outcomes
 
 
-def count_vectorized(build: Build, loops: Sequence[Loop]) -> int:
-    """Compiles without running. A failure to compile counts as none."""
-    with tempfile.TemporaryDirectory() as name:
-        file = _File.write(loops, Path(name))
-        compiled = build.shared_library(
-            file.source, Path(name) / "subject.so", differential.kernel_flags(file.source)
-        )
-        return sum(
-            any(remark.vectorized for remark in found)
-            for found in file.remarks_by_loop(compiled.stderr)
-        )
+def _split(count: int, blamed: set[int], timed_out: bool) -> list[list[int]]:
+    """Each loop that the compiler blames, and then the rest, in halves if they are in doubt."""
+    rest = [at for at in range(count) if at not in blamed]
+    # The loop at which time ran out need not be a slow one.
+    half = len(rest) // 2 if timed_out or not blamed else 0
+    parts = [*([at] for at in sorted(blamed)), rest[:half], rest[half:]]
+    return [part for part in parts if part]
+
+
+class _File:
+    """The build under test gets the kernels alone. Their set-up code is built once, at -O0."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._sizes = {f"_{number}": case.sizes for number, case in enumerate(cases)}
+        parts = [case.loop.render_for_batch(at) for at, case in zip(self._sizes, cases)]
+        texts = [f"// flags: {cases[0].loop.function.flags}\n{INCLUDE}"]
+        texts += [kernel for kernel, _ in parts]
+        self._kernels = "".join(texts)
+        self._set_ups = "".join(set_up for _, set_up in parts)
+        self._first_lines = [1 + n for n in accumulate(text.count("\n") for text in texts[:-1])]
+
+    def run(self, checker: Checker, build: Build) -> tuple[toolchain.Result, list[Verdict]]:
+        with tempfile.TemporaryDirectory() as folder:
+            source, subject, reference = (
+                Path(folder) / name for name in ("loops.c", "subject.so", "reference.so")
+            )
+            source.write_text(self._kernels)
+            compiled = build.shared_library(source, subject, differential.kernel_flags(source))
+            if not (compiled.ok and build.runs and any(self._sizes.values())):
+                return compiled, [Verdict(Status.COMPILED)] * len(self._sizes)
+            source.write_text(self._kernels + self._set_ups)
+            checker.build_reference(build.target, source, reference)
+            return compiled, checker.check_sizes(build.target, reference, subject, self._sizes)
+
+    def remarks_by_loop(self, stderr: str) -> list[list[Remark]]:
+        found: list[list[Remark]] = [[] for _ in self._first_lines]
+        for remark in remarks.parse(stderr):
+            if number := bisect.bisect(self._first_lines, remark.position.line):
+                found[number - 1].append(remark)
+        return found
+
+    def blamed(self, stderr: str) -> set[int]:
+        """The loops that an error points at, or that a crash report names."""
+        lines = re.findall(r"loops\.c:(\d+):\d+: error", stderr)
+        numbers = {bisect.bisect(self._first_lines, int(line)) - 1 for line in lines}
+        return (numbers - {-1}) | set(map(int, re.findall(r"\bloop_(\d+)\b", stderr)))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tools.compare import remarks, toolchain
 from tools.compare.toolchain import Build, Command, Vectorizer
-from tools.fuzz.fuzz import forced_options
+from tools.fuzz.jobs import forced_options
 
 # Csmith's defaults make few loops that a vectorizer looks at twice.
 _CSMITH = (
@@ -122,7 +122,7 @@ def _try(
     forced = (
         forced_options(rng, target, rng.choice(("classic", "nest"))) if rng.random() < 0.75 else []
     )
-    build = Build(target, vectorizer, ",".join([*forced, "verify-each"]))
+    build = Build(target, vectorizer, toolchain.with_verification(*forced))
     with tempfile.TemporaryDirectory() as folder:
         case = _SOURCES[source](seed, build, Path(folder))
         result = toolchain.run(case.with_vectorizer, args.timeout)

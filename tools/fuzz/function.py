@@ -2,8 +2,9 @@
 
 import random
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from tools.fuzz.nodes import I32, Node, Type, expression
 
@@ -15,7 +16,7 @@ REACH = 260
 # Elements kept around the indexed part of an array, for offsets, overlap and table look-ups.
 _LEAD, _TRAIL = 160, 450
 
-PRELUDE = '// flags: -fno-math-errno\n#include "inputs.h"\n'
+INCLUDE = '#include "inputs.h"\n'
 
 
 @dataclass
@@ -39,6 +40,8 @@ class Array:
     # C that runs once the array is filled.
     setup: str = ""
     stored: bool = False
+    # For elements that are no plain numbers, C that makes `{count}` of them.
+    allocation: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,17 @@ class Function:
     reach: int = 12
     # Set-up code that picks `in.n`, and `in.m`, the trip count of inner loops, from n.
     sizes: str = "in.n = n;"
+    # The largest size that is quick to run and, under fast-math, exact.
+    largest: int = LARGEST_N
+    fast_math: bool = False
+    # The members of each struct, by its tag.
+    structs: dict[str, str] = field(default_factory=dict)
+    # The arrays and parameters that the loop reaches through the pointer `c`, and so may reload.
+    held: frozenset[str] = frozenset()
+
+    @property
+    def flags(self) -> str:
+        return "-ffast-math" if self.fast_math else "-fno-math-errno"
 
     def parameter(self, type_: Type, value: str, within: tuple[int, int] | None = None) -> Node:
         name = f"k{len(self.parameters)}"
@@ -89,64 +103,121 @@ class Loop:
     function: Function
     body: Node
 
-    def with_body(self, body: Node) -> "Loop":
-        return replace(self, body=body)
-
-    def render(self, suffix: str = "") -> str:
-        """The function, its arguments, `prepare` and `run`, each with `suffix` on its name."""
-        function, body = self.function, str(self.body)
-        used = {"n", *_names(body)}
-        variables = _live(function.variables, used)
-        arrays = [array for array in function.arrays if array.name in used]
-        set_up = [
-            array
-            for array in function.arrays
-            if array.name in used.union(*(_names(a.setup) for a in arrays))
+    @cached_property
+    def kernel(self) -> str:
+        """The function under test and its types, without what it does not use."""
+        function, (arrays, scalars) = self.function, self._arguments
+        held = [name for name in self._argument_names if name in function.held]
+        parameters = ["struct inputs* c"] * bool(held)
+        parameters += [
+            f"{array.qualifier}{array.type}*{' restrict' * array.restrict} {array.name}"
+            for array in arrays
+            if array.name not in held
         ]
-        needed = used.union(_names(function.sizes), *(_names(array.setup) for array in set_up))
-        scalars = _live(function.parameters, needed)
-        passed = [scalar for scalar in scalars if scalar.name in used]
+        parameters += [f"{each.type} {each.name}" for each in scalars if each.name not in held]
+        code = self._code
+        if held:
+            code = re.sub(rf"\b({'|'.join(held)})\b", r"c->\1", code)
+        tags = _names(" ".join([code, *(str(array.type) for array in self._inputs[0])]))
+        lines = [f"struct {tag} {{ {it} }};" for tag, it in function.structs.items() if tag in tags]
+        lines += [f"{self._inputs_type};"] * bool(held)
+        lines += [f"KERNEL uint64_t loop({', '.join(parameters) or 'void'}) {{", code, "}"]
+        return _indent("\n".join(lines))
 
-        parameters = [f"{a.qualifier}{a.type}*{' restrict' * a.restrict} {a.name}" for a in arrays]
-        parameters += [f"{scalar.type} {scalar.name}" for scalar in passed]
-        arguments = [f"in.{name}" for name in [a.name for a in arrays] + [s.name for s in passed]]
+    def render(self) -> str:
+        """A kernel file, but for its header."""
+        return self.kernel + "\n" + self._set_up("PREPARE(n)", "UNOPTIMIZED RUN(n)", "loop")
+
+    def render_for_batch(self, suffix: str) -> tuple[str, str]:
+        """The kernel and its set-up code, with `suffix` on each name at file scope."""
+        set_up = self._set_up(
+            "UNTRACED void prepare(size_t n)", "UNTRACED uint64_t run(size_t n)", "UNDER_TEST(loop)"
+        )
+        names = re.compile(r"\b(loop|prepare|run|inputs|in|s\d+)\b")
+        return names.sub(rf"\1{suffix}", self.kernel), names.sub(rf"\1{suffix}", set_up)
+
+    @cached_property
+    def _code(self) -> str:
+        body = str(self.body)
+        used = _names(body)
+        declarations = ["uint64_t result = 0;"] * ("result" in body)
+        declarations += [
+            f"{each.type} {each.name} = {each.value};"
+            for each in _live(self.function.variables, used)
+        ]
+        returned = "result" if "result" in body else "0"
+        return "\n".join([*_fill_lines(declarations), f"{body}return {returned};"])
+
+    @cached_property
+    def _arguments(self) -> tuple[list[Array], list[Scalar]]:
+        used = _names(self._code)
+        return (
+            [array for array in self.function.arrays if array.name in used],
+            [scalar for scalar in self.function.parameters if scalar.name in used],
+        )
+
+    @property
+    def _argument_names(self) -> list[str]:
+        arrays, scalars = self._arguments
+        return [array.name for array in arrays] + [scalar.name for scalar in scalars]
+
+    @cached_property
+    def _inputs(self) -> tuple[list[Array], list[Scalar]]:
+        """The arguments, and what else it takes to set them up."""
+        function = self.function
+        needed = _names(self._code).union(*(_names(array.setup) for array in self._arguments[0]))
+        arrays = [array for array in function.arrays if array.name in needed]
+        needed = needed.union(_names(function.sizes), *(_names(array.setup) for array in arrays))
+        return arrays, _live(function.parameters, needed)
+
+    @property
+    def _inputs_type(self) -> str:
+        arrays, scalars = self._inputs
+        members = [f"{array.type}* {array.name};" for array in arrays]
+        members += [f"{scalar.type} {scalar.name};" for scalar in scalars]
+        return f"struct inputs {{ {' '.join(members)} }}"
+
+    def _set_up(self, prepare: str, run: str, callee: str) -> str:
+        function, (arrays, scalars) = self.function, self._inputs
+        names = self._argument_names
+        arguments = [f"in.{name}" for name in names if name not in function.held]
+        any_held = len(arguments) < len(names)
         lines = [
-            f"KERNEL uint64_t loop{suffix}({', '.join(parameters)}) {{",
-            "uint64_t result = 0;",
-            *(f"{variable.type} {variable.name} = {variable.value};" for variable in variables),
-            body + "return result;\n}\n\nstatic struct {",
-            *(f"{array.type}* {array.name};" for array in set_up),
-            *(f"{scalar.type} {scalar.name};" for scalar in scalars),
-            "} in;\n",
-            f"UNOPTIMIZED UNTRACED void prepare{suffix}(size_t n) {{" if suffix else "PREPARE(n) {",
+            f"static {'struct inputs' if any_held else self._inputs_type} in;",
+            f"{prepare} {{",
             function.sizes,
-            *(f"in.{scalar.name} = {scalar.value};" for scalar in scalars if scalar.value),
-            *self._allocations(set_up),
-            *(array.setup for array in set_up if array.setup),
-            "}\n",
-            f"UNOPTIMIZED uint64_t run{suffix}(size_t n) {{" if suffix else "UNOPTIMIZED RUN(n) {",
-            f"return loop{suffix}({', '.join(arguments)});\n}}",
+            *_fill_lines(f"in.{each.name} = {each.value};" for each in scalars if each.value),
+            *self._allocations(arrays),
+            *(array.setup for array in arrays if array.setup),
+            "}",
+            f"{run} {{ return {callee}({', '.join(['&in'] * any_held + arguments)}); }}",
         ]
-        return _indent(re.sub(r"\bin(?=[.;])", f"in{suffix}", "\n".join(lines)))
+        return _indent("\n".join(lines))
 
     def _allocations(self, arrays: Sequence[Array]) -> list[str]:
-        lines = [f"size_t span = in.n + {self.function.reach};"]
+        lines = [f"size_t span = in.n + {self.function.reach};"] * bool(arrays)
         for array in arrays:
-            sharers = [other for other in arrays if array is other or array is other.overlaps]
+            host = array.overlaps.name if array.overlaps else ""
+            sharers = [array, *(a for a in arrays if a.overlaps and a.overlaps.name == array.name)]
             before, after = max(a.before for a in sharers), max(a.after for a in sharers)
-            rows = f"{before + after}" + " + in.m + 16" * any(a.matrix for a in sharers)
-            count = f"({rows}) * span + {_LEAD + _TRAIL}"
-            if array.bounds:
-                value = f"INTEGERS_IN({array.type}, {count}, {array.bounds[0]}, {array.bounds[1]})"
-            else:
-                value = f"{'REALS' if array.type.real else 'INTEGERS'}({array.type}, {count})"
-            lines.append(
-                f"in.{array.name} = {value} + {f'{before} * span + ' * bool(before)}{_LEAD};"
-            )
-            if array.overlaps and any(other is array.overlaps for other in arrays):
-                target = f"({array.type}*)in.{array.overlaps.name} + random_distance()"
+            rows = f"{before + after}"
+            if any(a.matrix for a in sharers):
+                rows = f"(in.m + {before + after + 16})"
+            count = f"{f'{rows} * ' * (rows != '1')}span + {_LEAD + _TRAIL}"
+            start = f"{f'{before} * span + ' * bool(before)}{_LEAD}"
+            lines.append(f"in.{array.name} = {self._allocation(array, count)} + {start};")
+            if any(other.name == host for other in arrays):
+                target = f"({array.type}*)in.{host} + random_distance()"
                 lines.append(f"if (one_in(4)) in.{array.name} = {target};")
         return lines
+
+    def _allocation(self, array: Array, count: str) -> str:
+        if array.allocation:
+            return array.allocation.format(count=count)
+        if array.bounds:
+            return f"INTEGERS_IN({array.type}, {count}, {array.bounds[0]}, {array.bounds[1]})"
+        reals = "WHOLE_REALS" if self.function.fast_math else "REALS"
+        return f"{reals if array.type.real else 'INTEGERS'}({array.type}, {count})"
 
 
 def _names(text: str) -> set[str]:
@@ -161,6 +232,16 @@ def _live(scalars: Sequence[Scalar], used: set[str]) -> list[Scalar]:
             live.append(scalar)
             used |= _names(scalar.value)
     return live[::-1]
+
+
+def _fill_lines(statements: Iterable[str]) -> list[str]:
+    lines: list[str] = []
+    for each in statements:
+        if lines and len(lines[-1]) + len(each) < 98:
+            lines[-1] += f" {each}"
+        else:
+            lines.append(each)
+    return lines
 
 
 def _indent(text: str) -> str:

@@ -1,45 +1,25 @@
 """Generates C loops, compiles them with the plugin, and compares what they do with -O0."""
 
 import argparse
-import itertools
+import os
 import random
-import re
 import shlex
-import sys
 import tempfile
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from testdata.execution.differential import Checker, Status, Verdict
 from tools.compare import toolchain
-from tools.compare.toolchain import Build, Target
-from tools.fuzz import batch, generator, shrink
-from tools.fuzz.function import PRELUDE, Loop
+from tools.fuzz import batch, failures, generator, jobs
+from tools.fuzz.function import INCLUDE
+from tools.fuzz.jobs import Job
 
 _PROGRESS_SECONDS = 10
-_WRONG_WHEN_SCALAR = Verdict(Status.SKIPPED, "it gives the same wrong result with no loop vectorizer")
-
-
-@dataclass(frozen=True)
-class Job:
-    """Loops with consecutive seeds, compiled alike."""
-
-    features: str
-    build: Build
-    seeds: range
-
-    def loops(self) -> list[Loop]:
-        # qemu 7.2 aborts on RVV's conversion from real to integer.
-        convert = self.build.target.name != "rvv"
-        return [generator.generate(self.features, seed, convert) for seed in self.seeds]
-
-    @property
-    def largest(self) -> int:
-        return 300 if self.features == "nest" or self.build.target.triple else 4099
+_WRONG_WHEN_SCALAR = Verdict(Status.SKIPPED, "the same wrong result with no loop vectorizer")
 
 
 @dataclass
@@ -48,12 +28,14 @@ class Tally:
 
     def add(self, outcomes: Sequence[batch.Outcome], by_clang: int | None) -> None:
         for outcome in outcomes:
+            status = outcome.verdict.status
             self.counts["loops"] += 1
             self.counts["failed"] += outcome.verdict.failed
-            self.counts["skipped"] += outcome.verdict.status is Status.SKIPPED
-            self.counts["vectorized"] += (
-                outcome.vectorized and outcome.verdict.status is not Status.SKIPPED
-            )
+            self.counts["skipped"] += status is Status.SKIPPED
+            self.counts["compiled only"] += status is Status.COMPILED
+            self.counts["right"] += status is Status.OK
+            self.counts["right and vectorized"] += status is Status.OK and outcome.vectorized
+            self.counts["vectorized"] += outcome.vectorized and status is not Status.SKIPPED
             self.counts["outer"] += any(remark.outer for remark in outcome.remarks)
             self.counts["scalable"] += any(remark.scalable for remark in outcome.remarks)
         if by_clang is not None:
@@ -70,76 +52,44 @@ class Tally:
         ]
         if "clang" in counts:
             parts.append(f"clang {counts['clang']} ({self.share('clang'):.0%})")
-        parts += [f"{counts[key]} {key}" for key in ("outer", "scalable", "skipped") if counts[key]]
+        rare = ("outer", "scalable", "skipped", "compiled only")
+        parts += [f"{counts[key]} {key}" for key in rare if counts[key]]
         return ", ".join([*parts, f"{counts['failed']} failed"])
 
 
-def forced_options(rng: random.Random, target: Target, features: str) -> list[str]:
-    scalable = target.scalable and rng.random() < 0.8
-    vf = rng.choice((2, 4, 4, 8) if scalable else (2, 4, 4, 8, 8, 16, 32))
-    options = [
-        f"force-vf={vf}",
-        f"force-uf={rng.choice((1, 1, 2, 2, 3, 4) if vf < 16 else (1, 2))}",
-    ]
-    if rng.random() < 0.6:
-        options.append(
-            f"tail={rng.choice(('scalar', 'epilogue', 'fold', 'fold', 'folded-epilogue', 'overlap'))}"
-        )
-    if rng.random() < 0.15:
-        options.append("portable")
-    return (
-        options
-        + ["scalable"] * scalable
-        + ["force-outer"] * (features == "nest" and rng.random() < 0.8)
-    )
+def _cpu_seconds() -> float:
+    """Of this process and of its children that have ended."""
+    return sum(os.times()[:4])
 
 
 class Session:
     def __init__(self, args: argparse.Namespace, work: Path) -> None:
         self._args = args
-        self._vectorizer = toolchain.chosen_vectorizer(args)
         self._checker = Checker(work)
+        self._reporter = failures.Reporter(args, self._checker)
         self._total = Tally()
-        self._tallies: dict[str, Tally] = {}
+        self._tallies = {name: Tally() for name in args.features}
+        self._tallies |= {target.name: Tally() for target in args.target}
         self._causes: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
-        self._crashes_seen: set[str] = set()
-        self._start = time.monotonic()
-
-    def _jobs(self) -> Iterator[Job]:
-        args = self._args
-        rng = random.Random(args.seed)
-        modes = {"chosen": [False], "forced": [True], "both": [False, True]}[args.plans]
-        settings = list(itertools.product(modes, args.target, args.features))
-        end = args.seed + (args.loops or sys.maxsize // 2)
-        for first, (forced, target, features) in zip(
-            range(args.seed, end, args.batch), itertools.cycle(settings)
-        ):
-            options = forced_options(rng, target, features) if forced else []
-            # An option on the command line wins over a random one.
-            given = [option for option in args.options.split(",") if option]
-            keys = {option.partition("=")[0] for option in given}
-            options = [option for option in options if option.partition("=")[0] not in keys] + given
-            build = Build(target, self._vectorizer, ",".join(options), args.timeout)
-            yield Job(features, build, range(first, min(first + args.batch, end)))
+        self._next_seed = args.seed
+        self._start, self._start_cpu = time.monotonic(), _cpu_seconds()
 
     def _work(self, job: Job) -> tuple[list[batch.Outcome], int | None]:
-        job.build.require_working()
-        loops = job.loops()
-        outcomes = batch.check(self._checker, job.build, loops, job.largest)
-        for at, (loop, outcome) in enumerate(zip(loops, outcomes)):
-            verdict = outcome.verdict
-            if verdict.status is Status.WRONG and self._check_scalar(job, loop) == verdict:
-                outcomes[at] = replace(outcome, verdict=_WRONG_WHEN_SCALAR)
+        # Later files differ only in options that are known to be valid.
+        if job.seeds[0] == self._args.seed:
+            job.build.require_working()
+        cases = [job.case(seed) for seed in job.seeds]
+        outcomes = batch.check(self._checker, job.build, cases)
+        for at, (case, outcome) in enumerate(zip(cases, outcomes)):
+            if outcome.verdict.status is Status.WRONG:
+                if failures.without_vectorizer(self._checker, job.build, case) == outcome.verdict:
+                    outcomes[at] = replace(outcome, verdict=_WRONG_WHEN_SCALAR)
         if not self._args.clang_share:
             return outcomes, None
-        return outcomes, batch.count_vectorized(
-            replace(job.build, vectorizer=toolchain.CLANG), loops
-        )
-
-    def _check_scalar(self, job: Job, loop: Loop) -> Verdict:
-        scalar = replace(job.build, vectorizer=toolchain.NO_VECTORIZER, options="")
-        return batch.check(self._checker, scalar, [loop], job.largest)[0].verdict
+        clang = replace(job.build, vectorizer=toolchain.CLANG)
+        by_clang = batch.check(self._checker, clang, [batch.Case(case.loop) for case in cases])
+        return outcomes, sum(outcome.vectorized for outcome in by_clang)
 
     def _enough(self) -> bool:
         args, counts = self._args, self._total.counts
@@ -152,14 +102,14 @@ class Session:
         return any(limit and reached >= limit for limit, reached in limits)
 
     def run(self) -> int:
-        jobs, last_report = self._jobs(), time.monotonic()
+        schedule, last_report = jobs.schedule(self._args), time.monotonic()
         pending: deque[tuple[Job, Future[tuple[list[batch.Outcome], int | None]]]] = deque()
         with ThreadPoolExecutor(self._args.jobs) as pool:
             while True:
                 while (
                     len(pending) < self._args.jobs
                     and not self._enough()
-                    and (job := next(jobs, None))
+                    and (job := next(schedule, None))
                 ):
                     pending.append((job, pool.submit(self._work, job)))
                 if not pending:
@@ -168,21 +118,22 @@ class Session:
                 self._record(job, *future.result())
                 if time.monotonic() - last_report >= _PROGRESS_SECONDS:
                     last_report = time.monotonic()
-                    print(f"[{last_report - self._start:4.0f} s] {self._total}", flush=True)
+                    progress = f"{self._total}; next seed {self._next_seed}"
+                    print(f"[{last_report - self._start:4.0f} s] {progress}", flush=True)
 
     def _record(self, job: Job, outcomes: Sequence[batch.Outcome], by_clang: int | None) -> None:
-        reported = self._total.counts["failed"]
+        reported, self._next_seed = self._total.counts["failed"], job.seeds.stop
         self._total.add(outcomes, by_clang)
-        self._tallies.setdefault(f"{job.features} on {job.build.target.name}", Tally()).add(
-            outcomes, by_clang
-        )
+        for name in (job.features, job.build.target.name):
+            self._tallies[name].add(outcomes, by_clang)
         for seed, outcome in zip(job.seeds, outcomes):
             if outcome.verdict.failed:
                 reported += 1
                 if not self._args.max_failures or reported <= self._args.max_failures:
-                    self._report(replace(job, seeds=range(seed, seed + 1)), outcome.verdict)
+                    self._reporter.report(job, seed, outcome.verdict)
             elif outcome.verdict == _WRONG_WHEN_SCALAR:
-                print(f"Skipped {job.features} loop {seed} on {job.build}: {outcome.verdict.detail}")
+                name = f"{job.features} loop {seed}"
+                print(f"Skipped {name} on {job.build}: {outcome.verdict.detail}")
             elif not outcome.vectorized:
                 for cause in {remark.kind for remark in outcome.remarks} or {
                     "no cause given, or no loop left"
@@ -190,44 +141,21 @@ class Session:
                     self._causes[cause] += 1
                     self._examples.setdefault(cause, f"{job.features} {seed}")
 
-    def _report(self, job: Job, verdict: Verdict) -> None:
-        args, build, seed = self._args, job.build, job.seeds[0]
-        words = ["--features", job.features, "--target", build.target.name, "--seed", str(seed)]
-        words += ["--loops", "1", "--plans", "chosen", f"--options={build.options}"]
-        words += ["--use-clang"] * args.use_clang + [f"--plugin={args.plugin}"] * bool(args.plugin)
-        print(f"FAILED {job.features} loop {seed} on {build}\n  {verdict}")
-        print(f"  reproduce: {args.command} {shlex.join(words)}", flush=True)
-
-        loop = job.loops()[0]
-        if self._check_scalar(job, loop).failed:
-            print("  It also fails with no loop vectorizer.")
-        signature = re.sub(r"\d+", "", verdict.detail)
-        if verdict.status is not Status.CRASH or signature not in self._crashes_seen:
-            self._crashes_seen.add(signature)
-            loop = self._shrink(job, loop, verdict.status)
-        args.out.mkdir(parents=True, exist_ok=True)
-        path = args.out / f"{job.features}_{seed}_{build.target.name}.c"
-        header = f"// Generated {job.features} loop {seed}.\n// target: {build.target.name}\n// options: {build.options}".rstrip()
-        path.write_text(f"{header}\n{PRELUDE}\n{loop.render()}")
-        print(f"  file: {path}", flush=True)
-
-    def _shrink(self, job: Job, loop: Loop, status: Status) -> Loop:
-        def still_fail(loops: Sequence[Loop]) -> list[bool]:
-            outcomes = batch.check(self._checker, job.build, loops, job.largest)
-            return [outcome.verdict.status is status for outcome in outcomes]
-
-        at_once = 1 if status in (Status.CRASH, Status.HANG) else 6
-        return shrink.shrink(loop, still_fail, at_once, self._args.shrink_seconds)
-
     def _summarize(self) -> int:
         args, total = self._args, self._total
         if self._causes and args.causes:
             print("Commonest causes of refusal, each with a loop to --print:")
             for cause, count in self._causes.most_common(args.causes):
                 print(f"{count:7}  {cause} ({self._examples[cause]})")
-        for name, tally in sorted(self._tallies.items()):
+        for name, tally in self._tallies.items():
             print(f"{name}: {tally}")
-        print(f"Total: {total}, in {time.monotonic() - self._start:.0f} s, from seed {args.seed}")
+        counts, cpu = total.counts, _cpu_seconds() - self._start_cpu
+        print(
+            f"Ran right as machine code: {counts['right']} loops, "
+            f"{counts['right and vectorized']} of them vectorized, in {cpu:.0f} s of processor time"
+        )
+        seeds = f"from seed {args.seed}; next seed {self._next_seed}"
+        print(f"Total: {total}, in {time.monotonic() - self._start:.0f} s, {seeds}")
         if total.share("vectorized") < args.min_share:
             print(f"FAILED: less than {args.min_share:.0%} of the loops were vectorized")
             return 1
@@ -241,7 +169,13 @@ def _parse_features(names: str) -> list[str]:
     return chosen
 
 
-def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+def _parse_levels(text: str) -> list[int]:
+    if not set(text.split(",")) <= {"2", "3"}:
+        raise argparse.ArgumentTypeError("choose from 2, 3")
+    return [int(level) for level in text.split(",")]
+
+
+def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="fuzz", description=__doc__)
     toolchain.add_vectorizer_arguments(parser)
     add = parser.add_argument
@@ -249,25 +183,25 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         "--features",
         type=_parse_features,
         default="all",
-        help="classic, idiom, nest, a list, or all (default)",
+        help=f"{', '.join(generator.FEATURES)}, a list, or all (default)",
     )
     add(
         "--target",
         type=toolchain.parse_targets,
-        default="native,v3",
-        help=f"{', '.join(toolchain.TARGETS)}, a list, or all (default: %(default)s)",
+        default="x86",
+        help=f"a list of {toolchain.TARGET_NAMES} (default: x86)",
     )
+    add("--levels", type=_parse_levels, default="2,3", help="the -O levels (default: 2,3)")
+    add("--compile-only", action="store_true", help="use LLVM's machine verifier, and run nothing")
+    add("--every-size", action="store_true", help="run each loop at all sizes, not at a sample")
     add(
         "--plans",
         choices=("chosen", "forced", "both"),
         default="both",
         help="who picks VF, UF and tail: the cost model, chance, or each in turn (default)",
     )
-    add(
-        "--options",
-        default="verify-each",
-        help="plugin options for all loops (default: %(default)s)",
-    )
+    add("--options", default="", help="plugin options for all loops, besides verify-each")
+    add("--flags", type=shlex.split, default="", help="more clang flags for the build under test")
     add("--seed", type=int, help="the seed of the first loop (default: random)")
     add(
         "--seconds", type=float, help="stop after this time (default: 60, if no other limit is set)"
@@ -285,14 +219,14 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         default=toolchain.output_directory("fuzz"),
         help="where failing loops go (default: %(default)s)",
     )
-    add("--shrink-seconds", type=float, default=20, help="the limit for each failure (default: 20)")
+    add("--shrink-seconds", type=float, default=60, help="the limit for each failure (default: 60)")
     add(
         "--timeout",
         type=float,
-        default=60,
-        help="seconds until a compiler counts as hung (default: 60)",
+        default=10,
+        help="processor seconds for one loop until a compiler counts as hung (default: 10)",
     )
-    add("--batch", type=toolchain.positive, default=40, help="loops in each file (default: 40)")
+    add("--batch", type=toolchain.positive, default=100, help="loops in each file (default: 100)")
     add("--jobs", type=toolchain.positive, default=1, help="files in flight (default: 1)")
     add("--print", action="store_true", help="print the loop of --seed and --features, and exit")
     args = parser.parse_args(argv)
@@ -305,14 +239,11 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parse_arguments(argv)
+    args = parse_arguments(argv)
     if args.print:
-        job = Job(
-            args.features[0],
-            Build(args.target[0], toolchain.CLANG),
-            range(args.seed, args.seed + 1),
-        )
-        print(f"{PRELUDE}\n{job.loops()[0].render()}", end="")
+        build = toolchain.Build(args.target[0], toolchain.CLANG)
+        loop = Job(args.features[0], build, range(0)).loop(args.seed)
+        print(f"// flags: {loop.function.flags}\n{INCLUDE}\n{loop.render()}", end="")
         return 0
     with tempfile.TemporaryDirectory() as work:
         return Session(args, Path(work)).run()

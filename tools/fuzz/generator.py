@@ -2,7 +2,7 @@
 
 import random
 
-from tools.fuzz import classic, idioms, nests
+from tools.fuzz import classic, everyday, fast_math, idioms, nests
 from tools.fuzz.function import LARGEST_N, REACH, Function, Loop, Scalar
 from tools.fuzz.nodes import (
     F32,
@@ -23,7 +23,7 @@ from tools.fuzz.nodes import (
 )
 from tools.fuzz.scope import Scope, Style, place_in_flat_loop
 
-FEATURES = ("classic", "idiom", "nest")
+FEATURES = ("classic", "idiom", "nest", "everyday", "fast-math")
 
 _TYPES = {I8: 1, U8: 3, I16: 2, U16: 1, I32: 5, U32: 3, I64: 1.5, U64: 1.5, F32: 5, F64: 2}
 _PRAGMAS = (
@@ -37,33 +37,44 @@ _PRAGMAS = (
 
 def generate(features: str, seed: int, real_to_integer: bool = True) -> Loop:
     rng = random.Random(f"{features} {seed}")
-    types = rng.choices(list(_TYPES), list(_TYPES.values()), k=rng.choice((1, 1, 2, 2, 3)))
+    function = Function(rng, fast_math=features == "fast-math")
+    # Under fast-math, only statements that know how to stay exact may bring in reals.
+    weights = {each: _TYPES[each] for each in _TYPES if not (each.real and function.fast_math)}
+    types = rng.choices(list(weights), list(weights.values()), k=rng.choice((1, 1, 2, 2, 3)))
     style = Style(types, rng.choice((0, 0.5, 1, 1)), rng.choice((0, 0, 0.02, 0.1)), real_to_integer)
-    function = Function(rng)
     counter_type = rng.choice((I32, I32, I32, I64, U64, U64, U32))
     function.parameters.append(Scalar("n", counter_type, ""))
-    if features == "nest":
+    plain = features in ("everyday", "fast-math")
+    nested = features == "nest" or (plain and rng.random() < 0.2)
+    if nested:
         function.parameters += [
             Scalar("m", I32, ""),
             Scalar("w", rng.choice((I32, counter_type)), ""),
         ]
         function.sizes = nests.SIZES
+        function.largest = 300
     elif rng.random() < 0.06:
         counter_type = rng.choice((U8, U16, I16))
     function.variables.append(Scalar("i", counter_type, "0"))
 
     counter = expression(counter_type, "i", within=(0, LARGEST_N + REACH))
-    scope = Scope(function, style, counter, LARGEST_N + REACH, place_in_flat_loop)
-    template = _loop_template(scope, counter_type, features)
-    body = block(_body(scope, features))
+    place = everyday.place if plain else place_in_flat_loop
+    scope = Scope(function, style, counter, LARGEST_N + REACH, place)
+    if plain and counter_type != U8 and scope.chance(0.75):
+        template = everyday.loop_template(scope)
+    else:
+        template = _loop_template(scope, counter_type, nested, features == "idiom")
+    if plain:
+        body = block((fast_math if function.fast_math else everyday).body(scope, nested))
+    else:
+        body = block(_body(scope, features))
     if scope.chance(0.4):
         scope.results.append(counter)
     # A pragma allows floating-point operations to be reordered.
     if not scope.ordered and scope.chance(0.05):
         template = template.replace("for (", f"#pragma {scope.pick(*_PRAGMAS)}\nfor (", 1)
-    keeps = [
-        statement(f"KEEP{'_REAL' * each.type.real}(result, {each});") for each in scope.results
-    ]
+    real = "_WHOLE" if function.fast_math else "_REAL"
+    keeps = [statement(f"KEEP{real * each.type.real}(result, {each});") for each in scope.results]
     return Loop(function, block([statement(template, body, block(scope.steps)), *keeps]))
 
 
@@ -84,14 +95,13 @@ def _body(scope: Scope, features: str) -> list[Node]:
     return [make(scope) for make in makers]
 
 
-def _loop_template(scope: Scope, counter_type: Type, features: str) -> str:
+def _loop_template(scope: Scope, counter_type: Type, nested: bool, sentinels: bool) -> str:
     """The outermost loop, with the holes $0 for its body and $1 for further steps."""
     function = scope.function
     if counter_type == U8:
         function.reach = REACH
         start = function.bounded_parameter(0, 255)
         return f"for (i = {start}; i != (uint8_t)({start} + n); i++$1) {{\n$0}}"
-    flat = features != "nest"
     kinds = {
         "up": 14,
         "start": 2,
@@ -104,9 +114,9 @@ def _loop_template(scope: Scope, counter_type: Type, features: str) -> str:
         "flag": 0.7,
         "meeting": 0.7,
         "pointer": 1.5,
-        "constant": flat,
+        "constant": not nested,
     }
-    kind = scope.weighted({**kinds, "sentinel": 4 * (features == "idiom")})
+    kind = scope.weighted({**kinds, "sentinel": 4 * sentinels})
     if kind == "do":
         return "do {\n$0} while ((void)0$1, ++i < n);"
     if kind == "flag":

@@ -66,14 +66,14 @@ def early_exit(scope: Scope) -> Node:
     return statement(f"if ($0) {{\n$1{leave}\n}}", test, block(on_exit))
 
 
-def _cursor(scope: Scope) -> Node:
+def cursor(scope: Scope) -> Node:
     return scope.accumulator(
         scope.pick(I32, I64, U32, U64),
         scope.pick(literal(I32, 0), scope.function.bounded_parameter(0, 5)),
     )
 
 
-def _packed_array(scope: Scope, type_: Type) -> Array:
+def packed_array(scope: Scope, type_: Type) -> Array:
     array = scope.new_array(type_)
     array.index, array.stride, array.stored = "i", 1, True
     return array
@@ -83,13 +83,13 @@ def _compress(scope: Scope) -> Node:
     type_ = scope.any_type()
     style = scope.pick("branch", "branch", "branch-free", "pointer", "in place", "two-way")
     if style == "in place":
-        array, kept = _packed_array(scope, type_), scope.accumulator(I64, literal(I32, 0))
+        array, kept = packed_array(scope, type_), scope.accumulator(I64, literal(I32, 0))
         keeps = f"{array.name}[i] {scope.pick('<', '!=', '>=')} $0"
         return statement(
             f"if ({keeps}) {array.name}[{kept}++] = {array.name}[i];", scope.invariant(type_)
         )
     test, first = condition(scope), varying(scope, type_)
-    array = _packed_array(scope, type_)
+    array = packed_array(scope, type_)
     if style == "pointer":
         pointer = scope.function.pointer(array)
         array.before = 1
@@ -99,20 +99,20 @@ def _compress(scope: Scope) -> Node:
             test,
             first,
         )
-    count = _cursor(scope)
+    count = cursor(scope)
     stores = [statement(f"{array.name}[{count}] = $0;", first)]
     if style == "two-way":
-        other = f"{_packed_array(scope, type_).name}[{_cursor(scope)}++]"
+        other = f"{packed_array(scope, type_).name}[{cursor(scope)}++]"
         return statement(f"if ($0) {array.name}[{count}++] = $1; else {other} = $1;", test, first)
     if scope.chance(0.3):
-        stores.append(statement(f"{_packed_array(scope, U32).name}[{count}] = i;"))
+        stores.append(statement(f"{packed_array(scope, U32).name}[{count}] = i;"))
     if style == "branch-free":
         return statement(f"$1{count} += $0;", test, block(stores))
     return branch("if ($0) {\n$1}", test, block([*stores, statement(f"{count}++;")]))
 
 
 def _expand(scope: Scope) -> Node:
-    type_, test, used = scope.any_type(), condition(scope), _cursor(scope)
+    type_, test, used = scope.any_type(), condition(scope), cursor(scope)
     dense, target = scope.private_array(type_).name, scope.element(scope.output_array(type_))
     return statement(
         scope.pick(
@@ -197,7 +197,7 @@ def _segmented_sum(scope: Scope) -> Node:
 
 def _memory_scan(scope: Scope) -> Node:
     type_ = scope.integer_type()
-    array, distance = _packed_array(scope, type_), scope.pick(1, 1, 1, 2, 3, 4)
+    array, distance = packed_array(scope, type_), scope.pick(1, 1, 1, 2, 3, 4)
     target, earlier = scope.element(array, distance), expression(type_, scope.element(array, 0))
     if scope.chance(0.5):
         return combine(scope, target, type_, earlier)
@@ -276,7 +276,7 @@ def _histogram(scope: Scope) -> Node:
 
 def _dependence(scope: Scope) -> Node:
     type_ = scope.any_type()
-    first, second = _packed_array(scope, type_).name, _packed_array(scope, type_).name
+    first, second = packed_array(scope, type_).name, packed_array(scope, type_).name
     near, function = scope.pick(1, 1, 2, 3), scope.function
 
     def assign(target: str, source: str) -> Node:

@@ -34,6 +34,8 @@ class Scope:
     parent: "Scope | None" = None
     values: list[Node] = field(default_factory=list)
     arrays: list[Array] = field(default_factory=list)
+    # What may stand in for a load of its type, such as a member of a struct.
+    sources: list[Node] = field(default_factory=list)
     # Statements before the loop, expressions in its step, and values for use after it.
     before: list[Node] = field(default_factory=list)
     steps: list[Node] = field(default_factory=list)
@@ -151,6 +153,9 @@ class Scope:
         return f"{array.name}[{array.index}{f' + {offset}' * bool(offset)}]"
 
     def load(self, type_: Type) -> Node:
+        offered = [source for source in self.sources if source.type == type_]
+        if offered and self.chance(0.6):
+            return self.pick(*offered)
         array = self.input_array(type_)
         return expression(type_, self.element(array), within=array.bounds)
 
