@@ -14,7 +14,10 @@ import unittest
 from pathlib import Path
 
 PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
-RUN_PAGES = ["README.md", "using.md", "options.md", "remarks.md", "embedding.md", "writing-a-pass.md"]
+RUN_PAGES = [
+    *("README.md", "using.md", "options.md", "remarks.md"),
+    *("embedding.md", "tour.md", "writing-a-pass.md"),
+]
 
 
 def blocks(page, languages):
@@ -58,7 +61,7 @@ class ManualTest(unittest.TestCase):
             for session in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
                 command, *lines = session.replace("\\\n", "").splitlines()
                 with self.subTest(page=page.name, command=command):
-                    pattern = ".*".join(map(re.escape, "...".join(lines).split("...")))
+                    pattern = ".*".join(map(re.escape, (part.strip() for part in "...".join(lines).split("..."))))
                     self.assertRegex(self.output_of(command), re.compile(pattern, re.S))
 
     def test_code_comes_from_the_examples(self):
