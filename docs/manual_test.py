@@ -61,8 +61,10 @@ class ManualTest(unittest.TestCase):
             for session in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
                 command, *lines = session.replace("\\\n", "").splitlines()
                 with self.subTest(page=page.name, command=command):
-                    pattern = ".*".join(map(re.escape, (part.strip() for part in "...".join(lines).split("..."))))
-                    self.assertRegex(self.output_of(command), re.compile(pattern, re.S))
+                    output = rest = self.output_of(command)
+                    for part in filter(None, map(str.strip, "...".join(lines).split("..."))):
+                        _, found, rest = rest.partition(part)
+                        self.assertTrue(found, f"'{part}' is missing from:\n{output}")
 
     def test_code_comes_from_the_examples(self):
         files = [path for path in Path("examples").rglob("*") if path.is_file()]

@@ -7,7 +7,7 @@ namespace {
 
 bool CanLeave(const VPRecipe& recipe, const VPRegionBlock& loop) {
   return llvm::none_of(recipe.operands(), [&](const VPValue* operand) {
-    return loop.Defines(operand) || operand == loop.vector_trip_count();
+    return loop.Defines(operand);
   });
 }
 

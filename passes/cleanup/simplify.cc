@@ -106,7 +106,11 @@ bool RemoveConstantPhi(VPLoopPhiRecipe& phi) {
   for (VPRecipe* user : llvm::to_vector(phi.result()->users())) {
     if (user->Is(Opcode::kResume)) user->result()->ReplaceAllUsesWith(phi.start());
   }
-  phi.result()->ReplaceAllUsesWith(phi.start());
+  // The guards come before the phi through which a section takes the value in.
+  const VPRecipe* taken_in = DefinedBy(phi.start(), Opcode::kPhi);
+  const bool precedes_guards = taken_in && taken_in->num_operands() == 1 && !taken_in->parent()->EnclosingLoop() &&
+                               phi.plan().VectorLoops().size() == 1;
+  phi.result()->ReplaceAllUsesWith(precedes_guards ? taken_in->operand(0) : phi.start());
   return true;
 }
 

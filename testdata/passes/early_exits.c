@@ -4,7 +4,7 @@
 // RUN: %{opt} --options=force-vf=4,force-uf=2,tail=epilogue %{v3} | FileCheck %s
 // RUN: %vplan-opt %s --function=length --options=no-read-ahead %{v3} | FileCheck %s --check-prefix=OFF
 // RUN: %vplan-opt %s --function=length %{v3} -fsanitize=address | FileCheck %s --check-prefix=ASAN
-// RUN: %vplan-opt %s --function=length --options=print-after=widen %{v3} 2>&1 | FileCheck %s --check-prefix=PLAN
+// RUN: %vplan-opt %s --function=length --options=print-after=widen-exits %{v3} 2>&1 | FileCheck %s --check-prefix=PLAN
 
 // One vector comes first. The loop probes a block that crosses a page, and skips to the exit.
 // PLAN: head:

@@ -8,7 +8,7 @@
 // RUN: %{plan} --options=disable=widen-exits --emit=llvm -- --target=x86_64-linux-gnu | grep 'asm "mov'
 
 // CHECK-LABEL: plan find
-// CHECK: head.scalar:
+// CHECK: head:
 // CHECK: <x1> probe
 // CHECK: first-active-lane
 long find(const char* text, long n, char wanted) {

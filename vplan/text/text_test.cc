@@ -23,17 +23,16 @@ std::string ReadSample(const std::string& version) {
   return text.str();
 }
 
-// The plan that the samples of all versions start with.
-std::string Sample() {
-  const std::string text = ReadSample("2");
-  return text.substr(0, text.find("\n}\n") + 3);
-}
-
 std::string ReplaceAll(std::string text, const std::string& from, const std::string& to) {
   for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+// The sample of version 1, as the latest version spells it.
+std::string Sample() {
+  return ReplaceAll(ReplaceAll(ReadSample("1"), "vplan 1", "vplan 2"), "factor=", "fields=");
 }
 
 class TextTest : public testing::Test {
@@ -69,7 +68,7 @@ TEST_F(TextTest, TheLatestSamplePrintsAsItIsWritten) {
 
 TEST_F(TextTest, VersionOneOpensWhole) { EXPECT_EQ(Reprint(ReadSample("1")), Sample()); }
 
-TEST_F(TextTest, AFileMayHoldNoPlan) { EXPECT_EQ(Reprint("vplan 1"), "vplan 1\n"); }
+TEST_F(TextTest, AFileMayHoldNoPlan) { EXPECT_EQ(Reprint("vplan 1"), "vplan 2\n"); }
 
 TEST_F(TextTest, ReadsFilesAsEditorsSaveThem) {
   std::string text = ReplaceAll(Sample(), "  ", "\t");
@@ -96,7 +95,7 @@ TEST_F(TextTest, ShorthandsFillIn) {
     exit:
       leave
     })"),
-            R"(vplan 1
+            R"(vplan 2
 
 plan {
   live-in ir<%p> : ptr
@@ -212,7 +211,7 @@ TEST_F(TextTest, RefusesOtherFiles) {
   EXPECT_THAT(Reprint("\x7F"
                       "ELF"),
               StartsWith("in.vplan:1:1: expected the version line"));
-  EXPECT_THAT(Reprint("vplan 2\nnew things"), HasSubstr("needs a newer VPlan"));
+  EXPECT_THAT(Reprint("vplan 3\nnew things"), HasSubstr("needs a newer VPlan"));
 }
 
 TEST_F(TextTest, RefusesDeepNesting) {

@@ -61,6 +61,14 @@ class PropertyRules {
                 (limit->def() && limit->def()->parent() == loop_.plan().entry()),
             loop_.iterate(),
             "until it has a width, a vector loop gets its limit from the entry block");
+    if (loop_.plan().info().established & property::kGuards) return;
+    for (const VPRecipe& taken_in : section->check->phis()) {
+      for (const VPUse& use : taken_in.result()->uses()) {
+        const bool is_start = use.index == 0 && (use.recipe()->Has(kPhi) || use.recipe() == loop_.iterate());
+        Require(is_start || !loop_.Contains(use.recipe()), use.recipe(),
+                "until the guards are made, what a section takes in only starts its phis");
+      }
+    }
   }
 
   // The passes before the one that makes a decision do not keep it true.
