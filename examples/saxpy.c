@@ -3,9 +3,9 @@ void saxpy(int n, float a, const float* x, float* y) {
   for (int i = 0; i < n; i++) y[i] += a * x[i];
 }
 
-float sqrtf(float);
+float expf(float);
 
 // This one stays scalar. `vplan-opt --explain` names the cure.
-void roots(int n, float* x) {
-  for (int i = 0; i < n; i++) x[i] = sqrtf(x[i]);
+void exponentials(int n, float* x) {
+  for (int i = 0; i < n; i++) x[i] = expf(x[i]);
 }

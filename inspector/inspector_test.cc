@@ -210,7 +210,7 @@ TEST_F(InspectorTest, FiltersLoops) {
   QTest::keyClicks(Find<QLineEdit>("loop-filter"), "errno");
   auto* tree = Find<QTreeWidget>("loops");
   for (int i = 0; i < tree->topLevelItemCount(); ++i) {
-    EXPECT_EQ(tree->topLevelItem(i)->isHidden(), tree->topLevelItem(i)->text(0) != "roots");
+    EXPECT_EQ(tree->topLevelItem(i)->isHidden(), tree->topLevelItem(i)->text(0) != "exponentials");
   }
 }
 
@@ -344,7 +344,7 @@ TEST_F(InspectorTest, DrawsWhyNot) {
   Find<QListWidget>("why")->setCurrentRow(1);
   EXPECT_TRUE(scene_.RowOf(session_.selection().recipe)->at_fault);
 
-  OpenLoop("roots");
+  OpenLoop("exponentials");
   EXPECT_TRUE(scene_.rows().empty());
   EXPECT_EQ(Find<QListWidget>("why")->findItems("-fno-math-errno", Qt::MatchContains).size(), 1);
 }

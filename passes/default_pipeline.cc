@@ -19,10 +19,12 @@
 #include "passes/lower/sink_scalar_operands.h"
 #include "passes/lower/skip_idle_work.h"
 #include "passes/lower/widen_records.h"
+#include "passes/memory/assume_invariants.h"
 #include "passes/memory/collect_guards.h"
 #include "passes/memory/find_divided_accesses.h"
 #include "passes/memory/forward_stores.h"
 #include "passes/memory/group_accesses.h"
+#include "passes/memory/guard_assumptions.h"
 #include "passes/memory/keep_bins_in_registers.h"
 #include "passes/memory/merge_accesses.h"
 #include "passes/memory/promote_invariant_stores.h"
@@ -31,7 +33,9 @@
 #include "passes/memory/serialize_updates.h"
 #include "passes/memory/unmask_lookahead.h"
 #include "passes/nests/make_child_loops_uniform.h"
+#include "passes/normalize/assume_plain_indices.h"
 #include "passes/normalize/assume_unit_strides.h"
+#include "passes/normalize/assume_usual_steps.h"
 #include "passes/normalize/build_skeleton.h"
 #include "passes/normalize/find_inductions.h"
 #include "passes/normalize/linearize_addresses.h"
@@ -41,6 +45,7 @@
 #include "passes/normalize/remove_redundant_induction_casts.h"
 #include "passes/pipeline.h"
 #include "passes/recurrences/classify_recurrences.h"
+#include "passes/recurrences/defer_remainders.h"
 #include "passes/recurrences/find_counters.h"
 #include "passes/widen/choose_accesses.h"
 #include "passes/widen/fold_tail.h"
@@ -100,15 +105,26 @@ Pipeline DefaultPipeline() {
       Row("lower-blends", kPrepare, LowerBlends,
           {.needs = property::kMasks, .results = property::kSelects}, "Turns blends into selects"),
       simplify(kPrepare),
+      Row("assume-invariants", kPrepare, OnSkeleton(AssumeInvariants),
+          {.needs = property::kSelects}, "Takes reloaded pointers and bounds out of the loop"),
       Row("split-exits", kPrepare, OnSkeleton(SplitExits),
           {.needs = property::kSelects, .results = property::kSplitExits},
           "Tests each reason to leave by itself, and drops the masks that it causes"),
+      Row("assume-usual-steps", kPrepare, OnSkeleton(AssumeUsualSteps),
+          {.needs = property::kSplitExits},
+          "Leaves the loop where a cursor takes a longer step than usual"),
       Row("find-inductions", kPrepare, OnSkeleton(FindInductions),
           {.needs = property::kSelects, .results = property::kInductions},
           "Replaces counters and moving pointers by functions of the index"),
+      Row("assume-plain-indices", kPrepare, OnSkeleton(AssumePlainIndices),
+          {.needs = property::kSplitExits | property::kInductions},
+          "Leaves the loop where an index wraps around or is clamped"),
       Row("count-exits", kPrepare, OnSkeleton(CountExits),
           {.needs = property::kSplitExits | property::kInductions},
           "Turns an exit that compares counters into a limit"),
+      Row("defer-remainders", kPrepare, OnSkeleton(DeferRemainders),
+          {.needs = property::kSplitExits},
+          "Takes the remainders of a checksum once, after the loop"),
       Row("make-child-loops-uniform", kPrepare, MakeChildLoopsUniform,
           {.needs = property::kInductions, .results = property::kUniformChildren},
           "Runs each inner loop for all lanes together, under a mask"),
@@ -119,18 +135,22 @@ Pipeline DefaultPipeline() {
           {.needs = property::kInductions | property::kUniformChildren,
            .results = property::kLinearAddresses},
           "Rewrites addresses as a start and a stride"),
-      Row("reuse-previous-loads", kPrepare, OnSkeleton(ReusePreviousLoads),
-          {.needs = property::kLinearAddresses},
-          "Reuses the value that the previous iteration loaded"),
       Row("assume-unit-strides", kPrepare, OnSkeleton(AssumeUnitStrides),
-          {.needs = property::kLinearAddresses}, "Guards that a run-time stride is one element"),
+          {.needs = property::kLinearAddresses},
+          "Guards that a run-time stride has its likely value"),
       cse(kPrepare),
-      Row("reshape-search", kPrepare, OnSkeleton(ReshapeSearch),
-          {.needs = property::kSplitExits | property::kLinearAddresses},
-          "Rewrites a search so that each iteration tests one element, and carries no value"),
       Row("find-counters", kPrepare, OnSkeleton(FindCounters),
           {.needs = property::kLinearAddresses},
           "Finds the accesses that a conditional counter addresses"),
+      Row("guard-assumptions", kPrepare, OnSkeleton(GuardAssumptions),
+          {.needs = property::kLinearAddresses, .results = property::kNoAssumptions},
+          "Adds run-time tests that the loop leaves its reloaded values alone"),
+      Row("reuse-previous-loads", kPrepare, OnSkeleton(ReusePreviousLoads),
+          {.needs = property::kLinearAddresses},
+          "Reuses the value that the previous iteration loaded"),
+      Row("reshape-search", kPrepare, OnSkeleton(ReshapeSearch),
+          {.needs = property::kSplitExits | property::kLinearAddresses},
+          "Rewrites a search so that each iteration tests one element, and carries no value"),
       Row("find-divided-accesses", kPrepare, OnSkeleton(FindDividedAccesses),
           {.needs = property::kLinearAddresses},
           "Finds bitmaps, and other arrays with an element for several iterations"),
@@ -141,7 +161,8 @@ Pipeline DefaultPipeline() {
           {.needs = property::kLinearAddresses},
           "Runs updates whose indices may repeat one lane after the other"),
       Row("collect-guards", kPrepare, OnSkeleton(CollectGuards),
-          {.needs = property::kLinearAddresses, .results = property::kGuards},
+          {.needs = property::kLinearAddresses | property::kNoAssumptions,
+           .results = property::kGuards},
           "Adds run-time tests for accesses that may overlap"),
       Row("merge-accesses", kPrepare, MergeAccesses, {.needs = property::kGuards},
           "Merges the loads, and the stores, that have one address"),

@@ -7,6 +7,14 @@ namespace {
 
 // clang-format off
 constexpr OrderRule kOrderRules[] = {
+    {"assume-invariants", "split-exits", "it needs each access under its whole mask"},
+    {"assume-invariants", "find-inductions", "a cursor in memory is an induction only once it is a phi"},
+    {"assume-usual-steps", "find-inductions", "it makes inductions of cursors"},
+    {"assume-plain-indices", "count-exits", "its exits are best turned into a limit"},
+    {"find-counters", "guard-assumptions", "only a marked counter gives its accesses a range"},
+    {"guard-assumptions", "reuse-previous-loads", "it must see each access in the loop"},
+    {"guard-assumptions", "reshape-search", "it must see each access in the loop"},
+    {"guard-assumptions", "keep-bins-in-registers", "it must see each access in the loop"},
     {"remove-redundant-induction-casts", "linearize-addresses", "an address is strided only once its index has no cast"},
     {"assume-unit-strides", "collect-guards", "a known stride gives a cheaper overlap test"},
     {"count-exits", "read-ahead", "a loop whose exits are all counted need not read ahead"},

@@ -54,6 +54,8 @@ struct LoopReport {
   Cure cure = Cure::kNone;
   std::string reproducer;  // A .vplan file, if the checker failed.
 
+  std::vector<std::string> guards;  // Of a vectorized loop: what it tests before it runs.
+
   bool vectorized() const { return verdict == Verdict::kVectorized; }
   // The remark: "vectorized loop (VF 8, UF 2, ...)" or "loop not vectorized:
   // CAUSE".

@@ -39,6 +39,7 @@ struct Options {
   std::string trace;
 
   unsigned max_steps = 0;  // 0 stands for the default.
+  bool count = false;
 
   // Whether a bug in a pass is an error. Else its loop stays scalar, with a warning.
   bool stops_on_bugs() const { return verify_each || check; }

@@ -138,6 +138,16 @@ std::string VariableName(const Subject& subject, StringRef line, unsigned column
   return assigned.empty() ? subject.name : assigned.str();
 }
 
+// As the source is likely to spell it: "max" for `llvm.smax.i32`.
+std::string NameOfIntrinsic(llvm::Intrinsic::ID id) {
+  StringRef name = llvm::Intrinsic::getBaseName(id);
+  name.consume_front("llvm.");
+  for (const StringRef stem : {"min", "max"}) {
+    if (name.starts_with(stem) || name.drop_front() == stem) return stem.str();
+  }
+  return id == llvm::Intrinsic::fmuladd ? "fma" : name.str();
+}
+
 std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
   const Noun noun = NounOf(subject.opcode);
   if (noun.link.empty()) return "";
@@ -146,6 +156,7 @@ std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
   if (noun.word == "call") {
     const auto* call = dyn_cast_or_null<llvm::CallBase>(instruction);
     if (!call || !call->getCalledFunction()) return "";
+    if (const llvm::Intrinsic::ID id = call->getIntrinsicID()) return NameOfIntrinsic(id);
     return SourceName(call->getCalledFunction()->getName());
   }
   if (const StringRef quote = AccessAt(line, column); !quote.empty()) return quote.str();

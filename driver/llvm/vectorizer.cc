@@ -137,7 +137,7 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
     for (const PlannedLoop& planned : loops) {
       if (const VPlan* plan = planned.attempt->plan()) {
         AllowVectorsOf(*plan, function);
-        EmitInPlace(*plan, planned.source, {.portable = options.portable});
+        EmitInPlace(*plan, planned.source, {.portable = options.portable, .count = options.count});
       }
     }
     if (setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);

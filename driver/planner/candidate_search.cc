@@ -146,11 +146,11 @@ class Search {
       if (!cost) continue;
       if (IsShort() && !loop_.loop().ragged && Trips() % vf.getKnownMinValue() != 0) {
         const std::optional<PlanCost> folded = Try({vf, 1, Tail::kFold});
-        if (folded && folded->total < cost->total) cost = folded;
+        if (folded && folded->score() < cost->score()) cost = folded;
       }
       // Unrolling will hide some of the latency.
       const double steady = std::max(cost->throughput, cost->latency / 2) + cost->penalties;
-      const double score = IsShort() ? cost->total : steady;
+      const double score = IsShort() ? cost->score() : steady * cost->bulk;
       if (best && score * tuning::kMinImprovement * tuning::kMinImprovement >= best_score) continue;
       best = candidate;
       best_score = score;
@@ -208,7 +208,7 @@ class Search {
           (Trips() != 0 && vf * uf > Trips()) || (expands && vf * uf > tuning::kMaxExpandedLanes))
         break;
       const std::optional<PlanCost> cost = Try({main.vf, uf});
-      if (!cost || cycles(*cost) * least_gain >= cycles(best)) break;
+      if (!cost || cycles(*cost) * cost->bulk * least_gain >= cycles(best) * best.bulk) break;
       best = *cost;
       main.uf = uf;
     }
@@ -236,8 +236,9 @@ class Search {
   void ConsiderPeeling() {
     const PricedCandidate& chosen = decision_.candidates[decision_.chosen];
     if (!chosen.cost.memory_bound || RecipesIn(loop_).size() > tuning::kMaxPeeledRecipes ||
-        IsShort() || hints_.optimize_size || loop_.num_blocks() > 1 ||
-        target_.machine().vector_bits < 256 || chosen.candidate.tail == Tail::kScalar) {
+        IsShort() || hints_.optimize_size || loop_.num_blocks() > 1 || loop_.loop().nested ||
+        loop_.loop().resumes || hints_.rivals > 1 || target_.machine().vector_bits < 256 ||
+        chosen.candidate.tail == Tail::kScalar) {
       return;
     }
     Candidate peeled = chosen.candidate;
@@ -253,9 +254,9 @@ class Search {
       for (const Candidate& candidate : Tails(main, tail)) {
         const std::optional<PlanCost> cost = Try(candidate);
         any |= cost.has_value();
-        if (!cost || (best_total_ && cost->total * tuning::kMinImprovement >= *best_total_))
+        if (!cost || (best_score_ && cost->score() * tuning::kMinImprovement >= *best_score_))
           continue;
-        best_total_ = cost->total;
+        best_score_ = cost->score();
         decision_.chosen = last_tried_;
       }
       return any;
@@ -296,7 +297,7 @@ class Search {
   const unsigned forced_uf_;
   std::vector<std::unique_ptr<VPlan>> plans_;  // One per candidate.
   size_t last_tried_ = 0;
-  std::optional<double> best_total_;
+  std::optional<double> best_score_;
 };
 
 }  // namespace

@@ -37,6 +37,7 @@ struct Decision {
   std::vector<PricedCandidate> candidates;
   size_t chosen = 0;  // The best of them, if any could be priced, even where it loses to `scalar`.
   std::vector<std::string> idioms;  // What the plan does beyond the usual: "early exit", "scan".
+  std::vector<std::string> guards;  // What it tests at run time.
 
   double gain() const { return scalar.total / candidates[chosen].cost.total; }
 };

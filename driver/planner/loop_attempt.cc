@@ -38,6 +38,7 @@ void LoopAttempt::Plan(const VPlan& imported, const Target& target, const Pipeli
     report_.candidate = decision.candidates[decision.chosen].candidate;
     report_.gain = decision.gain();
     report_.idioms = std::move(decision.idioms);
+    report_.guards = std::move(decision.guards);
   }
   End(std::move(decision.plan), std::move(decision.refusal));
 }

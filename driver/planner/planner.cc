@@ -22,8 +22,10 @@ llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage) {
 
 std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
   std::set<std::string> idioms;
+  const bool has_side_exits = loop.loop().resumes && loop.loop().scalar_start == 0;
+  if (loop.loop().scalar_start > 0) idioms.insert("scalar start");
   for (const VPRecipe* recipe : RecipesIn(loop)) {
-    if (recipe->Is(Opcode::kExitIf)) idioms.insert("early exit");
+    if (recipe->Is(Opcode::kExitIf)) idioms.insert(has_side_exits ? "side exit" : "early exit");
     if (recipe->Get<Access>(Attr::kAccess) == Access::kDivided && recipe->MayWrite())
       idioms.insert("bit packing");
     if (IsSerialAccess(*recipe)) idioms.insert(kIndirectUpdate);
@@ -45,7 +47,16 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
     }
     if (isa<VPLoopPhiRecipe>(recipe) && !recipe->note().empty()) idioms.insert(recipe->note());
   }
+  if (has_side_exits && !idioms.contains("side exit")) idioms.insert("in stretches");
   return {idioms.begin(), idioms.end()};
+}
+
+std::vector<std::string> GuardsOf(const VPlan& plan) {
+  std::set<std::string> guards;
+  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
+    if (recipe->Is(Opcode::kGuard)) guards.insert(recipe->note());
+  }
+  return {guards.begin(), guards.end()};
 }
 
 bool IsForced(const VPlan& plan, const PlannerOptions& options) {
@@ -62,9 +73,7 @@ std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
         loop.folded ||
         (loop.expected_trips && loop.expected_trips == loop.max_trips && !loop.vf.isScalable() &&
          loop.max_trips % loop.lanes().getFixedValue() == 0);
-    if (!needs_no_tail || llvm::any_of(RecipesIn(plan.root()), [](VPRecipe* recipe) {
-          return recipe->Is(Opcode::kGuard);
-        })) {
+    if (!needs_no_tail || !GuardsOf(plan).empty()) {
       return Refusal{
           "it would need a scalar copy beside it, and the function is optimized for size",
           {},
@@ -72,8 +81,16 @@ std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
     }
   }
   const bool is_indirect = llvm::is_contained(decision.idioms, kIndirectUpdate);
-  if (decision.gain() >= (is_indirect ? tuning::kMinIndirectGain : tuning::kMinGain))
-    return std::nullopt;
+  const double least = is_indirect ? tuning::kMinIndirectGain : tuning::kMinGain;
+  const double bulk = decision.candidates[decision.chosen].cost.bulk;
+  if (decision.gain() >= std::max(least, (least - 1) / 2 + bulk)) return std::nullopt;
+  if (decision.gain() >= least) {
+    return Refusal{
+        llvm::formatv("a gain of about {0:f2} would not repay the size of the vector code",
+                      decision.gain()),
+        {},
+        Cure::kForce};
+  }
   return Refusal{
       llvm::formatv("vector code would run at about {0:f2} times the speed of the scalar loop",
                     decision.gain()),
@@ -95,6 +112,7 @@ Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& p
     decision.refusal = Refusal{"the plan has no loop to vectorize"};
   if (decision.refusal) return decision;
   decision.idioms = IdiomsOf(*prepared->VectorLoops().front());
+  decision.guards = GuardsOf(*prepared);
 
   const llvm::ArrayRef<Pass> passes = PassesOf(pipeline, Stage::kCandidate);
   std::unique_ptr<VPlan> plan = SearchCandidates(*prepared, context, passes, options, decision);

@@ -66,6 +66,7 @@ void WriteLoop(const LoopReport& loop, llvm::json::OStream& json) {
   json.rawValue(std::isfinite(loop.gain) ? llvm::formatv("{0:F2}", loop.gain).str() : "null");
   json.attributeEnd();
   json.attribute("idioms", llvm::json::Array(loop.idioms));
+  json.attribute("guards", llvm::json::Array(loop.guards));
 }
 
 }  // namespace

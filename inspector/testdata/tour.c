@@ -47,11 +47,11 @@ float sum(const float *a, int n) {
   return total;
 }
 
-float sqrtf(float);
+float expf(float);
 
-void roots(float *a, int n) {
+void exponentials(float *a, int n) {
   for (int i = 0; i < n; i++)
-    a[i] = sqrtf(a[i]);
+    a[i] = expf(a[i]);
 }
 
 void filter(float *restrict out, const float *in, const float *taps, int n, int m) {

@@ -65,7 +65,9 @@ PassResult EliminateCommonRecipes(VPlan& plan, const PassContext& context) {
   for (VPBasicBlock* block : OpenBlocks(plan)) {
     for (VPRecipe& recipe : llvm::make_early_inc_range(*block)) {
       // Each phi through which a section takes in a value stands for a place of its own.
-      if (recipe.HasSideEffects() || (recipe.Is(Opcode::kPhi) && recipe.num_operands() == 1))
+      // So does each assumed load, until its guard is made.
+      if (recipe.HasSideEffects() || recipe.HasFlags(kAssumed) ||
+          (recipe.Is(Opcode::kPhi) && recipe.num_operands() == 1))
         continue;
       auto& similar = seen[HashOf(recipe)];
       const auto equal = std::find_if(similar.rbegin(), similar.rend(), [&](VPRecipe* earlier) {

@@ -1,5 +1,6 @@
 #include "passes/cleanup/simplify.h"
 
+#include "llvm/IR/Constants.h"
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/cleanup/simplification_rules.h"
 #include "passes/support/open_blocks.h"
@@ -89,6 +90,44 @@ VPValue* SimplifyAcrossLanes(const VPRecipe& recipe, VPBuilder& builder) {
   return builder.Sub(last, builder.Value(Opcode::kLastActiveLane, x, last->type()));
 }
 
+const llvm::APFloat* AsReal(const VPValue* value) {
+  const VPRecipe* broadcast = DefinedBy(value, Opcode::kBroadcast);
+  const auto* constant = dyn_cast<VPConstant>(broadcast ? broadcast->operand(0) : value);
+  const auto* real = constant ? dyn_cast<llvm::ConstantFP>(constant->constant()) : nullptr;
+  return real ? &real->getValueAPF() : nullptr;
+}
+
+// Makes the outer test of a clamp look at the result of the inner one. Each is then a minimum or a
+// maximum, which is one instruction.
+//
+//   x > high ? high : (x < low ? low : x)    =>    y = x < low ? low : x;  y > high ? high : y
+bool ChainClamp(VPRecipe& outer) {
+  struct Side {
+    Predicate test;
+    VPValue *tested, *bound;
+  };
+  auto side_of = [](const VPRecipe* select) -> std::optional<Side> {
+    const VPRecipe* test = select ? DefinedBy(select->operand(0), Opcode::kFCmp) : nullptr;
+    if (!test || test->operand(1) != select->operand(1) || !AsReal(test->operand(1)))
+      return std::nullopt;
+    return Side{test->Get<Predicate>(Attr::kPredicate), test->operand(0), test->operand(1)};
+  };
+  if (!outer.Is(Opcode::kSelect) || outer.form() != Form::kVector) return false;
+  const VPRecipe* inner = DefinedBy(outer.operand(2), Opcode::kSelect);
+  std::optional<Side> high = side_of(&outer);
+  std::optional<Side> low = side_of(inner);
+  if (!high || !low || high->tested != low->tested || low->tested != inner->operand(2) ||
+      inner->flags() != outer.flags())
+    return false;
+  const Side last = *high;
+  if (last.test == Predicate::kOlt) std::swap(high, low);
+  if (high->test != Predicate::kOgt || low->test != Predicate::kOlt ||
+      !(*AsReal(low->bound) < *AsReal(high->bound)))
+    return false;
+  outer.SetOperand(0, VPBuilder::Before(&outer).Compare(last.test, inner->result(), last.bound));
+  return true;
+}
+
 VPValue* Simpler(VPRecipe& recipe) {
   VPBuilder builder = VPBuilder::Before(&recipe);
   if (VPValue* folded = Fold(recipe)) {
@@ -108,7 +147,8 @@ bool RemoveConstantPhi(VPLoopPhiRecipe& phi) {
   }
   // The guards come before the phi through which a section takes the value in.
   const VPRecipe* taken_in = DefinedBy(phi.start(), Opcode::kPhi);
-  const bool precedes_guards = taken_in && taken_in->num_operands() == 1 && !taken_in->parent()->EnclosingLoop() &&
+  const bool precedes_guards = taken_in && taken_in->num_operands() == 1 &&
+                               !taken_in->parent()->EnclosingLoop() &&
                                phi.plan().VectorLoops().size() == 1;
   phi.result()->ReplaceAllUsesWith(precedes_guards ? taken_in->operand(0) : phi.start());
   return true;
@@ -121,6 +161,15 @@ bool MayBeStep(const VPRecipe& recipe) {
     return phi && value->type().IsScalar() &&
            llvm::is_contained({Role::kSelected, Role::kScan, Role::kLinear}, phi->role());
   };
+  auto steps_counter = [](const VPRecipe* step) {
+    return step && step->Is(Opcode::kAdd) &&
+           llvm::any_of(step->result()->users(), [](const VPRecipe* user) {
+             return user->Get<Role>(Attr::kRole) == Role::kCounter;
+           });
+  };
+  if (steps_counter(&recipe) ||
+      (recipe.Is(Opcode::kZExt) && llvm::any_of(recipe.result()->users(), steps_counter)))
+    return true;
   const VPRecipe* inner = recipe.num_operands() == 2 ? recipe.operand(0)->def() : nullptr;
   return llvm::any_of(recipe.operands(), is_phi) ||
          (inner && llvm::any_of(inner->operands(), is_phi));
@@ -139,7 +188,8 @@ bool SimplifyRecipe(VPRecipe& recipe) {
   if (drops_mask) recipe.SetMask(nullptr);
   if (recipe.num_results() != 1 || !recipe.HasUsedResult() || MayBeStep(recipe)) return drops_mask;
   VPValue* simpler = Simpler(recipe);
-  if (!simpler || simpler->type() != recipe.result()->type()) return drops_mask;
+  if (!simpler || simpler->type() != recipe.result()->type())
+    return ChainClamp(recipe) || drops_mask;
   recipe.result()->ReplaceAllUsesWith(simpler);
   return true;
 }

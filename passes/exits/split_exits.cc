@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "passes/cleanup/simplify.h"
+#include "vplan/analysis/masks.h"
 #include "vplan/analysis/recurrences.h"
 
 namespace vplan {
@@ -11,6 +12,7 @@ constexpr int kMaxDepth = 1000;  // Of recursion.
 
 // What is left after so many is tested as it stands.
 constexpr int kMaxTests = 64;
+constexpr int kMaxMovedSteps = 3;
 
 // The loop leaves if `value` is `leaves_if`.
 struct ExitTerm {
@@ -53,7 +55,7 @@ class ExitSplitter {
       const bool is_start = isa<VPLoopPhiRecipe>(use.recipe()) && use.index == 0;
       if (loop_.Contains(use.recipe()) && !is_start) Assume(use, term);
     }
-    if (term.leaves_if) AssumeConjunctionFails(term.value);
+    SimplifyLaterMasks(term);
     return true;
   }
 
@@ -62,23 +64,37 @@ class ExitSplitter {
     use.user->SetOperand(use.index, loop_.plan().GetBool(!term.leaves_if));
   }
 
-  // Where `m & c` is false, `m & !c` is `m`.
-  void AssumeConjunctionFails(const VPValue* value) const {
-    VPRecipe* both = DefinedBy(value, Opcode::kLogicalAnd);
-    if (!both || !loop_.Contains(both)) return;
-    auto negates = [](const VPValue* a, const VPValue* b) {
-      return DefinedBy(a, Opcode::kNot) && a->def()->operand(0) == b;
-    };
-    for (VPRecipe& later : llvm::make_range(both->getIterator(), both->parent()->end())) {
-      if (later.Is(Opcode::kLogicalAnd) && later.operand(0) == both->operand(0) &&
-          (negates(later.operand(1), both->operand(1)) ||
-           negates(both->operand(1), later.operand(1)))) {
-        later.result()->ReplaceAllUsesWith(both->operand(0));
-      }
+  // Where `m & c` has left, `m & !c` is `m`.
+  void SimplifyLaterMasks(const ExitTerm& term) const {
+    VPRecipe* test = term.value->def();
+    if (!test || !loop_.Contains(test) || !IsLogic(*test)) return;
+    for (VPRecipe& later :
+         llvm::make_range(std::next(test->getIterator()), test->parent()->end())) {
+      if (!later.Is(Opcode::kLogicalAnd) && !later.Is(Opcode::kLogicalOr)) continue;
+      loop_.plan().Spend(kMaxTests);
+      if (AreEquivalentWhere({term.value, !term.leaves_if}, later.result(), later.operand(0)))
+        later.result()->ReplaceAllUsesWith(later.operand(0));
     }
   }
 
+  // The masks of the exits are built last, after those that they would simplify.
+  void MoveUp(VPRecipe& logic, int depth = 0) const {
+    if (!loop_.Contains(&logic) || !IsLogic(logic) || depth == kMaxMovedSteps) return;
+    for (const VPValue* operand : logic.operands()) {
+      if (operand->def()) MoveUp(*operand->def(), depth + 1);
+    }
+    auto before = logic.getIterator();
+    while (!std::prev(before)->Has(kPinned) &&
+           llvm::none_of(logic.operands(), [&](const VPValue* operand) {
+             return operand->def() == &*std::prev(before);
+           })) {
+      --before;
+    }
+    logic.MoveBefore(&*before);
+  }
+
   void TestInPlace(const ExitTerm& term, const VPRecipe& exit) {
+    if (term.value->def() && loop_.loop().resumes) MoveUp(*term.value->def());
     VPBuilder builder =
         term.value->def() && loop_.Defines(term.value) && !term.value->def()->Has(kPhi)
             ? VPBuilder::After(term.value->def())

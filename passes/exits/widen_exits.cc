@@ -382,7 +382,8 @@ PassResult WidenExits(VPlan& plan, const PassContext& context) {
   for (VPRegionBlock* loop : loops) {
     const bool is_search = IsSearch(*loop);
     const bool wants_head = is_search && loop == loops.front() && loop->loop().uf > 1 &&
-                            last.loop->loop().folded && llvm::hasSingleElement(last.done->phis());
+                            loop->loop().scalar_start == 0 && last.loop->loop().folded &&
+                            llvm::hasSingleElement(last.done->phis());
     ExitWidener(*Section::Around(*loop), is_search).Run(wants_head, last.done);
   }
   for (VPRecipe* recipe : RecipesIn(plan.root())) {

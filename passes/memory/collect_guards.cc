@@ -94,7 +94,8 @@ class GuardCollector {
                          (skeleton_.HasEarlyExit() && (last_a < first_b || b.writes));
       skeleton_.RequireOfSection(
           tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed),
-          both + " keep their order within a vector");
+          both + " keep their order within a vector",
+          one_object ? std::optional(tuning::kFarWithinArray) : std::nullopt);
       return mixed ? Separation::kApart : Separation::kNone;
     }
     if (in_step && one_object && (tests_.Columns(a, b, why) || tests_.Footprint(a, b, why))) {

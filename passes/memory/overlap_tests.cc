@@ -2,6 +2,9 @@
 
 #include <numeric>
 
+#include "llvm/ADT/Sequence.h"
+#include "vplan/ir/pattern.h"
+
 namespace vplan {
 namespace {
 
@@ -226,8 +229,59 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id) {
                                         ? ranges_->Of(value).sextOrTrunc(kIndexBits)
                                         : ranges_->Of(value).zextOrTrunc(kIndexBits);
   const llvm::APInt span = range.getSignedMax() - range.getSignedMin();
-  if (span.getActiveBits() > kMaxTableBits) return std::nullopt;
+  if (span.getActiveBits() > kMaxTableBits) return BoundsOfIndex({value, extension});
   return Interval{guards.plan().GetInt(range.getSignedMin()), guards.plan().GetInt(span)};
+}
+
+std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& index) {
+  const VPRegionBlock& loop = *skeleton_.loop;
+  VPBuilder guards = skeleton_.InGuards();
+  VPValue* zero = guards.Index(0);
+  auto wide = [&](VPValue* bound, bool is_signed) {
+    return guards.Resize(bound, zero->scalar_type(), is_signed);
+  };
+  // Such an index is the same under either extension.
+  auto from_to = [&](VPValue* low, VPValue* high) {
+    skeleton_.Require(
+        guards.Binary(Opcode::kAnd, guards.Compare(Predicate::kUle, low, high),
+                      guards.Compare(Predicate::kUle, high,
+                                     guards.Index(llvm::maxIntN(index.value->bits())))),
+        "the bounds of an index are in order");
+    return Interval{low, guards.Sub(high, low)};
+  };
+  VPValue* x = nullptr;
+  VPValue* a = nullptr;
+  VPValue* b = nullptr;
+  const Pattern bounded = Either(Either(And(Bind(x), Bind(a)), UMin(Bind(x), Bind(a))),
+                                 RecipeOf(Opcode::kURem, Bind(x), Bind(a)));
+  if (Match(index.value, bounded)) {
+    if (loop.Defines(a) && !index.value->def()->Is(Opcode::kURem)) std::swap(x, a);
+    if (loop.Defines(a)) return std::nullopt;
+    return from_to(zero,
+                   guards.Sub(wide(a, false), guards.Index(index.value->def()->Is(Opcode::kURem))));
+  }
+  if (Match(index.value, Either(AnyOrder(SMin(SMax(Any(), Bind(a)), Bind(b))),
+                                SMax(AnyOrder(SMin(Bind(x), Bind(b))), Bind(a))))) {
+    if (x && loop.Defines(b)) b = x;
+    if (loop.Defines(a) || loop.Defines(b)) return std::nullopt;
+    return from_to(wide(a, true), wide(b, true));
+  }
+  const llvm::APInt* divisor = nullptr;
+  if (!Match(index.value, UDiv(Bind(x), Bind(divisor))) || divisor->isZero() ||
+      !skeleton_.HasLimit())
+    return std::nullopt;
+  const std::optional<AffineForm> form = affine_.AsAffine(affine_.Of(x));
+  if (!form || form->stride.AsConstant() != 1 || !affine_.ChangingTerms(form->base).IsZero())
+    return std::nullopt;
+  VPValue* first =
+      wide(guards.Resize(expander_.Invariant(form->base), x->scalar_type(), false), false);
+  const Interval dividend =
+      from_to(first, guards.Add(first, guards.Sub(skeleton_.limit(), guards.Index(1))));
+  auto divide = [&](VPValue* value) {
+    return guards.Binary(Opcode::kUDiv, value, guards.Index(divisor->getZExtValue()));
+  };
+  return Interval{divide(first),
+                  guards.Sub(divide(guards.Add(first, dividend.span)), divide(first))};
 }
 
 std::optional<OverlapTests::Interval> OverlapTests::BoundsOf(const Polynomial& polynomial,

@@ -1,5 +1,6 @@
 #include "passes/normalize/build_skeleton.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Intrinsics.h"
 #include "vplan/ir/clone.h"
 #include "vplan/ir/skeleton.h"
@@ -81,6 +82,18 @@ class SkeletonBuilder {
     });
   }
 
+  // Later passes add exits to a loop that resumes, and only its phis outlive such an exit.
+  bool MayLoseLiveOut() const {
+    if (!source_.loop().resumes) return false;
+    llvm::SmallPtrSet<const VPValue*, 8> carried;
+    for (const VPLoopPhiRecipe* phi : source_.LoopPhis()) carried.insert(phi->next());
+    return llvm::any_of(*source_.exit_block(), [&](const VPRecipe& recipe) {
+      return llvm::any_of(recipe.operands(), [&](const VPValue* value) {
+        return source_.Defines(value) && !carried.contains(value);
+      });
+    });
+  }
+
   void AssumeStays(const VPCountedRecipe& exit) {
     const auto [test, stays_if] = TestOf(exit);
     if (test->DefiningLoop() != loop_) return;
@@ -97,7 +110,7 @@ class SkeletonBuilder {
     VPRecipe* latch = loop_->exiting()->terminator();
     runs_last_iteration_ = exits.size() == 1 && latch->operand(0) == exits.front()->result() &&
                            source_.exit_block()->successors().empty() &&
-                           !SteersBody(*exits.front());
+                           !SteersBody(*exits.front()) && !MayLoseLiveOut();
 
     VPBuilder entry = At(entry_);
     for (VPCountedRecipe* exit : exits) {

@@ -1,12 +1,14 @@
 #include "passes/recurrences/classify_recurrences.h"
 
 #include "passes/cleanup/remove_dead_recipes.h"
+#include "passes/recurrences/extremes.h"
 #include "passes/recurrences/plain_cycles.h"
 #include "passes/recurrences/reductions.h"
 #include "passes/recurrences/saturating_sums.h"
 #include "passes/recurrences/scans.h"
 #include "passes/recurrences/selections.h"
 #include "passes/recurrences/serial_cycles.h"
+#include "passes/recurrences/sticky_nans.h"
 #include "vplan/analysis/recurrences.h"
 
 namespace vplan {
@@ -57,7 +59,8 @@ std::optional<Refusal> Classify(VPLoopPhiRecipe& phi) {
     const Cycle cycle(phi);
     const bool is_reduced = !Escapes(cycle) && (FormReduction(cycle) || FormLastSelection(cycle) ||
                                                 UnsaturateSum(cycle));
-    if (is_reduced || NarrowCycle(cycle) || OffsetPointer(cycle) || SplitSegments(cycle))
+    if (is_reduced || NarrowCycle(cycle) || OffsetPointer(cycle) || AlternateSign(cycle) ||
+        SplitSegments(cycle))
       return std::nullopt;
   }
   if (FormScan(knot) || FormSerial(knot)) return std::nullopt;
@@ -99,10 +102,12 @@ PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context) {
     if (!FirstUnknown(*loop)) continue;
     changed = true;
     CarryKeys(*loop);
+    UntieExtremes(*loop);
     // A key claims its payloads, which would otherwise make it a scan.
     for (VPLoopPhiRecipe* phi : loop->LoopPhis()) {
       if (phi->role() != Role::kUnknown || plan.OutOfBudget()) continue;
       FormMinMax(*phi);
+      SplitOffNans(*phi);
       FormKeyedSelection(*phi);
     }
     (void)RemoveDeadRecipes(plan, context);

@@ -2,6 +2,7 @@
 
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/recurrences/choices.h"
+#include "passes/recurrences/join_fields.h"
 #include "passes/support/counters.h"
 #include "passes/support/polynomial_expander.h"
 #include "vplan/analysis/dependences.h"
@@ -133,6 +134,10 @@ class CounterFinder {
       return false;
     }
     if (llvm::none_of(DependentsOf(phi), llvm::IsaPred<VPMemoryRecipe>)) return false;
+    if (Advance::Of(Cycle(phi))) {
+      while (JoinFields(phi)) {
+      }
+    }
     AffineAnalysis affine(loop_);
     llvm::SmallVector<Cursor> cursors = CursorsOf(phi, affine);
     if (cursors.empty()) return false;

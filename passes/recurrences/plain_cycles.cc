@@ -1,6 +1,7 @@
 #include "passes/recurrences/plain_cycles.h"
 
 #include "passes/support/rewriting.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -183,6 +184,30 @@ bool NarrowCycle(const Cycle& cycle) {
   });
   VPBuilder builder = VPBuilder::Before(phi.next()->def());
   phi.next()->ReplaceAllUsesWith(cut(narrow->next(), builder));
+  return true;
+}
+
+bool AlternateSign(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
+  if (!skeleton || cycle.recipes().size() != 1 || !cycle.recipes().front()->Is(Opcode::kFNeg))
+    return false;
+  VPValue* even = skeleton->InitialValue(phi);
+  VPValue* odd = skeleton->InGuards().Value(Opcode::kFNeg, even, even->type());
+  auto in_iteration = [&](VPValue* index, VPBuilder& builder) {
+    // Lanes of the number's own width suit its select best.
+    VPValue* count =
+        builder.Induction(phi.plan().GetInt(phi.plan().IntType(even->bits()), 0),
+                          phi.plan().GetInt(phi.plan().IntType(even->bits()), 1), index);
+    VPValue* parity = builder.Binary(Opcode::kAnd, count, builder.Int(count, 1));
+    return builder.Select(builder.Compare(Predicate::kEq, parity, builder.Int(count, 0)), even,
+                          odd);
+  };
+  VPValue* index = skeleton->loop->canonical_iv();
+  ReplaceResumes(phi,
+                 [&](VPBuilder& after) { return in_iteration(ResumeOf(index, after), after); });
+  VPBuilder header = VPBuilder::After(&phi);
+  phi.ReplaceWith(in_iteration(index, header));
   return true;
 }
 

@@ -18,6 +18,10 @@ bool NarrowCycle(const Cycle& cycle);
 // whether it could.
 bool OffsetPointer(const Cycle& cycle);
 
+// Makes a floating-point number whose sign changes in each iteration a function of the index. Says
+// whether it could.
+bool AlternateSign(const Cycle& cycle);
+
 // Rewrites an integer sum that is reset now and then, such as the length of a run. It becomes a sum
 // that is never reset, minus the value which that had at the last reset. Says whether it could.
 //

@@ -1,6 +1,7 @@
 #include "passes/recurrences/scans.h"
 
 #include "passes/recurrences/choices.h"
+#include "passes/recurrences/clamped_sums.h"
 #include "passes/recurrences/reductions.h"
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/affine.h"
@@ -19,8 +20,8 @@ void SetStep(VPLoopPhiRecipe& phi, VPValue* step, Role role) {
   phi.Set(Attr::kRole, role);
 }
 
-// Whether each step of the cycle is `phi * invariant + x` in integers.
-bool IsLinear(const Cycle& cycle) {
+// Whether each step of the cycle is `phi * invariant + x` in integers, or a choice between such.
+bool IsLinear(const Cycle& cycle, bool may_choose = false) {
   const VPRegionBlock& loop = *cycle.phi().parent()->parent();
   return llvm::all_of(cycle.recipes(), [&](const VPRecipe* recipe) {
     switch (recipe->opcode()) {
@@ -33,6 +34,10 @@ bool IsLinear(const Cycle& cycle) {
         return !loop.Defines(recipe->operand(0)) || !loop.Defines(recipe->operand(1));
       case Opcode::kShl:
         return AsInteger(recipe->operand(1)) != nullptr;
+      case Opcode::kSelect:
+        return may_choose && !cycle.Contains(recipe->operand(0)) &&
+               cycle.phi().result()->bits() >= 8 &&
+               cycle.phi().result()->scalar_type()->isIntegerTy();
       default:
         return false;
     }
@@ -55,9 +60,17 @@ void FormLinear(const Cycle& cycle) {
     auto line_of = [&](VPValue* value) {
       return lines.lookup_or(value, Line{scales ? value : zero, value});
     };
-    const Line a = line_of(recipe->operand(0));
-    const Line b = line_of(recipe->operand(1));
-    lines[recipe->result()] = {before.Binary(opcode, a.slope, b.slope),
+    const auto* select = dyn_cast<VPSelectRecipe>(recipe);
+    const Line a = line_of(recipe->operand(select ? 1 : 0));
+    const Line b = line_of(recipe->operand(select ? 2 : 1));
+    if (select) {
+      lines[recipe->result()] = {builder.Select(select->condition(), a.slope, b.slope),
+                                 builder.Select(select->condition(), a.intercept, b.intercept)};
+      continue;
+    }
+    VPBuilder& of_slope =
+        phi.loop().Defines(a.slope) || phi.loop().Defines(b.slope) ? builder : before;
+    lines[recipe->result()] = {of_slope.Binary(opcode, a.slope, b.slope),
                                builder.Binary(opcode, a.intercept, b.intercept)};
   }
   const Line line = lines[phi.next()];
@@ -134,50 +147,12 @@ bool FormLatestPosition(VPLoopPhiRecipe& phi, const Choice& choice, VPBuilder& b
   return true;
 }
 
-// next = max(phi + term, bound), or its mirror image. Lanes add up terms that the source never
-// would. If those are small, the sums have room past the bound, and the `add` says so by `nsw`.
-// Else they must saturate, which takes a bound of zero.
 bool FormClampedSum(const Cycle& cycle) {
+  VPValue* step = BuildClampedSum(cycle);
+  if (!step) return false;
   VPLoopPhiRecipe& phi = cycle.phi();
-  const VPRecipe& clamp = *cycle.recipes().back();
-  const std::optional<Combiner> combiner = CombinerOf(clamp);
-  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
-  if ((combiner != Combiner::kSMax && combiner != Combiner::kSMin) || !skeleton) return false;
-  VPValue* bound = clamp.operand(1);
-  const unsigned bits = bound->bits();
-  const Ranges ranges(phi.plan());
-  // Leaves a quarter of the range for four terms in each lane, and half of it for the bound.
-  constexpr unsigned kSpareBits = 15;
-  static_assert(4 * Scan::kMaxLanes <= 1 << (kSpareBits - 2));
-  auto is_small = [&](const VPValue* value) {
-    return bits > kSpareBits && ranges.FitsSigned(value, bits - kSpareBits);
-  };
-  bool has_room = AsInteger(bound) && AsInteger(bound)->getSignificantBits() < bits;
-  const auto sums = cycle.recipes().drop_back();
-  for (const VPRecipe* sum : sums) {
-    const std::optional<AccumulationStep> step = MatchStep(*sum, cycle);
-    if (!step || step->combiner != Combiner::kAdd || !sum->HasFlags(kNsw)) return false;
-    has_room &= is_small(step->term) && sums.size() <= 4;
-  }
-  const bool may_saturate = combiner == Combiner::kSMax && IsZero(bound) && sums.size() == 1 &&
-                            sums.front()->Is(Opcode::kAdd);
-  if (sums.empty() || (!has_room && !may_saturate)) return false;
-
-  VPBuilder guards = skeleton->InGuards();
-  VPValue* initial = skeleton->InitialValue(phi);
-  skeleton->Require(
-      guards.Compare(Predicate::kEq, guards.Combine(*combiner, initial, bound), initial),
-      "a saturating sum starts within its bound");
-  VPBuilder builder = VPBuilder::Before(phi.next()->def());
-  VPValue* term = builder.Int(bound, 0);
-  for (const VPRecipe* sum : sums) {
-    const AccumulationStep step = *MatchStep(*sum, cycle);
-    term = step.negated ? builder.Sub(term, step.term) : builder.Add(term, step.term);
-  }
-  VPValue* sum = builder.Value(Opcode::kAdd, {phi.result(), term}, term->type());
-  if (has_room) sum->def()->set_flags(kNsw);
-  SetStep(phi, builder.Insert(clamp.CloneWith({sum, bound}, sum->type()))->result(), Role::kScan);
-  phi.Set(Attr::kCombiner, *combiner);
+  SetStep(phi, step, Role::kScan);
+  phi.Set(Attr::kCombiner, *CombinerOf(*step->def()));
   phi.set_note("saturating sum");
   return true;
 }
@@ -199,6 +174,8 @@ bool FormStep(const Cycle& cycle, bool is_adjacent) {
             builder.Value(Opcode::kSelect, {choice.is_new, choice.value, phi.result()},
                           phi.result()->type()),
             Role::kScan);
+  } else if (is_adjacent && IsLinear(cycle, /*may_choose=*/true)) {
+    FormLinear(cycle);
   } else {
     return is_adjacent && FormClampedSum(cycle);
   }

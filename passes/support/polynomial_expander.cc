@@ -1,5 +1,7 @@
 #include "passes/support/polynomial_expander.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace vplan {
 
 VPValue* PolynomialExpander::Integer(const Polynomial& polynomial, VPBuilder& builder) const {
@@ -48,6 +50,22 @@ VPValue* PolynomialExpander::Pointer(const Polynomial& polynomial, VPBuilder& bu
   const Polynomial changing = affine_.ChangingTerms(polynomial);
   pointer = InvariantPointer(polynomial - changing, *base);
   return builder.Gep(pointer, Integer(changing, builder));
+}
+
+void AssumeValue(unsigned atom, int64_t value, AffineAnalysis& affine, const VPRegionBlock& loop) {
+  for (VPRecipe* recipe : RecipesIn(loop)) {
+    if (recipe->Is(Opcode::kIterate) || recipe->Has(kPhi) || recipe->Has(kTerminator)) continue;
+    for (const unsigned index : llvm::seq(recipe->num_operands())) {
+      VPValue* operand = recipe->operand(index);
+      if (loop.Defines(operand) || !operand->scalar_type()->isIntegerTy() ||
+          operand->bits() > kIndexBits)
+        continue;
+      const Polynomial whole = affine.Of(operand);
+      const uint64_t multiple = whole.CoefficientOf(atom).AsConstant().value_or(0);
+      if (whole.terms().size() == 1 && multiple != 0)
+        recipe->SetOperand(index, loop.plan().GetInt(operand->scalar_type(), multiple * value));
+    }
+  }
 }
 
 }  // namespace vplan

@@ -30,6 +30,10 @@ class PolynomialExpander {
   std::map<Polynomial, VPValue*> pointers_;
 };
 
+// Puts constants in place of the multiples of an invariant atom that `loop` uses. A guard must
+// ensure that the atom is `value`.
+void AssumeValue(unsigned atom, int64_t value, AffineAnalysis& affine, const VPRegionBlock& loop);
+
 }  // namespace vplan
 
 #endif  // PASSES_SUPPORT_POLYNOMIAL_EXPANDER_H_

@@ -46,7 +46,11 @@ VPValue* Substitute(VPValue* value, const VPValue* from, VPValue* to, const VPRe
     operands.push_back(Substitute(operand, from, to, loop, builder, mask));
   }
   std::unique_ptr<VPRecipe> copy = value->def()->CloneWith(operands, value->type());
-  if (copy->MayRead()) copy->SetMask(builder.And(mask, copy->mask()));
+  if (copy->MayRead()) {
+    copy->SetMask(builder.And(mask, copy->mask()));
+    // These speak of the lanes of the loop.
+    for (const Attr decided : {Attr::kAccess, Attr::kDivisor}) copy->Remove(decided);
+  }
   return builder.Insert(std::move(copy))->result();
 }
 

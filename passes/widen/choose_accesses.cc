@@ -3,9 +3,12 @@
 #include <cmath>
 #include <map>
 
+#include "passes/support/rewriting.h"
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
+#include "vplan/ir/pattern.h"
+#include "vplan/ir/skeleton.h"
 #include "vplan/target/probe.h"
 
 namespace vplan {
@@ -13,8 +16,12 @@ namespace {
 
 class AccessChooser {
  public:
-  AccessChooser(VPRegionBlock& loop, const Target& target)
-      : loop_(loop), target_(target), shapes_(loop), vf_(loop.loop().vf) {}
+  AccessChooser(VPRegionBlock& loop, const PassContext& context)
+      : loop_(loop),
+        target_(context.target),
+        may_read_ahead_(context.read_ahead && !loop.plan().info().hints.exact_accesses),
+        shapes_(loop),
+        vf_(loop.loop().vf) {}
 
   bool Run() {
     bool changed = false;
@@ -57,18 +64,50 @@ class AccessChooser {
       return false;
     if (!ranges_) ranges_.emplace(loop_.plan());
     const uint64_t needed = lookup->EntriesNeeded(*ranges_);
-    constexpr unsigned kMaxEntries = 64;
-    for (unsigned entries = llvm::PowerOf2Ceil(std::max<uint64_t>(needed, 2));
-         entries <= kMaxEntries; entries *= 2) {
-      if (!target_.Supports(
-              Feature::kPermute,
-              VPType::Vector(load.data()->scalar_type(), llvm::ElementCount::getFixed(entries))))
-        continue;
+    const uint64_t most = InfoOf(Attr::kEntries).most;
+    for (uint64_t entries = llvm::PowerOf2Ceil(std::max<uint64_t>(needed, 2)); entries <= most;
+         entries *= 2) {
+      if (!SuitsShuffles(load, entries, entries < 2 * needed)) continue;
+      if (lookup->bytes.empty() && !CanLoadWhole(load, *lookup, entries)) return false;
       load.Set(Attr::kAccess, Access::kTable);
       load.Set(Attr::kEntries, entries);
       return true;
     }
     return false;
+  }
+
+  // Nothing says how long a table is that the loop was handed. But the source reads some entry of
+  // it, so all can be read if they lie in one page.
+  bool CanLoadWhole(const VPMemoryRecipe& load, const TableLookup& lookup, int64_t entries) const {
+    const std::optional<Section> section = Section::Around(loop_);
+    const VPType table =
+        VPType::Vector(load.data()->scalar_type(), llvm::ElementCount::getFixed(entries));
+    if (!section || !may_read_ahead_ || !target_.Supports(Feature::kReadAhead, table) ||
+        load.parent() != loop_.entry() || section->HasEarlyExit() ||
+        MayBeOverwritten(load, loop_) ||
+        (load.mask() && !Match(load.mask(), ICmp(Predicate::kUlt, Exactly(loop_.canonical_iv()),
+                                                 Exactly(section->limit()))))) {
+      return false;
+    }
+    VPBuilder check = section->InCheck();
+    VPValue* address = check.Cast(Opcode::kPtrToInt, lookup.base, loop_.plan().index_type());
+    section->RequireOfSection(
+        check.Compare(Predicate::kUle,
+                      check.Binary(Opcode::kAnd, address, check.Index(kPageBytes - 1)),
+                      check.Index(kPageBytes - entries * load.element_bytes())),
+        "the table at " + PositionOf(load) + " lies in one page");
+    return true;
+  }
+
+  // A table of many registers takes a shuffle for each, which may still beat a load for each lane.
+  bool SuitsShuffles(const VPMemoryRecipe& load, unsigned entries, bool may_be_long) const {
+    const VPType table =
+        VPType::Vector(load.data()->scalar_type(), llvm::ElementCount::getFixed(entries));
+    if (target_.Supports(Feature::kPermute, table)) return true;
+    const VPType indices = VPType::Vector(loop_.plan().IntType(load.data()->bits()), vf_);
+    return may_be_long && load.data()->bits() == 8 &&
+           Probe(Opcode::kPermute, {table, indices}, Vector(load.data())).On(target_).Throughput() <
+               PriceOf(load, Access::kReplicate).Throughput() / 2;
   }
 
   Access Choose(const VPMemoryRecipe& memory) const {
@@ -155,6 +194,7 @@ class AccessChooser {
 
   VPRegionBlock& loop_;
   const Target& target_;
+  const bool may_read_ahead_;
   const Shapes shapes_;
   const llvm::ElementCount vf_;
   std::optional<Ranges> ranges_;
@@ -165,7 +205,7 @@ class AccessChooser {
 PassResult ChooseAccesses(VPlan& plan, const PassContext& context) {
   bool changed = false;
   for (VPRegionBlock* loop : plan.VectorLoops()) {
-    if (!loop->loop().widened) changed |= AccessChooser(*loop, context.target).Run();
+    if (!loop->loop().widened) changed |= AccessChooser(*loop, context).Run();
   }
   return PassResult::Changed(changed);
 }

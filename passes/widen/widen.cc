@@ -45,8 +45,10 @@ std::optional<Refusal> Widener::Run() {
     if (std::optional<Refusal> refusal = WidenRecurrence(*phi, *this)) return refusal;
   }
   WidenGroups(*this);
+  WidenPeriodicLoads(*this);
   if (std::optional<Refusal> refusal = WidenDivided(*this)) return refusal;
   if (std::optional<Refusal> refusal = WidenSerialAccesses(*this)) return refusal;
+  WidenClassTests(*this);
   for (VPRecipe* recipe : recipes) {
     if (auto action = actions_.find(recipe); action != actions_.end()) {
       action->second();

@@ -214,7 +214,7 @@ bool WidenChain(const Scan& scan, Widener& widener) {
   if (scan.distance() != 1 || !scan.step->Is(Opcode::kAdd)) return false;
   const bool is_invariant = !loop.Defines(scan.term);
   if (scan.multiplier) {
-    if (widener.lanes().isScalable()) return false;
+    if (widener.lanes().isScalable() || loop.Defines(scan.multiplier)) return false;
     if (is_invariant) {
       WidenGenerator(scan, widener);
     } else if (!loop.loop().folded && !Knot(scan.phi()).IsObserved()) {

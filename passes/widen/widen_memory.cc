@@ -62,14 +62,10 @@ void WidenGather(VPMemoryRecipe& memory, Widener& widener) {
 // The first `entries` of the table as a vector, padded with zeros.
 VPValue* BuildTable(const TableLookup& lookup, llvm::Type* type, unsigned entries,
                     VPBuilder& builder) {
-  const size_t size = BytesOf(type);
   llvm::Type* integer = builder.plan().IntType(BitsOf(type));
   llvm::SmallVector<VPValue*> values;
   for (size_t entry = 0; entry < entries; ++entry) {
-    uint64_t bits = 0;
-    for (const char byte : llvm::reverse(lookup.bytes.substr(entry * size, size)))
-      bits = bits << 8 | static_cast<uint8_t>(byte);
-    values.push_back(builder.plan().GetInt(integer, static_cast<int64_t>(bits)));
+    values.push_back(builder.plan().GetInt(integer, static_cast<int64_t>(lookup.Entry(entry))));
   }
   VPValue* table = builder.Value(Opcode::kBuild, values,
                                  VPType::Vector(integer, llvm::ElementCount::getFixed(entries)));
@@ -80,7 +76,12 @@ VPValue* BuildTable(const TableLookup& lookup, llvm::Type* type, unsigned entrie
 void WidenLookup(VPMemoryRecipe& load, Widener& widener) {
   const TableLookup lookup = *TableLookup::Of(load);
   VPBuilder preheader = widener.InPreheader().From(load);
-  VPValue* table = BuildTable(lookup, load.data()->scalar_type(), load.table_entries(), preheader);
+  const VPType whole = VPType::Vector(load.data()->scalar_type(),
+                                      llvm::ElementCount::getFixed(load.table_entries()));
+  VPValue* table =
+      lookup.bytes.empty()
+          ? preheader.Value(Opcode::kLoadAhead, lookup.base, whole, {{Attr::kAlign, 1}})
+          : BuildTable(lookup, whole.scalar, load.table_entries(), preheader);
   VPValue* index = widener.Vector(lookup.index);
   VPBuilder builder = VPBuilder::Before(&load);
   index = builder.Resize(index, builder.plan().IntType(load.data()->bits()), false);

@@ -21,7 +21,8 @@ constexpr unsigned kBlockBits = 128;
 
 // The vectors of one window. The first holds its values. A last-seen value with no sentinel has a
 // second, with all ones in the lanes that saw one. So has a clamped sum, with the sum of its terms:
-// it takes s to max(s + second, first).
+// it takes s to max(s + second, first). With a cap there is a third: min(max(s + second, third),
+// first). A multiplier that varies is the second of its window.
 using Window = llvm::SmallVector<VPValue*, 2>;
 
 VPValue* Power(VPValue* base, unsigned exponent, VPBuilder& builder) {
@@ -113,6 +114,10 @@ class ScanWidener {
  private:
   std::optional<Opcode> Inverse() const { return InverseOf(scan_); }
 
+  bool HasVaryingMultiplier() const {
+    return scan_.multiplier && widener_.loop().Defines(scan_.multiplier);
+  }
+
   VPValue* FindSentinel() const {
     VPValue* sentinel = nullptr;
     const bool matches =
@@ -131,8 +136,24 @@ class ScanWidener {
       return {terms, builder_.Cast(Opcode::kSExt, builder_.Freeze(seen), flag)};
     }
     if (scan_.bound) {
-      neutral_ = {widener_.Vector(scan_.bound), widener_.Vector(plan.GetInt(type, 0))};
-      return {neutral_[0], terms};
+      const llvm::APInt extreme = llvm::APInt::getOneBitSet(terms->bits(), terms->bits() - 2);
+      VPValue* zeros = widener_.Vector(plan.GetInt(type, 0));
+      VPValue* bounds = widener_.Vector(scan_.bound);
+      if (scan_.cap) {
+        neutral_ = {widener_.Vector(plan.GetInt(extreme)), zeros,
+                    widener_.Vector(plan.GetInt(-extreme))};
+        return {widener_.Vector(scan_.cap), terms, bounds};
+      }
+      const bool is_upper = scan_.phi().combiner() == Combiner::kSMin;
+      neutral_ = {AsInteger(scan_.bound)
+                      ? bounds
+                      : widener_.Vector(plan.GetInt(is_upper ? extreme : -extreme)),
+                  zeros};
+      return {bounds, terms};
+    }
+    if (HasVaryingMultiplier()) {
+      neutral_ = {widener_.Vector(plan.GetInt(type, 0)), widener_.Vector(plan.GetInt(type, 1))};
+      return {terms, widener_.Vector(scan_.multiplier)};
     }
     VPValue* identity = sentinel_;
     if (scan_.multiplier) identity = plan.GetInt(type, 0);
@@ -145,9 +166,9 @@ class ScanWidener {
   llvm::SmallVector<Window, 1> History(const Window& terms) {
     llvm::SmallVector<Window, 1> history(llvm::divideCeil(scan_.distance(), lanes_), neutral_);
     for (auto [age, phi] : llvm::enumerate(scan_.phis)) {
-      const Window start = {phi->start(), terms.size() > 1
-                                              ? before_.Int(terms.back(), scan_.bound ? 0 : -1)
-                                              : nullptr};
+      const Window start = {
+          phi->start(), terms.size() > 1 ? before_.Int(terms[1], scan_.bound ? 0 : -1) : nullptr,
+          phi->start()};
       for (auto [vector, value] : llvm::zip(history[age / lanes_], start)) {
         vector = before_.Value(Opcode::kInsert,
                                {vector, value, before_.Index(lanes_ - 1 - age % lanes_)},
@@ -159,9 +180,21 @@ class ScanWidener {
 
   // `newer` covers `width` lanes, and `older` some before those.
   Window Join(const Window& older, const Window& newer, unsigned width) {
+    if (HasVaryingMultiplier()) {
+      VPValue* value = builder_.Add(builder_.Mul(older[0], newer[1]), newer[0]);
+      return {value, builder_.Mul(older[1], newer[1])};
+    }
     if (scan_.multiplier) {
       VPValue* factor = Power(scan_.multiplier, width / scan_.distance(), before_);
       return {builder_.Add(builder_.Mul(older[0], factor), newer[0])};
+    }
+    if (scan_.cap) {
+      auto raise = [&](VPValue* old) {
+        return builder_.Combine(Combiner::kSMax, builder_.Add(old, newer[1]), newer[2]);
+      };
+      VPValue* value = builder_.Combine(Combiner::kSMin, raise(older[0]), newer[0]);
+      VPValue* sum = builder_.Add(older[1], newer[1]);
+      return {value, sum, raise(older[2])};
     }
     if (scan_.bound) {
       VPValue* value =
@@ -306,6 +339,7 @@ std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
       widener.Define(inner->result(), builder.Binary(inner->opcode(), old, other));
     });
   }
+  if (scan.floor) widener.Skip(scan.floor);
   widener.Instead(scan.step, [scan, &widener] {
     if (SuitsPermute(scan, widener)) return WidenLastSeen(scan, widener);
     ScanWidener(scan, widener).Run();

@@ -51,6 +51,10 @@ class Widener {
 
   // Records the wide form of `value`.
   void Define(const VPValue* value, VPValue* wide);
+  // Whether no family has dealt with `recipe` yet.
+  bool IsOrdinary(const VPRecipe& recipe) const {
+    return !skipped_.contains(&recipe) && !actions_.contains(&recipe);
+  }
   // Takes a scalar recipe out of the walk, since its family has dealt with it.
   void Skip(const VPRecipe* recipe) { skipped_.insert(recipe); }
   // Calls `action` in place of widening `recipe`, when the walk gets there.
@@ -97,9 +101,11 @@ class Widener {
   std::optional<Subject> too_early_;  // A value that was asked for before it was widened.
 };
 
-// The families. The first four run before the walk, and tell the widener what to do during it.
+// The families. All but the last run before the walk, and tell the widener what to do during it.
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenGroups(Widener& widener);
+void WidenPeriodicLoads(Widener& widener);
+void WidenClassTests(Widener& widener);
 std::optional<Refusal> WidenDivided(Widener& widener);
 std::optional<Refusal> WidenSerialAccesses(Widener& widener);
 void WidenAccess(VPMemoryRecipe& memory, Widener& widener);

@@ -57,9 +57,13 @@ float sqrtf(float);
 // CHECK-LABEL: in roots
 // CHECK: Cure
 // CHECK-NEXT: -fno-math-errno (estimated
-void roots(float *a, int n) {
-  for (int i = 0; i < n; i++)
-    a[i] = sqrtf(a[i]);
+void roots(float *restrict out, const float *a, int n, int m) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int j = 0; j < m; j++)
+      sum += a[i + j];
+    out[i] = sqrtf(sum);
+  }
 }
 
 float expf(float);
@@ -73,12 +77,12 @@ void exponentials(float *a, int n) {
 }
 
 // The flag would only uncover the next obstacle.
-// CHECK-LABEL: in roots_in_place
+// CHECK-LABEL: in permuted_in_place
 // CHECK-NEXT: Not vectorized: {{.*}}errno
 // CHECK-NOT: Cure
-void roots_in_place(float *a, const int *keys, int n) {
+void permuted_in_place(float *a, const int *keys, int n) {
   for (int i = 0; i < n; i++)
-    a[i] = sqrtf(a[keys[i]]);
+    a[i] = expf(a[keys[i]]);
 }
 
 // CHECK-LABEL: in filter

@@ -48,7 +48,7 @@ def _remarks_of(source: Path, build: Build) -> list[remarks.Remark]:
 def _verdict(remark: remarks.Remark) -> str:
     """Leaves out the estimates, which move with every change to a price."""
     text = re.sub(r", estimated gain [\d.]+x", "", remark.text)
-    text = re.sub(r"\b\d+\.\d+(?=x\b| times\b)", "N", text)
+    text = re.sub(r"\b\d+\.\d+(?=x\b| times\b| would\b)", "N", text)
     return text if remark.vectorized else f"no: {text}"
 
 

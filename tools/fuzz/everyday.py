@@ -59,19 +59,24 @@ def body(scope: Scope, nested: bool) -> list[Node]:
     if nested:
         makers.insert(scope.pick(0, len(makers)), handover.nest)
     items = [make(scope) for make in makers]
-    function = scope.function
     if scope.chance(0.15):
-        names = [array.name for array in function.arrays]
-        names += [parameter.name for parameter in function.parameters]
-        function.held = frozenset(name for name in names if scope.chance(0.6))
+        hold_arguments(scope)
     return items
+
+
+def hold_arguments(scope: Scope) -> None:
+    """Moves some of the arguments into a struct, from which the loop may have to reload them."""
+    function = scope.function
+    names = [array.name for array in function.arrays]
+    names += [parameter.name for parameter in function.parameters]
+    function.held |= {name for name in names if scope.chance(0.6)}
 
 
 def _running_value(scope: Scope) -> Node:
     return running.carry(scope, scope.load(scope.any_type()), running.consume)
 
 
-def _plain_value(scope: Scope) -> Node:
+def plain_value(scope: Scope) -> Node:
     return running.consume(scope, varying(scope, scope.any_type()))
 
 
@@ -140,7 +145,7 @@ def _switched_narrow_access(scope: Scope) -> Node:
 
 _MAKERS: dict[Maker, float] = {
     _running_value: 4,
-    _plain_value: 2,
+    plain_value: 2,
     idioms.idiom_statement: 3,
     data_types.structs: 3.5,
     data_types.pointers: 3,

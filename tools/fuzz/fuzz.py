@@ -19,7 +19,7 @@ from tools.fuzz.function import INCLUDE
 from tools.fuzz.jobs import Job
 
 _PROGRESS_SECONDS = 10
-_WRONG_WHEN_SCALAR = Verdict(Status.SKIPPED, "the same wrong result with no loop vectorizer")
+_FAILS_WHEN_SCALAR = Verdict(Status.SKIPPED, "the same fault with no loop vectorizer")
 
 
 @dataclass
@@ -82,9 +82,9 @@ class Session:
         cases = [job.case(seed) for seed in job.seeds]
         outcomes = batch.check(self._checker, job.build, cases)
         for at, (case, outcome) in enumerate(zip(cases, outcomes)):
-            if outcome.verdict.status is Status.WRONG:
+            if outcome.verdict.status in (Status.WRONG, Status.HANG):
                 if failures.without_vectorizer(self._checker, job.build, case) == outcome.verdict:
-                    outcomes[at] = replace(outcome, verdict=_WRONG_WHEN_SCALAR)
+                    outcomes[at] = replace(outcome, verdict=_FAILS_WHEN_SCALAR)
         if not self._args.clang_share:
             return outcomes, None
         clang = replace(job.build, vectorizer=toolchain.CLANG)
@@ -131,7 +131,7 @@ class Session:
                 reported += 1
                 if not self._args.max_failures or reported <= self._args.max_failures:
                     self._reporter.report(job, seed, outcome.verdict)
-            elif outcome.verdict == _WRONG_WHEN_SCALAR:
+            elif outcome.verdict == _FAILS_WHEN_SCALAR:
                 name = f"{job.features} loop {seed}"
                 print(f"Skipped {name} on {job.build}: {outcome.verdict.detail}")
             elif not outcome.vectorized:

@@ -13,7 +13,7 @@ from unittest import mock
 from testdata.execution import differential, run_kernels
 from testdata.execution.differential import Status
 from tools.compare import toolchain
-from tools.fuzz import batch, crashes, fuzz, generator, jobs
+from tools.fuzz import batch, crashes, failures, fuzz, generator, jobs
 from tools.fuzz.function import INCLUDE
 
 SANITIZED_MAIN = """
@@ -138,7 +138,7 @@ class FuzzTest(unittest.TestCase):
         scalar = toolchain.Vectorizer("scalar", (*toolchain.CLANG.flags, *broken))
         with mock.patch.object(toolchain, "NO_VECTORIZER", scalar):
             code, output = call(fuzz.main, *self.common, "--loops=20", flags=broken)
-        self.assertRegex(output, r"Skipped classic loop \d+ .*same wrong result")
+        self.assertRegex(output, r"Skipped classic loop \d+ .*same fault")
         self.assertRegex(output, r"Total: .* [1-9]\d* skipped, 0 failed")
         self.assertEqual(code, 0)
 
@@ -182,9 +182,10 @@ class FuzzTest(unittest.TestCase):
         self.assertIn("-verify-machineinstrs", run.call_args.args[0])
 
     def test_hang_is_reported(self):
-        code, output = call(
-            fuzz.main, *self.common, "--loops=1", "--timeout=0.0001", "--shrink-seconds=0"
-        )
+        with mock.patch.object(failures, "without_vectorizer"):
+            code, output = call(
+                fuzz.main, *self.common, "--loops=1", "--timeout=0.0001", "--shrink-seconds=0"
+            )
         self.assertEqual(code, 1)
         self.assertIn("compiler hang", output)
 

@@ -29,13 +29,23 @@ std::optional<TableLookup> TableLookup::Of(const VPMemoryRecipe& load) {
     return std::nullopt;
   }
   const auto* table = dyn_cast<VPExternalDef>(base);
-  if (!table || table->description().contents.empty()) return std::nullopt;
-  if (IsExtension(index)) index = index->def()->operand(0);
-  return TableLookup{table->description().contents, load.element_bytes(), index};
+  const llvm::StringRef bytes = table ? llvm::StringRef(table->description().contents) : "";
+  // Only the end of a constant bounds a signed index.
+  if (bytes.empty() ? DefinedBy(index, Opcode::kZExt) != nullptr : IsExtension(index))
+    index = index->def()->operand(0);
+  if (!base->IsDefinedOutsideLoops()) return std::nullopt;
+  return TableLookup{base, bytes, load.element_bytes(), index};
+}
+
+uint64_t TableLookup::Entry(size_t number) const {
+  uint64_t bits = 0;
+  for (const char byte : llvm::reverse(bytes.substr(number * entry_bytes, entry_bytes)))
+    bits = bits << 8 | static_cast<uint8_t>(byte);
+  return bits;
 }
 
 uint64_t TableLookup::EntriesNeeded(const Ranges& ranges) const {
-  const uint64_t in_table = bytes.size() / entry_bytes;
+  const uint64_t in_table = bytes.empty() ? UINT32_MAX : bytes.size() / entry_bytes;
   return std::min(in_table, ranges.Of(index).getUnsignedMax().getLimitedValue(in_table) + 1);
 }
 

@@ -23,14 +23,18 @@ struct MemoryUpdate {
   VPValue* term;
 };
 
-// A load from a constant table, which a vector register may be able to hold.
+// A load from a table that the loop does not change, which a vector register may be able to hold.
 struct TableLookup {
   static std::optional<TableLookup> Of(const VPMemoryRecipe& load);
 
-  // How many entries, from the first, the index can reach.
+  // The bits of an entry of up to eight bytes. Past the end they are zero.
+  uint64_t Entry(size_t number) const;
+
+  // How many entries, from the first, the index can reach. It may be more than any table has.
   uint64_t EntriesNeeded(const Ranges& ranges) const;
 
-  llvm::StringRef bytes;  // From entry 0 to the end of the constant.
+  VPValue* base;
+  llvm::StringRef bytes;  // From entry 0 to the end of a constant. Empty for any other table.
   int64_t entry_bytes;
   VPValue* index;  // Before any extension to 64 bits.
 };

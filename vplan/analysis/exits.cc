@@ -1,5 +1,7 @@
 #include "vplan/analysis/exits.h"
 
+#include "vplan/ir/combiner.h"
+
 namespace vplan {
 
 llvm::SmallVector<VPRecipe*, 0> ExitTests(const VPRegionBlock& loop) {
@@ -23,7 +25,15 @@ bool IsSearch(const VPRegionBlock& loop) {
     return llvm::any_of(phi->result()->users(),
                         [](const VPRecipe* user) { return user->Is(Opcode::kResume); });
   };
+  // The index that a search hands on is capped at the limit, or moved to the lane that leaves.
+  // Anything else that is derived from it after the loop would miss that.
+  auto derives = [](const VPRecipe& recipe) {
+    return CombinerOf(recipe) != Combiner::kUMin &&
+           llvm::any_of(recipe.operands(),
+                        [](const VPValue* operand) { return DefinedBy(operand, Opcode::kResume); });
+  };
   return !ExitTests(loop).empty() && llvm::none_of(loop.LoopPhis(), is_handed_on) &&
+         llvm::none_of(*loop.exit_block(), derives) &&
          llvm::none_of(RecipesIn(loop), std::mem_fn(&VPRecipe::MayWrite));
 }
 

@@ -110,6 +110,18 @@ bool AreEquivalent(const VPValue* a, const VPValue* b, bool if_unsure) {
   return diagram.overflowed() ? if_unsure : holds;
 }
 
+bool AreEquivalentWhere(Condition given, const VPValue* a, const VPValue* b) {
+  Diagram diagram;
+  const Diagram::Node premise = diagram.Of(given.value);
+  auto restricted = [&](const VPValue* mask) {
+    const Diagram::Node node = diagram.Of(mask);
+    return given.holds_if ? diagram.Choose(premise, node, Diagram::kFalse)
+                          : diagram.Choose(premise, Diagram::kFalse, node);
+  };
+  const Diagram::Node first = restricted(a);
+  return first == restricted(b) && !diagram.overflowed();
+}
+
 bool AreIdentical(const VPValue* a, const VPValue* b) {
   using Pair = std::pair<const VPValue*, const VPValue*>;
   llvm::SmallVector<Pair> pending = {{a, b}};

@@ -32,6 +32,9 @@ struct Condition {
   bool holds_if;
 };
 
+// As `AreEquivalent`, in the lanes where `given` holds.
+bool AreEquivalentWhere(Condition given, const VPValue* a, const VPValue* b);
+
 }  // namespace vplan
 
 #endif  // VPLAN_ANALYSIS_MASKS_H_

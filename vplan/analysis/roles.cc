@@ -26,15 +26,20 @@ std::optional<Scan> Scan::Of(VPLoopPhiRecipe& phi) {
   if (phi.role() == Role::kLinear) {
     matches =
         Match(next, Add(As(Bind(inner), Mul(self, Bind(scan.multiplier))), Bind(scan.term))) &&
-        !phi.loop().Defines(scan.multiplier);
+        (scan.distance() == 1 || !phi.loop().Defines(scan.multiplier));
   } else if (phi.role() == Role::kScan && !phi.HasAttr(Attr::kCombiner)) {
     matches = Match(next, Select(Bind(scan.condition), Bind(scan.term), self));
   } else if (phi.role() == Role::kScan && scan.step && CombinerOf(*scan.step) == phi.combiner()) {
     const Pattern sum = As(Bind(inner), Add(self, Bind(scan.term)));
-    matches =
-        Match(next, RecipeOf(scan.step->opcode(), self, Bind(scan.term))) ||
-        ((Match(next, SMax(sum, Bind(scan.bound))) || Match(next, SMin(sum, Bind(scan.bound)))) &&
-         AsInteger(scan.bound));
+    VPValue* floor = nullptr;
+    const bool is_clamped =
+        Match(next, SMax(sum, Bind(scan.bound))) || Match(next, SMin(sum, Bind(scan.bound))) ||
+        Match(next, SMin(As(Bind(floor), SMax(sum, Bind(scan.bound))), Bind(scan.cap)));
+    if (floor) scan.floor = floor->def();
+    // Sums that may saturate need a constant bound.
+    matches = is_clamped ? (!floor || floor->HasOneUse()) && (inner->def()->HasFlags(kNsw) ||
+                                                              (AsInteger(scan.bound) && !scan.cap))
+                         : Match(next, RecipeOf(scan.step->opcode(), self, Bind(scan.term)));
   }
   if (inner) scan.inner = inner->def();
   return matches ? std::optional(scan) : std::nullopt;

@@ -13,7 +13,8 @@ namespace vplan {
 //
 //   next = {combiner} phi, term                      Role::kScan
 //   next = select condition, term, phi               Role::kScan, with no combiner
-//   next = smax or smin (add phi, term), bound       Role::kScan, with the start within the bound
+//   next = smax or smin (add phi, term), bound       Role::kScan
+//   next = smin (smax (add phi, term), bound), cap   Role::kScan
 //   next = add (mul phi, multiplier), term           Role::kLinear
 //
 // The phi may get `next` some iterations later, through phis of Role::kPrevious.
@@ -32,6 +33,8 @@ struct Scan {
   VPValue* condition = nullptr;
   VPValue* multiplier = nullptr;
   VPValue* bound = nullptr;
+  VPValue* cap = nullptr;
+  VPRecipe* floor = nullptr;  // The `smax` under a cap.
   VPRecipe* inner = nullptr;  // The `mul` or the `add` of a step that has two recipes.
 };
 

@@ -7,6 +7,7 @@
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/loop_metadata.h"
 #include "vplan/codegen/replicate_regions.h"
+#include "vplan/codegen/tally.h"
 #include "vplan/codegen/undo_log.h"
 #include "vplan/codegen/workarounds.h"
 
@@ -110,6 +111,8 @@ class BlockEmitter {
       } else if (!recipe.Has(kPinned) && !IsEmittedWithRegion(recipe)) {
         if (recipe.MayWrite()) RecordStore(cast<VPMemoryRecipe>(recipe));
         EmitRecipe(emitter_, recipe);
+        if (Tally* tally = emitter_.host().tally(); tally && recipe.Is(Opcode::kGuard))
+          tally->CountGuard(recipe.note(), emitter_.Get(recipe.result()), builder_);
       }
     }
     if (!block.terminator()) FallThrough(block);
@@ -201,6 +204,9 @@ class BlockEmitter {
   void EmitLatch(LoopState& state, const VPRecipe& terminator) {
     const VPRegionBlock& loop = state.region;
     if (state.undo_log) state.undo_log->Keep();
+    if (Tally* tally = emitter_.host().tally(); tally && loop.loop().kind == LoopKind::kVector)
+      tally->CountIterations(llvm::StringRef(loop.name()).split('.').first,
+                             Count(loop.loop().lanes()), builder_);
     state.latch = builder_.GetInsertBlock();
     auto close = [&](const VPValue* phi, Value* next) {
       cast<llvm::PHINode>(emitter_.Get(phi))->addIncoming(next, state.latch);

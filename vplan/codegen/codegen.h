@@ -16,6 +16,8 @@ namespace vplan {
 struct EmitOptions {
   // Use no intrinsic of the target, so that the IR compiles for any CPU of the architecture.
   bool portable = false;
+  // Count what the loop does, and print that when the program ends. Only `EmitInPlace` can.
+  bool count = false;
 };
 
 // Replaces the loop from which `plan`, or the plan that it was cloned from, was imported.

@@ -10,6 +10,8 @@
 
 namespace vplan {
 
+class Tally;
+
 using Values = llvm::SmallVector<llvm::Value*, 4>;
 
 // What surrounds the emitted code: the function that held the source loop, or a new one.
@@ -24,6 +26,9 @@ class Host {
   // Ends the builder's block.
   virtual void Leave(int64_t exit, llvm::ArrayRef<llvm::Value*> live_outs,
                      llvm::IRBuilderBase& builder) = 0;
+  // Null unless the loop is to count what it does.
+  virtual Tally* tally() { return nullptr; }
+
   // Whether it has the code of the remainder loop and of all that follows it.
   virtual bool HasRemainder() const = 0;
   // Ends the builder's block with a jump to that code. There is a start value per loop phi.

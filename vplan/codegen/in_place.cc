@@ -4,6 +4,8 @@
 #include "vplan/codegen/blocks.h"
 #include "vplan/codegen/codegen.h"
 #include "vplan/codegen/loop_metadata.h"
+#include "vplan/codegen/resumption.h"
+#include "vplan/codegen/tally.h"
 
 namespace vplan {
 namespace {
@@ -15,14 +17,19 @@ Value* Behind(const void* handle) { return const_cast<Value*>(static_cast<const 
 
 class SourceHost final : public Host {
  public:
-  explicit SourceHost(const SourceLoop& source) : source_(source) {}
+  SourceHost(const VPlan& plan, const SourceLoop& source, BasicBlock* start)
+      : source_(source), start_(start) {
+    const auto loops = LoopsIn(plan.root());
+    if (!loops.empty() && loops.back()->loop().resumes) resumption_.emplace(plan, source, start);
+  }
 
   bool source_is_used() const { return source_is_used_; }
 
   Value* Resolve(const LiveIn& live_in) override {
     Value* value = Behind(live_in.handle);
-    auto* header = dyn_cast_or_null<BasicBlock>(value);
-    return header ? IterationOf(header) : value;
+    if (Value* state = resumption_ ? resumption_->Resolve(value) : nullptr) return state;
+    if (auto* header = dyn_cast_or_null<BasicBlock>(value)) return IterationOf(header);
+    return value && value->getType()->isVectorTy() ? BitsOfPair(value, live_in.type) : value;
   }
 
   const llvm::Instruction* SourceOf(const Origin& origin) const override {
@@ -37,12 +44,28 @@ class SourceHost final : public Host {
     builder.CreateBr(source_.exits[exit].block);
   }
 
+  Tally* tally() override { return tally_ ? &*tally_ : nullptr; }
+
+  void StartCounting(const VPlan& plan) {
+    llvm::IRBuilder<> builder(source_.preheader->getTerminator());
+    tally_.emplace(plan, *start_->getModule());
+    tally_->CountRun(builder);
+    start_->getParent()->setMemoryEffects(llvm::MemoryEffects::unknown());
+  }
+
+  void FinishCounting() {
+    llvm::IRBuilder<> builder(source_.header, source_.header->getFirstInsertionPt());
+    tally_->CountIterations("scalar", builder.getInt64(1), builder);
+    tally_->Finish();
+  }
+
   bool HasRemainder() const override { return true; }
 
   void EnterRemainder(const VPRegionBlock& loop, llvm::ArrayRef<Value*> starts,
                       llvm::IRBuilderBase& builder) override {
     source_is_used_ = true;
-    for (const auto [phi, start] : llvm::zip_equal(loop.LoopPhis(), starts)) {
+    if (resumption_) resumption_->StartBurst(starts.consume_back(), builder);
+    for (const auto [phi, start] : llvm::zip(loop.LoopPhis(), starts)) {
       cast<llvm::PHINode>(Behind(phi->origin().handle))
           ->setIncomingValueForBlock(source_.preheader, start);
     }
@@ -55,15 +78,25 @@ class SourceHost final : public Host {
 
   // This comes last, since the new loops start from the source's metadata.
   void MarkRemainder(const VPlan& plan) {
-    const bool has_guards = llvm::any_of(
-        RecipesIn(plan.root()), [](const VPRecipe* recipe) { return recipe->Is(Opcode::kGuard); });
+    // Unless a guard is only a guess, the scalar loop seldom runs long enough to repay unrolling.
+    const bool may_run_long = llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
+      return recipe->Is(Opcode::kGuard) && recipe->HasAttr(Attr::kLikelihood);
+    });
     for (llvm::Instruction* latch : remainder_latches_) {
-      MarkVectorized(*latch, latch->getMetadata(llvm::LLVMContext::MD_loop),
-                     has_guards ? Product::kFallbackLoop : Product::kRemainderLoop);
+      if (resumption_) latch = resumption_->Close(*latch);
+      MarkVectorized(
+          *latch, latch->getMetadata(llvm::LLVMContext::MD_loop),
+          may_run_long && !resumption_ ? Product::kFallbackLoop : Product::kRemainderLoop);
     }
   }
 
  private:
+  // Poison in one half must not spread to the other.
+  Value* BitsOfPair(Value* pair, llvm::Type* type) const {
+    llvm::IRBuilder<> builder(start_, start_->getFirstNonPHIIt());
+    return builder.CreateBitCast(builder.CreateFreeze(pair), type);
+  }
+
   Value* IterationOf(BasicBlock* header) {
     llvm::PHINode*& count = iterations_[header];
     if (count) return count;
@@ -82,6 +115,9 @@ class SourceHost final : public Host {
   }
 
   const SourceLoop& source_;
+  BasicBlock* start_;
+  std::optional<Resumption> resumption_;
+  std::optional<Tally> tally_;
   bool source_is_used_ = false;
   llvm::SmallVector<llvm::Instruction*> remainder_latches_;
   llvm::DenseMap<const BasicBlock*, llvm::PHINode*> iterations_;
@@ -117,16 +153,19 @@ void DeleteSource(const SourceLoop& source) {
 
 void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions& options) {
   ExtendLifetimes(source);
-  SourceHost host(source);
+
   BasicBlock* start =
       BasicBlock::Create(plan.context(), "vplan." + plan.entry()->name(),
                          source.header->getParent(), source.preheader->getNextNode());
   source.preheader->getTerminator()->replaceSuccessorWith(source.header, start);
+  SourceHost host(plan, source, start);
+  if (options.count) host.StartCounting(plan);
   // MemorySanitizer knows too little of the target's intrinsics, and of `vector.compress`, to tell
   // the lanes that are used from the others.
   const bool is_tracked = start->getParent()->hasFnAttribute(llvm::Attribute::SanitizeMemory);
   Emitter emitter(plan, host, start, options.portable || is_tracked);
   EmitBlocks(emitter);
+  if (options.count) host.FinishCounting();
   host.MarkRemainder(plan);
   if (!host.source_is_used()) DeleteSource(source);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "vplan/cost/loop_cost.h"
+#include "vplan/cost/trips.h"
 #include "vplan/target/tuning.h"
 
 namespace vplan {
@@ -10,13 +11,9 @@ namespace {
 
 // The geometric mean of the cycles per iteration.
 double Expect(const LoopAttributes& loop, llvm::function_ref<double(uint64_t)> cycles) {
-  if (loop.expected_trips)
-    return cycles(loop.expected_trips) / static_cast<double>(loop.expected_trips);
   double sum = 0;
-  for (auto [trips, weight] : loop.ragged ? tuning::kRaggedTrips : tuning::kUnknownTrips) {
-    if (loop.max_trips) trips = std::min(trips, loop.max_trips);
+  for (const auto& [trips, weight] : TripsOf(loop))
     sum += weight * std::log(cycles(trips) / static_cast<double>(trips));
-  }
   return std::exp(sum);
 }
 
@@ -44,6 +41,16 @@ double AssistCycles(const VPRegionBlock& loop, const Machine& machine) {
   const bool may_assist =
       loop.loop().folded && loop.loop().vf.isFixed() && llvm::any_of(RecipesIn(loop), walks_back);
   return may_assist ? machine.masked_page_fault : 0;
+}
+
+// Guards that guess at one thing tend to fail together.
+double ChanceToPass(const VPlan& plan) {
+  int64_t least = 1000;
+  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
+    if (recipe->Is(Opcode::kGuard))
+      least = std::min(least, recipe->Find(Attr::kLikelihood).value_or(1000));
+  }
+  return static_cast<double>(least) / 1000;
 }
 
 // The cycles that a plan takes for a trip count.
@@ -111,6 +118,7 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
   const VPRegionBlock& main = MainLoop(plan);
   PlanCost cost;
   std::vector<SectionCost> sections;
+  double size = 0;
   double pending = 0;  // The blocks since the last loop.
   // The work of the entry block is in the source already.
   for (const VPBlock* block : llvm::drop_begin(plan.root().blocks())) {
@@ -118,6 +126,7 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
       const auto& loop = *cast<VPRegionBlock>(block);
       const PlanCost iteration = PriceIteration(loop, target);
       if (&loop == &main) cost = iteration;
+      size += iteration.size;
       if (llvm::any_of(RecipesIn(loop),
                        [](VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); }))
         pending += tuning::kExitOverhead;
@@ -136,6 +145,7 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
     } else if (const auto* basic = dyn_cast<VPBasicBlock>(block);
                basic && sections.size() < loops.size()) {
       pending += PriceBlock(*basic, target);
+      size += PriceBlock(*basic, target) * target.machine().issue_width;
     }
   }
 
@@ -145,10 +155,22 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
   for (unsigned trips = 1; trips < tuning::kMaxBreakEven && !known; ++trips) {
     if (timeline.Vector(trips, sections) > timeline.Scalar(trips)) cost.min_trips = trips + 1;
   }
-  cost.total = Expect(main.loop(), [&](uint64_t trips) {
-    return entry +
-           (trips < cost.min_trips ? timeline.Scalar(trips) : timeline.Vector(trips, sections));
+  const uint64_t scalar_start = main.loop().scalar_start;
+  const double passing = Expect(main.loop(), [&](uint64_t trips) {
+    const uint64_t rest = trips - std::min(trips, scalar_start);
+    const double burst = timeline.Scalar(trips - rest) +
+                         static_cast<double>(trips - rest) / target.machine().issue_width;
+    if (rest == 0) return burst;
+    return burst + entry +
+           (rest < cost.min_trips ? timeline.Scalar(rest) : timeline.Vector(rest, sections));
   });
+  const double failing = Expect(main.loop(), [&](uint64_t trips) {
+    return entry + (trips < cost.min_trips ? 0 : sections.front().check) + timeline.Scalar(trips);
+  });
+  const double chance = ChanceToPass(plan);
+  cost.total = std::pow(passing, chance) * std::pow(failing, 1 - chance);
+  cost.size = size;
+  cost.bulk = 1 + size * (1 + plan.info().hints.rivals) / tuning::kOperationsPerDoubling;
   const double lanes = target.ExpectedLanes(main.loop().lanes());
   cost.throughput /= lanes;
   cost.latency /= lanes;

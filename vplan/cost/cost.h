@@ -19,8 +19,8 @@ struct PlanCost {
   double penalties = 0;       // Spills, mispredicted branches and failed store forwarding.
   double unrolling_gain = 0;  // What LLVM takes off an iteration by unrolling a small scalar loop.
   bool memory_bound = false;  // Loads and stores limit the throughput.
+
   // Guards, loops and tails together, per source iteration, over the trip counts to be expected.
-  // Plans are compared by this.
   double total = 0;
   // The fewest iterations from which on the plan beats the scalar loop, which runs the shorter
   // ones.
@@ -28,6 +28,12 @@ struct PlanCost {
   // The throughput of each recipe of the main loop, by id, per source iteration.
   std::map<unsigned, double> recipes;
 
+  // The operations in its code, and the factor by which those count against it.
+  double size = 0;
+  double bulk = 1;
+
+  // What plans are compared by.
+  double score() const { return total * bulk; }
   double iteration() const { return std::max(throughput, latency) + penalties; }
 };
 

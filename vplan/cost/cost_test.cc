@@ -158,6 +158,31 @@ TEST_F(CostTest, GuardsRaiseTheBreakEvenPointButNotTheSteadyState) {
   EXPECT_GT(guarded.min_trips, plain.min_trips);
 }
 
+TEST_F(CostTest, AGuardThatMayFailTakesFromTheGain) {
+  auto total = [&](const std::string& attributes) {
+    return Vector({kCopy}, "\nguard %c " + attributes).total;
+  };
+  EXPECT_LT(total(""), total("{likelihood=600}"));
+  EXPECT_LT(total("{likelihood=600}"), total("{likelihood=100}"));
+  EXPECT_GT(total("{likelihood=0}"), Scalar({kCopy}).total);
+}
+
+TEST_F(CostTest, ShortRunsAreExpectedOfNestedLoopsAndShorterOnesOfSearches) {
+  auto gain = [&](const std::string& fields) {
+    return Scalar({kCopy, fields}).total / Vector({kCopy, fields}).total;
+  };
+  EXPECT_LT(gain("nested"), gain(""));
+  EXPECT_LT(gain("exit-chance=300"), gain("nested"));
+}
+
+TEST_F(CostTest, MoreCodeCountsAgainstAPlan) {
+  const PlanCost small = Vector({kCopy});
+  const PlanCost large = Vector({kCopy + Repeat(100, "%y# = add %x, %x")});
+  EXPECT_GT(small.bulk, 1);
+  EXPECT_GT(large.size, small.size + 50);
+  EXPECT_GT(large.score() / large.total, small.score() / small.total);
+}
+
 TEST_F(CostTest, ALosingPlanLeavesShortLoopsToTheScalarOne) {
   const PlanCost losing = Vector({kCopy + Repeat(100, "%y# = add %x, %x")});
   EXPECT_GT(losing.total, Scalar({kCopy}).total);

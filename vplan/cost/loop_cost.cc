@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "llvm/ADT/DenseSet.h"
+#include "vplan/cost/packing.h"
 #include "vplan/target/tuning.h"
 
 namespace vplan {
@@ -72,7 +73,8 @@ std::optional<Start> StartOf(const VPRecipe& access, uint64_t ahead) {
 
 class LoopPricer {
  public:
-  LoopPricer(const VPRegionBlock& loop, const Target& target) : loop_(loop), target_(target) {}
+  LoopPricer(const VPRegionBlock& loop, const Target& target, const Shares& shares)
+      : loop_(loop), target_(target), shares_(shares) {}
 
   PlanCost Run() {
     AddRegion(loop_, 1);
@@ -99,7 +101,8 @@ class LoopPricer {
                        std::max(0.0, MemoryLatency() - std::max(cost_.throughput, cost_.latency));
     // A child runs by itself, so its time adds to that of the rest.
     for (const auto& [child, frequency] : children_) {
-      const PlanCost inner = LoopPricer(*child, target_).Run();
+      const PlanCost inner = LoopPricer(*child, target_, shares_).Run();
+      cost_.size += inner.size;
       const double trips = TripsOf(*child);
       cost_.throughput += frequency * trips * inner.throughput;
       cost_.latency += frequency * std::max(0.0, trips * inner.latency - tuning::kChildOverlap);
@@ -157,9 +160,10 @@ class LoopPricer {
 
   void AddBlock(const VPBasicBlock& block, double frequency) {
     for (const VPRecipe& recipe : block) {
-      Price price = target_.PriceOf(recipe);
+      Price price = target_.PriceOf(recipe) * shares_.lookup_or(&recipe, 1);
       if (recipe.Is(Opcode::kBranchOnMask)) price = price * LanesOf(*block.parent());
       body_.emplace_back(&recipe, price.latency * std::min(frequency, 1.0));
+      cost_.size += price.issue * target_.machine().issue_width;
       if (frequency == 0) continue;
       work_ += price * frequency;
       cost_.recipes[recipe.id()] = price.Throughput() * frequency;
@@ -307,6 +311,7 @@ class LoopPricer {
 
   const VPRegionBlock& loop_;
   const Target& target_;
+  const Shares& shares_;
   PlanCost cost_;
   Price work_;
   std::vector<std::pair<const VPRecipe*, double>> body_;  // With latencies; no child's recipes.
@@ -316,7 +321,9 @@ class LoopPricer {
 }  // namespace
 
 PlanCost PriceIteration(const VPRegionBlock& loop, const Target& target) {
-  return LoopPricer(loop, target).Run();
+  return LoopPricer(loop, target,
+                    loop.loop().widened ? Shares() : SharesAfterPacking(loop, target.machine()))
+      .Run();
 }
 
 double PriceBlock(const VPBasicBlock& block, const Target& target) {

@@ -41,8 +41,8 @@ llvm::AAMDNodes AliasClasses::LastingTags(const llvm::Instruction& access) const
   return tags;
 }
 
-void AliasClasses::Classify(const llvm::Instruction& access, VPRecipe& recipe) {
-  const llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
+void AliasClasses::Classify(const llvm::Instruction& access, const llvm::Value* address,
+                            VPRecipe& recipe) {
   Class wanted{.tags = LastingTags(access)};
   llvm::getUnderlyingObjects(address, wanted.objects, nullptr, kMaxLookup);
   if (wanted.objects.size() > kMaxObjects) wanted.objects = {address};

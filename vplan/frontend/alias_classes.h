@@ -11,6 +11,7 @@ namespace llvm {
 class AAResults;
 class Instruction;
 class Loop;
+class Value;
 }  // namespace llvm
 
 namespace vplan {
@@ -22,7 +23,7 @@ class AliasClasses {
 
   // Gives `recipe` the class of `access`, and that part of its metadata which holds across
   // iterations.
-  void Classify(const llvm::Instruction& access, VPRecipe& recipe);
+  void Classify(const llvm::Instruction& access, const llvm::Value* address, VPRecipe& recipe);
   // Records in `plan` which classes never overlap, unless both are only read.
   void Separate(llvm::AAResults& aliases, VPlan& plan) const;
 

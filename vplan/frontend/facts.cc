@@ -3,12 +3,11 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "vplan/frontend/forecast.h"
 #include "vplan/frontend/platform.h"
 #include "vplan/frontend/screen.h"
 
@@ -62,33 +61,25 @@ bool WritesLocalVariable(const llvm::Loop& loop) {
   return false;
 }
 
-// A loop without a count that walks a small array is taken to stop halfway. 0 if it does not.
-uint64_t TripsWithinSmallArray(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
-  constexpr uint64_t kMaxElements = 64;
-  for (llvm::Instruction& instruction : *loop.getHeader()) {
-    auto* load = dyn_cast<llvm::LoadInst>(&instruction);
-    const llvm::SCEV* address = load ? evolution.getSCEV(load->getPointerOperand()) : nullptr;
-    if (!address || evolution.isLoopInvariant(address, &loop)) continue;
-    const auto* base = dyn_cast<llvm::SCEVUnknown>(evolution.getPointerBase(address));
-    uint64_t bytes = 0;
-    if (!base || !isa<llvm::SCEVAddRecExpr>(address) ||
-        !llvm::getObjectSize(base->getValue(), bytes, load->getDataLayout(), nullptr)) {
-      continue;
-    }
-    const uint64_t elements = bytes / BytesOf(load->getType());
-    if (elements <= kMaxElements) return (elements + 1) / 2;
+// Whether every value of its index lies within its array, as a byte does in one of 256.
+bool StaysInTable(const llvm::LoadInst& load, const llvm::Loop& nest) {
+  const auto* element = dyn_cast<llvm::GetElementPtrInst>(load.getPointerOperand());
+  if (!element || element->getNumIndices() != 1 ||
+      !nest.isLoopInvariant(element->getPointerOperand()))
+    return false;
+  // Only the type of the index counts. A lane that the source never runs may break any other
+  // promise.
+  const auto* index = dyn_cast<llvm::ZExtInst>(element->getOperand(1));
+  const auto* source = index ? dyn_cast<llvm::LoadInst>(index->getOperand(0)) : nullptr;
+  const llvm::DataLayout& layout = load.getDataLayout();
+  if (!source || !source->getType()->isIntegerTy(8) || index->hasNonNeg() ||
+      source->getParent() != nest.getHeader() ||
+      element->getSourceElementType() != load.getType()) {
+    return false;
   }
-  return 0;
-}
-
-// As the rows of a sparse matrix are, and those of a triangle are not.
-bool IsRagged(const llvm::Loop& loop, ScalarEvolution& evolution) {
-  const SCEV* count = evolution.getSymbolicMaxBackedgeTakenCount(&loop);
-  return loop.getParentLoop() && !isa<SCEVCouldNotCompute>(count) &&
-         llvm::SCEVExprContains(count, [&](const SCEV* part) {
-           return isa<llvm::SCEVUnknown>(part) &&
-                  !evolution.isLoopInvariant(part, loop.getParentLoop());
-         });
+  const llvm::APInt bytes(kIndexBits, 256 * layout.getTypeAllocSize(load.getType()));
+  return llvm::isDereferenceableAndAlignedPointer(element->getPointerOperand(), load.getAlign(),
+                                                  bytes, layout);
 }
 
 // Whether `address` is in memory that the function was handed with no word of its size.
@@ -104,8 +95,9 @@ bool HasUnknownSize(const SCEV* address, const Analyses& analyses) {
 
 }  // namespace
 
-Facts::Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values)
+Facts::Facts(llvm::Loop& nest, const MainPath& path, const Analyses& analyses, ValueMap& values)
     : nest_(nest),
+      path_(path),
       analyses_(analyses),
       values_(values),
       plain_(nest, analyses, values, /*freeze=*/false),
@@ -128,20 +120,53 @@ LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
       bound && bound->getAPInt().isIntN(kIndexBits - 2)) {
     attributes.max_trips = bound->getAPInt().getZExtValue() + 1;
   }
-  attributes.expected_trips = evolution.getSmallConstantTripCount(&loop);
-  if (attributes.expected_trips == 0) {
-    attributes.expected_trips = llvm::getLoopEstimatedTripCount(&loop).value_or(0);
-  }
-  if (attributes.expected_trips == 0 && attributes.max_trips == 0) {
-    attributes.expected_trips = TripsWithinSmallArray(loop, evolution);
-  }
-  attributes.ragged = IsRagged(loop, evolution);
+  Forecast(loop, evolution, attributes);
+  attributes.resumes = path_.resumes;
+  attributes.scalar_start = path_.scalar_start;
   attributes.origin = {OriginOf(*loop.getLoopLatch()->getTerminator()).handle};
   if (const llvm::DebugLoc start = loop.getStartLoc()) {
     attributes.origin.line = start.getLine();
     attributes.origin.column = start.getCol();
   }
   return attributes;
+}
+
+VPValue* Facts::StartOf(llvm::PHINode& phi, const llvm::Loop& loop) {
+  if (!path_.resumes) return values_.Get(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+  if (VPValue* known = starts_.lookup(&phi)) return known;
+  VPValue* start = ResumedStartOf(phi);
+  return starts_[&phi] = start;
+}
+
+VPValue* Facts::ResumedStartOf(llvm::PHINode& phi) {
+  namespace pm = llvm::PatternMatch;
+  const llvm::Loop& loop = nest_;
+  llvm::Value* first = phi.getIncomingValueForBlock(loop.getLoopPreheader());
+
+  // A counter is a function of the iteration, as the trip count is.
+  ScalarEvolution& evolution = analyses_.evolution;
+  VPBuilder entry = VPBuilder::AtEnd(values_.plan().entry());
+  const bool may_count = evolution.isSCEVable(phi.getType()) && BitsOf(phi.getType()) <= kIndexBits;
+  const auto* counter =
+      may_count ? dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
+  if (counter && counter->getLoop() == &loop && counter->isAffine()) {
+    if (VPValue* step = frozen_.Expand(counter->getOperand(1)))
+      return entry.Induction(values_.Get(first), step, values_.FirstIteration(loop.getHeader()));
+  }
+  // LLVM keeps a wide copy beside a narrow counter that may wrap.
+  llvm::Value* next = nullptr;
+  if (pm::match(phi.getIncomingValueForBlock(loop.getLoopLatch()), pm::m_ZExt(pm::m_Value(next)))) {
+    for (llvm::PHINode& narrow : loop.getHeader()->phis()) {
+      if (narrow.getIncomingValueForBlock(loop.getLoopLatch()) == next &&
+          evolution.getSCEV(first) ==
+              evolution.getZeroExtendExpr(
+                  evolution.getSCEV(narrow.getIncomingValueForBlock(loop.getLoopPreheader())),
+                  phi.getType())) {
+        return entry.Resize(StartOf(narrow, loop), phi.getType(), /*is_signed=*/false);
+      }
+    }
+  }
+  return values_.LiveInFor(&phi);
 }
 
 VPValue* Facts::PlainCondition(const Exit& exit, llvm::Value* condition, bool if_true) {
@@ -157,7 +182,7 @@ VPValue* Facts::CountedCondition(const Exit& exit, llvm::Value* condition, bool 
                                  : CountPart(exit.loop, condition, if_true, evolution);
   // Were this count poison, the source would branch on poison in its first iteration.
   const bool always_tested =
-      depth == 0 && &exit.loop == &nest_ && nest_.getExitingBlock() == exit.block;
+      depth == 0 && &exit.loop == &nest_ && nest_.getExitingBlock() == exit.block && !path_.resumes;
   ScevExpander& expander = always_tested ? plain_ : frozen_;
   VPBuilder entry = VPBuilder::AtEnd(values_.plan().entry());
   VPValue* back_edges = expander.Expand(count.back_edges);
@@ -174,6 +199,10 @@ VPValue* Facts::CountedCondition(const Exit& exit, llvm::Value* condition, bool 
               evolution.getExitCount(&nest_, exit.block, ScalarEvolution::SymbolicMaximum)) {
         uncounted_bounds_.erase(exit.block);
       }
+      latch_is_counted_ |=
+          depth == 0 && count.predicates.empty() && exit.block == nest_.getLoopLatch();
+      if (path_.resumes)
+        back_edges = entry.Sub(back_edges, values_.FirstIteration(nest_.getHeader()));
       return exit.builder.Value(Opcode::kCounted,
                                 {PlainCondition(exit, condition, if_true), back_edges, valid},
                                 valid->type());
@@ -229,8 +258,19 @@ Flags Facts::IncrementFlags(const llvm::Loop& loop, llvm::PHINode& phi) const {
   return (flags & SCEV::FlagNUW ? kNuw : Flags{0}) | (flags & SCEV::FlagNSW ? kNsw : Flags{0});
 }
 
+// A side exit that always comes back does not keep the source from any later iteration.
+bool Facts::IsSureToRun(llvm::LoadInst& load) const {
+  const SCEV* address = analyses_.evolution.getSCEV(load.getPointerOperand());
+  const auto* walk = dyn_cast<llvm::SCEVAddRecExpr>(address);
+  return path_.resumes && path_.always_returns && latch_is_counted_ &&
+         nest_.getExitingBlock() == nest_.getLoopLatch() &&
+         analyses_.dominators.dominates(load.getParent(), nest_.getLoopLatch()) &&
+         (analyses_.evolution.isLoopInvariant(address, &nest_) || (walk && walk->isAffine()));
+}
+
 bool Facts::IsSafe(llvm::LoadInst& load) const {
   if (IsSanitized(*load.getFunction())) return false;
+  if (IsSureToRun(load) || StaysInTable(load, nest_)) return true;
   if (!nest_.isLoopInvariant(load.getPointerOperand())) {
     const auto* address =
         dyn_cast<llvm::SCEVAddRecExpr>(analyses_.evolution.getSCEV(load.getPointerOperand()));

@@ -2,6 +2,7 @@
 #define VPLAN_FRONTEND_FACTS_H_
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "vplan/frontend/main_path.h"
 #include "vplan/frontend/scev_expander.h"
 
 namespace llvm {
@@ -15,9 +16,12 @@ namespace vplan {
 // Brings into the plan what scalar evolution can prove of a nest.
 class Facts {
  public:
-  Facts(llvm::Loop& nest, const Analyses& analyses, ValueMap& values);
+  Facts(llvm::Loop& nest, const MainPath& path, const Analyses& analyses, ValueMap& values);
 
   LoopAttributes AttributesOf(llvm::Loop& loop) const;
+
+  // What a header phi is in the iteration at which the plan enters `loop`.
+  VPValue* StartOf(llvm::PHINode& phi, const llvm::Loop& loop);
 
   // The condition under which `branch` leaves `loop`, with `counted` around each part of it that
   // can be counted.
@@ -40,14 +44,20 @@ class Facts {
 
   VPValue* CountedCondition(const Exit& exit, llvm::Value* condition, bool if_true, unsigned depth);
   VPValue* PlainCondition(const Exit& exit, llvm::Value* condition, bool if_true);
+  VPValue* ResumedStartOf(llvm::PHINode& phi);
+
+  bool IsSureToRun(llvm::LoadInst& load) const;
 
   llvm::Loop& nest_;
+  const MainPath& path_;
   const Analyses& analyses_;
   ValueMap& values_;
   ScevExpander plain_;
   ScevExpander frozen_;
   // The nest's own exits whose bound LLVM knows better than the plan does.
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> uncounted_bounds_;
+  bool latch_is_counted_ = false;
+  llvm::DenseMap<const llvm::PHINode*, VPValue*> starts_;
 };
 
 }  // namespace vplan

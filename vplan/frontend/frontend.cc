@@ -11,9 +11,12 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/SizeOpts.h"
+#include "vplan/frontend/forecast.h"
 #include "vplan/frontend/nest.h"
 #include "vplan/frontend/platform.h"
 #include "vplan/frontend/screen.h"
+#include "vplan/frontend/stretches.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -30,6 +33,26 @@ bool IsCold(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
                                      llvm::PGSOQueryType::IRPass);
 }
 
+// The innermost loops of the function outside `loop`, up to a number past which more make no
+// difference.
+unsigned RivalsOf(const llvm::Loop& loop, const llvm::LoopInfo& loops) {
+  const llvm::Function& function = *loop.getHeader()->getParent();
+  if (function.hasProfileData() || function.hasFnAttribute(llvm::Attribute::Hot)) return 0;
+  unsigned rivals = 0;
+  llvm::SmallVector<const llvm::Loop*> pending(
+      loops.getTopLevelLoops().begin(),
+      loops.getTopLevelLoops().begin() +
+          std::min<size_t>(loops.getTopLevelLoops().size(), tuning::kMaxRivals + 1));
+  while (!pending.empty() && rivals < tuning::kMaxRivals) {
+    const llvm::Loop* other = pending.pop_back_val();
+    if (other == &loop) continue;
+    rivals += other->isInnermost();
+    llvm::append_range(pending,
+                       llvm::ArrayRef(other->getSubLoops()).take_front(tuning::kMaxRivals + 1));
+  }
+  return rivals;
+}
+
 PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
   const llvm::Function& function = *loop.getHeader()->getParent();
   PlanInfo info;
@@ -40,6 +63,8 @@ PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) 
   info.features = function.getFnAttribute("target-features").getValueAsString();
   info.hints = ReadPragmas(loop).hints;
   info.hints.optimize_size = function.hasOptSize() || (!info.hints.forced && IsCold(loop, manager));
+  info.hints.rivals =
+      RivalsOf(loop, manager.getResult<llvm::LoopAnalysis>(*loop.getHeader()->getParent()));
   info.hints.exact_accesses = IsSanitized(function) || MayHaveMemoryTags(function);
   return info;
 }
@@ -49,6 +74,7 @@ SourceLoop SourceOf(const llvm::Loop& loop, llvm::ArrayRef<llvm::BasicBlock*> ex
       .preheader = loop.getLoopPreheader(), .header = loop.getHeader(), .blocks = loop.getBlocks()};
   for (llvm::BasicBlock* block : exits) {
     SourceLoop::Exit& exit = source.exits.emplace_back(SourceLoop::Exit{block});
+    if (!block) continue;
     for (llvm::PHINode& phi : block->phis()) exit.live_outs.push_back(&phi);
   }
   for (const llvm::Loop* outer = loop.getParentLoop(); outer; outer = outer->getParentLoop()) {
@@ -65,23 +91,21 @@ std::variant<ImportedLoop, Refusal> ImportLoop(llvm::Loop& loop,
                                                llvm::FunctionAnalysisManager& analyses,
                                                const ImportOptions& options) {
   llvm::Function& function = *loop.getHeader()->getParent();
-  llvm::LoopInfo& loops = analyses.getResult<llvm::LoopAnalysis>(function);
-  llvm::DominatorTree& dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function);
-  const llvm::TargetLibraryInfo& library =
-      analyses.getResult<llvm::TargetLibraryAnalysis>(function);
-  if (std::optional<Refusal> refusal = Screen(loop, loops, dominators, library)) return *refusal;
+  std::variant<MainPath, Refusal> screened = Screen(loop, analyses);
+  if (auto* refusal = std::get_if<Refusal>(&screened)) return std::move(*refusal);
 
+  const Analyses known = {.loops = analyses.getResult<llvm::LoopAnalysis>(function),
+                          .dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function),
+                          .library = analyses.getResult<llvm::TargetLibraryAnalysis>(function),
+                          .evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
+                          .assumptions = analyses.getResult<llvm::AssumptionAnalysis>(function),
+                          .aliases = analyses.getResult<llvm::AAManager>(function)};
+  MainPath& path = std::get<MainPath>(screened);
+  path.scalar_start = ScalarStartOf(loop, known.evolution);
+  path.resumes = path.resumes || path.scalar_start > 0 || RunsInStretches(loop, known);
   auto plan = std::make_unique<VPlan>(function.getContext());
   plan->info() = InfoOf(loop, analyses);
-  const std::vector<llvm::BasicBlock*> exits =
-      ImportNest(loop,
-                 {.loops = loops,
-                  .dominators = dominators,
-                  .library = library,
-                  .evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
-                  .assumptions = analyses.getResult<llvm::AssumptionAnalysis>(function),
-                  .aliases = analyses.getResult<llvm::AAManager>(function)},
-                 options, *plan);
+  const std::vector<llvm::BasicBlock*> exits = ImportNest(loop, path, known, options, *plan);
   return ImportedLoop{std::move(plan), SourceOf(loop, exits)};
 }
 

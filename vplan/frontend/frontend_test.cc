@@ -346,7 +346,11 @@ TEST_F(FrontendTest, MathCalls) {
   const std::string call = "%y = call float @sqrtf(float %x)";
   EXPECT_THAT(Import(Counted(call, "declare float @sqrtf(float) nounwind memory(none)")),
               HasSubstr("intrinsic llvm.sqrt"));
-  const auto refused = Try(Counted(call, "declare float @sqrtf(float) nounwind"));
+  // Only a negative argument sets errno, and the scalar loop takes that one.
+  EXPECT_THAT(Import(Counted(call, "declare float @sqrtf(float) nounwind")),
+              testing::AllOf(HasSubstr("intrinsic llvm.sqrt"), HasSubstr("resumes")));
+  const auto refused =
+      Try(Counted("%y = call float @expf(float %x)", "declare float @expf(float) nounwind"));
   EXPECT_EQ(std::get<Refusal>(refused).cure, Cure::kNoMathErrno);
 }
 

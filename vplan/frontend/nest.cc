@@ -4,13 +4,15 @@
 
 #include "vplan/frontend/nest.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/ProfDataUtils.h"
-#include "vplan/frontend/alias_classes.h"
+#include "vplan/frontend/accesses.h"
 #include "vplan/frontend/calls.h"
 #include "vplan/frontend/facts.h"
+#include "vplan/frontend/math_calls.h"
 #include "vplan/frontend/screen.h"
 #include "vplan/frontend/values.h"
 
@@ -20,7 +22,7 @@ namespace {
 using llvm::BasicBlock;
 using Values = llvm::SmallVector<VPValue*, 4>;
 
-// A jump to a block of the source, with a value for each of its phis.
+// A jump to a block of the source, with the values for its phis. A side exit has no target.
 struct Jump {
   BasicBlock* target;
   Values arguments;
@@ -66,15 +68,17 @@ VPValue* Merge(llvm::ArrayRef<VPValue*> incoming, VPBuilder& builder) {
 
 class NestImporter {
  public:
-  NestImporter(llvm::Loop& nest, const Analyses& analyses, const ImportOptions& options,
-               VPlan& plan)
+  NestImporter(llvm::Loop& nest, const MainPath& path, const Analyses& analyses,
+               const ImportOptions& options, VPlan& plan)
       : nest_(nest),
+        path_(path),
         analyses_(analyses),
         plan_(plan),
         values_(plan, nest.getHeader()->getDataLayout()),
-        facts_(nest, analyses, values_),
+        pairs_(values_),
+        facts_(nest, path, analyses, values_),
         calls_(values_, analyses.library, options.declare_simd),
-        alias_classes_(nest) {}
+        accesses_(nest, pairs_) {}
 
   std::vector<BasicBlock*> Run() {
     VPRegionBlock* region = plan_.root().AddRegion(VPBlock::Kind::kLoop, "loop");
@@ -86,7 +90,8 @@ class NestImporter {
     Dispatch(outcome, after);
     std::vector<BasicBlock*> targets;
     for (const Jump& exit : outcome.exits) {
-      VPBasicBlock* block = outcome.taken ? plan_.root().AddBasicBlock("exit") : after;
+      VPBasicBlock* block =
+          outcome.taken ? plan_.root().AddBasicBlock(exit.target ? "exit" : "side.exit") : after;
       if (block != after) after->AddSuccessor(block);
       VPBuilder::AtEnd(block)
           .Create(Opcode::kLeave, exit.arguments)
@@ -94,18 +99,16 @@ class NestImporter {
       targets.push_back(exit.target);
     }
 
-    alias_classes_.Separate(analyses_.aliases, plan_);
-    for (auto [load, recipe] : loads_) {
-      if (facts_.IsSafe(*load)) recipe->set_flags(kSafe);
-    }
+    accesses_.Finish(facts_, analyses_.aliases, plan_);
     return targets;
   }
 
  private:
   Jump JumpTo(BasicBlock* target, const BasicBlock* from) {
+    if (path_.aside.contains(target)) return {};
     Jump jump{target};
     for (const llvm::PHINode& phi : target->phis()) {
-      jump.arguments.push_back(values_.Get(phi.getIncomingValueForBlock(from)));
+      jump.arguments.append(pairs_.Get(phi.getIncomingValueForBlock(from)));
     }
     return jump;
   }
@@ -123,8 +126,8 @@ class NestImporter {
     Level level{loop, region};
     const llvm::SmallVector<BasicBlock*> order = AddBlocks(level);
 
-    for (const llvm::PHINode& phi : loop.getHeader()->phis()) {
-      VPValue* start = values_.Get(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+    for (llvm::PHINode& phi : loop.getHeader()->phis()) {
+      VPValue* start = facts_.StartOf(phi, loop);
       VPBuilder builder = VPBuilder::AtEnd(region.entry());
       builder.set_origin(OriginOf(phi));
       Define(phi, builder.LoopPhi(start)->result());
@@ -142,7 +145,16 @@ class NestImporter {
         increment->set_flags(increment->flags() | flags);
       }
     }
-    return Close(level);
+    Outcome outcome = Close(level);
+    if (path_.resumes) {
+      // The backend finds the number of the iteration in the last phi.
+      VPBuilder end = VPBuilder::AtEnd(region.exiting());
+      VPLoopPhiRecipe* number =
+          VPBuilder::AtStart(region.entry()).LoopPhi(values_.FirstIteration(loop.getHeader()));
+      number->result()->set_name("iteration");
+      number->SetNext(end.Add(number->result(), end.Index(1)));
+    }
+    return outcome;
   }
 
   // Adds a node for each block of the loop's own and for each child loop, which its header stands
@@ -152,6 +164,7 @@ class NestImporter {
     traversal.perform(&analyses_.loops);
     llvm::SmallVector<BasicBlock*> order;
     for (BasicBlock* block : traversal) {
+      if (path_.aside.contains(block)) continue;
       const llvm::Loop* owner = analyses_.loops.getLoopFor(block);
       if (owner == &level.loop) {
         blocks_[block] =
@@ -164,7 +177,7 @@ class NestImporter {
       order.push_back(block);
     }
     const BasicBlock* latch = level.loop.getLoopLatch();
-    if (!llvm::equal(ExitEdgesOf(level.loop), llvm::ArrayRef(latch)) ||
+    if (path_.resumes || !llvm::equal(ExitEdgesOf(level.loop), llvm::ArrayRef(latch)) ||
         !isa<llvm::BranchInst>(latch->getTerminator())) {
       level.last = level.region.AddBasicBlock("latch");
     }
@@ -195,7 +208,7 @@ class NestImporter {
   // Adds the next successor of `from`.
   void Connect(Level& level, VPBlock* from, Jump jump) {
     const bool repeats = jump.target == level.loop.getHeader();
-    if (!repeats && level.loop.contains(jump.target)) {
+    if (!repeats && jump.target && level.loop.contains(jump.target)) {
       from->AddSuccessor(blocks_.lookup(jump.target));
       arguments_[jump.target].push_back(std::move(jump.arguments));
       return;
@@ -215,11 +228,17 @@ class NestImporter {
     VPBuilder builder = VPBuilder::AtEnd(cast<VPBasicBlock>(blocks_.lookup(&source)));
     if (&source != level.loop.getHeader()) {
       const std::vector<Values> arguments = std::move(arguments_[&source]);
-      for (const auto [index, phi] : llvm::enumerate(source.phis())) {
-        Values incoming;
-        for (const Values& edge : arguments) incoming.push_back(edge[index]);
+      size_t index = 0;
+      for (const llvm::PHINode& phi : source.phis()) {
         builder.set_origin(OriginOf(phi));
-        Define(phi, Merge(incoming, builder));
+        Parts parts(IsPair(phi.getType()) ? 2 : 1);
+        for (VPValue*& part : parts) {
+          part =
+              Merge(llvm::map_to_vector(arguments, [&](const Values& edge) { return edge[index]; }),
+                    builder);
+          ++index;
+        }
+        parts.size() == 1 ? Define(phi, parts.front()) : pairs_.Set(&phi, parts);
       }
     }
     for (llvm::Instruction& instruction :
@@ -230,8 +249,12 @@ class NestImporter {
         ImportBranch(level, *branch, builder);
       } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
         ImportSwitch(level, *choice, builder);
-      } else if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
-        ImportAccess(instruction, builder);
+      } else if (isa<llvm::LoadInst, llvm::StoreInst, llvm::MemIntrinsic>(instruction)) {
+        accesses_.Import(instruction, builder);
+      } else if (MovesPairs(instruction)) {
+        pairs_.Import(instruction, builder);
+      } else if (path_.resumes && HasUsualForm(instruction)) {
+        ImportUsualForm(level, cast<llvm::CallInst>(instruction), builder);
       } else if (const auto* call = dyn_cast<llvm::CallInst>(&instruction)) {
         Define(instruction, calls_.Import(*call, builder));
       } else if (const auto* part = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
@@ -242,18 +265,15 @@ class NestImporter {
     }
   }
 
-  void ImportAccess(llvm::Instruction& access, VPBuilder& builder) {
-    VPValue* address = values_.Get(llvm::getLoadStorePointerOperand(&access));
-    VPRecipe* recipe = nullptr;
-    if (auto* load = dyn_cast<llvm::LoadInst>(&access)) {
-      recipe = builder.Create(Opcode::kLoad, address, VPType::Scalar(load->getType()));
-      Define(access, recipe->result());
-      loads_.emplace_back(load, recipe);
-    } else {
-      recipe = builder.Create(Opcode::kStore, {values_.Get(access.getOperand(0)), address});
-    }
-    recipe->Set(Attr::kAlign, llvm::getLoadStoreAlignment(&access).value());
-    alias_classes_.Classify(access, *recipe);
+  // Moves `builder` on to a new block.
+  void ImportUsualForm(Level& level, const llvm::CallInst& call, VPBuilder& builder) {
+    const UsualForm form = BuildUsualForm(call, values_.Get(call.getArgOperand(0)), builder);
+    Define(call, form.result);
+    VPBasicBlock* before = builder.block();
+    builder.Create(Opcode::kBranch, form.is_unusual, {}, {{Attr::kLikelihood, 0}});
+    Connect(level, before, {});
+    builder = VPBuilder::AtEnd(level.region.AddBasicBlock("usual", before));
+    before->AddSuccessor(builder.block());
   }
 
   void ImportBranch(Level& level, const llvm::BranchInst& branch, VPBuilder& builder) {
@@ -294,6 +314,11 @@ class NestImporter {
   // What the endings pass to `target`. An ending that goes elsewhere passes poison.
   Values MergeArguments(const Level& level, const BasicBlock* target, VPBuilder& builder) {
     Values merged;
+    // The checker then compares the state in which the scalar loop takes over.
+    if (!target) {
+      for (const VPLoopPhiRecipe* phi : level.region.LoopPhis()) merged.push_back(phi->result());
+      return merged;
+    }
     for (const auto [index, phi] : llvm::enumerate(target->phis())) {
       Values incoming;
       Values passed;
@@ -341,24 +366,26 @@ class NestImporter {
   }
 
   llvm::Loop& nest_;
+  const MainPath& path_;
   const Analyses& analyses_;
   VPlan& plan_;
   ValueMap values_;
+  PairImporter pairs_;
   Facts facts_;
   CallImporter calls_;
-  AliasClasses alias_classes_;
+  AccessImporter accesses_;
   llvm::DenseMap<const BasicBlock*, VPBlock*> blocks_;
   // For each block, what its predecessors so far pass to its phis.
   llvm::DenseMap<const BasicBlock*, std::vector<Values>> arguments_;
-  std::vector<std::pair<llvm::LoadInst*, VPRecipe*>> loads_;
 };
 
 }  // namespace
 
-std::vector<BasicBlock*> ImportNest(llvm::Loop& nest, const Analyses& analyses,
-                                    const ImportOptions& options, VPlan& plan) {
+std::vector<BasicBlock*> ImportNest(llvm::Loop& nest, const MainPath& path,
+                                    const Analyses& analyses, const ImportOptions& options,
+                                    VPlan& plan) {
   plan.root().AddBasicBlock("entry");
-  return NestImporter(nest, analyses, options, plan).Run();
+  return NestImporter(nest, path, analyses, options, plan).Run();
 }
 
 }  // namespace vplan

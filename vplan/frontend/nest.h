@@ -3,13 +3,15 @@
 
 #include "vplan/frontend/analyses.h"
 #include "vplan/frontend/frontend.h"
+#include "vplan/frontend/main_path.h"
 
 namespace vplan {
 
 // Fills an empty plan with the blocks of a nest that has passed screening. Returns the blocks that
-// its `leave` recipes lead to, by number.
-std::vector<llvm::BasicBlock*> ImportNest(llvm::Loop& nest, const Analyses& analyses,
-                                          const ImportOptions& options, VPlan& plan);
+// its `leave` recipes lead to, by number, with null for the side exits.
+std::vector<llvm::BasicBlock*> ImportNest(llvm::Loop& nest, const MainPath& path,
+                                          const Analyses& analyses, const ImportOptions& options,
+                                          VPlan& plan);
 
 }  // namespace vplan
 

@@ -1,14 +1,19 @@
 #include "vplan/frontend/screen.h"
 
+#include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "vplan/frontend/accesses.h"
 #include "vplan/frontend/frontend.h"
+#include "vplan/frontend/math_calls.h"
+#include "vplan/frontend/pairs.h"
 #include "vplan/frontend/platform.h"
 
 namespace vplan {
@@ -135,10 +140,14 @@ std::optional<Refusal> ScreenOperation(const llvm::Instruction& instruction, con
 }
 
 std::optional<Refusal> ScreenInstruction(const llvm::Instruction& instruction,
-                                         const llvm::Loop& loop,
+                                         const llvm::Loop& loop, const llvm::LoopInfo& loops,
                                          const llvm::TargetLibraryInfo& library) {
-  if (IsMarker(instruction) || IsTakenApart(&instruction, loop)) return std::nullopt;
+  if (IsMarker(instruction) || IsTakenApart(&instruction, loop) || PieceBytesOf(instruction))
+    return std::nullopt;
   if (auto refusal = ScreenOperation(instruction, loop, library)) return refusal;
+  const bool is_carried =
+      isa<llvm::PHINode>(instruction) && loops.isLoopHeader(instruction.getParent());
+  if (MovesPairs(instruction) && !is_carried) return std::nullopt;
   if (!instruction.getType()->isVoidTy()) {
     if (auto refusal = ScreenType(instruction.getType(), instruction)) return refusal;
   }
@@ -203,6 +212,7 @@ bool IsMarker(const llvm::Instruction& instruction) {
   const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call && (call->isLifetimeStartOrEnd() || call->isDebugOrPseudoInst() ||
                   isa<llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(call) ||
+                  call->getIntrinsicID() == llvm::Intrinsic::prefetch ||
                   call->getIntrinsicID() == llvm::Intrinsic::sideeffect ||
                   call->getIntrinsicID() == llvm::Intrinsic::donothing);
 }
@@ -229,20 +239,43 @@ Origin OriginOf(const llvm::Instruction& instruction) {
   return location ? Origin{handle, location.getLine(), location.getCol()} : Origin{handle};
 }
 
-std::optional<Refusal> Screen(llvm::Loop& loop, const llvm::LoopInfo& loops,
-                              const llvm::DominatorTree& dominators,
-                              const llvm::TargetLibraryInfo& library) {
-  if (auto refusal = ScreenFunction(*loop.getHeader()->getParent())) return refusal;
+std::variant<MainPath, Refusal> Screen(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses) {
+  llvm::Function& function = *loop.getHeader()->getParent();
+  if (auto refusal = ScreenFunction(function)) return *refusal;
+  const llvm::LoopInfo& loops = analyses.getResult<llvm::LoopAnalysis>(function);
+  const llvm::DominatorTree& dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function);
+  const llvm::TargetLibraryInfo& library =
+      analyses.getResult<llvm::TargetLibraryAnalysis>(function);
+
+  std::optional<MainPath> path = MainPath();
+  std::optional<Refusal> first;
+  llvm::SmallVector<const llvm::BasicBlock*> obstacles;
   unsigned size = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
-      if (auto refusal = ScreenInstruction(instruction, loop, library)) return refusal;
       if (!IsMarker(instruction) && ++size > kMaxInstructions) {
-        return Refusal{llvm::formatv("it has more than {0} instructions", kMaxInstructions)};
+        return first.value_or(
+            Refusal{llvm::formatv("it has more than {0} instructions", kMaxInstructions)});
+      }
+      if (loop.isInnermost() && HasUsualForm(instruction)) {
+        path->resumes = true;
+      } else if (auto refusal = ScreenInstruction(instruction, loop, loops, library)) {
+        // What every iteration runs is the cause, even if something else comes first.
+        if (loop.getLoopLatch() && dominators.dominates(block, loop.getLoopLatch()))
+          return *refusal;
+        if (!first) first = std::move(refusal);
+        obstacles.push_back(block);
+        break;
       }
     }
   }
-  return ScreenNest(loop, loops, dominators);
+  if (first) {
+    path = MainPath::Around(loop, obstacles,
+                            analyses.getResult<llvm::BranchProbabilityAnalysis>(function));
+    if (!path) return *first;
+  }
+  if (auto refusal = ScreenNest(loop, loops, dominators)) return first.value_or(*refusal);
+  return *path;
 }
 
 }  // namespace vplan

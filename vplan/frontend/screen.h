@@ -4,17 +4,20 @@
 #define VPLAN_FRONTEND_SCREEN_H_
 
 #include <optional>
+#include <variant>
 
+#include "vplan/frontend/frontend.h"
+#include "vplan/frontend/main_path.h"
 #include "vplan/ir/refusal.h"
 
 namespace llvm {
 class BasicBlock;
-class DominatorTree;
+
 class Instruction;
 class Loop;
-class LoopInfo;
+
 class SwitchInst;
-class TargetLibraryInfo;
+
 }  // namespace llvm
 
 namespace vplan {
@@ -32,10 +35,10 @@ llvm::SmallVector<const llvm::BasicBlock*> ExitEdgesOf(const llvm::Loop& loop);
 
 Origin OriginOf(const llvm::Instruction& instruction);
 
-// Why the nest cannot be imported. The rest of the frontend relies on this, and refuses nothing.
-std::optional<Refusal> Screen(llvm::Loop& loop, const llvm::LoopInfo& loops,
-                              const llvm::DominatorTree& dominators,
-                              const llvm::TargetLibraryInfo& library);
+// What can be imported of a nest, or why nothing can. The rest of the frontend relies on this, and
+// refuses nothing.
+std::variant<MainPath, Refusal> Screen(llvm::Loop& loop,
+                                       llvm::AnalysisManager<llvm::Function>& analyses);
 
 }  // namespace vplan
 

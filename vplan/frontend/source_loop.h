@@ -18,9 +18,12 @@ namespace vplan {
 //   - a loop's is the branch that ends its latch;
 //   - a live-in's is its value, or the header of an enclosing loop, which stands for the number of
 //     iterations that this loop has completed.
+//
+// Where the plan resumes, the loop's own header and the phis there are live-ins too. They stand for
+// the number of the iteration at which the plan starts, and for their values in it.
 struct SourceLoop {
   struct Exit {
-    llvm::BasicBlock* block;
+    llvm::BasicBlock* block;  // Null for a side exit, which only the source loop itself takes.
     std::vector<llvm::PHINode*> live_outs;  // One per operand of `leave`.
   };
 

@@ -15,7 +15,7 @@ using llvm::Instruction;
 
 // How far a live-in is traced back.
 constexpr unsigned kMaxDerivationDepth = 6;
-constexpr uint64_t kMaxContentsBytes = 256;
+constexpr uint64_t kMaxContentsBytes = 1024;
 
 Opcode OpcodeOf(const Instruction& instruction) {
   if (instruction.getOpcode() == Instruction::PtrToAddr) return Opcode::kPtrToInt;
@@ -140,16 +140,17 @@ VPExternalDef* ValueMap::LiveInFor(const llvm::Value* value) {
   if (isa<llvm::UndefValue>(value)) {
     return plan_.GetConstant(llvm::Constant::getNullValue(value->getType()));
   }
-  return plan_.GetLiveIn({.type = value->getType(),
+  // The backend hands over a pair of floats as its bits.
+  llvm::Type* type = value->getType()->isVectorTy() ? plan_.index_type() : value->getType();
+  return plan_.GetLiveIn({.type = type,
                           .name = NameOf(value),
                           .handle = value,
                           .contents = ContentsOf(value, layout_)});
 }
 
-VPValue* ValueMap::IterationOf(const llvm::BasicBlock* header) {
+VPValue* ValueMap::IterationOf(const llvm::BasicBlock* header, const char* name) {
   const llvm::Value* handle = header;
-  return plan_.GetLiveIn(
-      {.type = plan_.index_type(), .name = "%outer.iteration", .handle = handle});
+  return plan_.GetLiveIn({.type = plan_.index_type(), .name = name, .handle = handle});
 }
 
 VPValue* ValueMap::CopyGep(const llvm::GEPOperator& gep, VPBuilder& builder) {

@@ -27,8 +27,11 @@ class ValueMap {
   void Set(const llvm::Value* value, VPValue* to) { values_[value] = to; }
 
   VPExternalDef* LiveInFor(const llvm::Value* value);
-  // How many iterations the enclosing loop with this header has completed.
-  VPValue* IterationOf(const llvm::BasicBlock* header);
+  // How many iterations the loop with this header has completed when the plan starts.
+  VPValue* IterationOf(const llvm::BasicBlock* header, const char* name = "%outer.iteration");
+  VPValue* FirstIteration(const llvm::BasicBlock* header) {
+    return IterationOf(header, "%first.iteration");
+  }
 
   // Copies an arithmetic instruction, a cast, a compare, a select or a `getelementptr`.
   VPValue* Copy(const llvm::Instruction& instruction, VPBuilder& builder);

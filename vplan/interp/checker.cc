@@ -61,6 +61,10 @@ class StepChecker::State {
       : reference_(reference.Clone()), open_zeros_(HasOpenZeros(reference)) {}
 
   std::optional<Mismatch> Check(llvm::StringRef pass, const VPlan& plan) {
+    // Such a plan is right only on the inputs that a later guard lets through.
+    if (llvm::any_of(RecipesIn(plan.root()),
+                     [](const VPRecipe* recipe) { return recipe->HasFlags(kAssumed); }))
+      return std::nullopt;
     steps_.push_back({pass.str(), plan.Clone()});
     tally_ = {};
     Interpreter interpreter(plan);

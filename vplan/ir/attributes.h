@@ -39,6 +39,9 @@ enum Flag : Flags {
   kSignedB = 1 << 17,
   kOpaque = 1 << 18,    // A `freeze` of an i64 that LLVM's optimizer must not see through.
   kPageTest = 1 << 19,  // An `exit-if` that only keeps each `load-ahead` of its loop within a page.
+  // A load or store that was moved out of the vector loop, and still needs a guard against the
+  // accesses that stay there.
+  kAssumed = 1 << 20,
 };
 
 inline constexpr Flags kFastMathFlags =
@@ -92,7 +95,7 @@ enum class Role : uint8_t {
   kPrevious,   // `next` does not depend on the phi: the value of the previous iteration.
   kSelected,   // next = select(c, x, phi), and nothing else in the loop uses either.
   kScan,       // As a reduction, but the loop uses the running value.
-  kLinear,     // next = phi * invariant + x, in integers.
+  kLinear,     // next = phi * m + x, in integers.
   kCounter,    // Counts the iterations in which a mask is true, and addresses memory.
   kSerial,     // Runs lane after lane.
 };
@@ -105,7 +108,7 @@ enum class Access : uint8_t {
   kReverse,
   kGather,       // Or scatter.
   kInterleaved,  // With the rest of its {record-group}, as `load-group` or `store-group`.
-  kTable,        // A look-up among the first {entries} of a constant, as `permute`.
+  kTable,        // A look-up among the first {entries} of a table, as `permute`.
   kAhead,        // As `load-ahead`.
   kCompressed,   // As `compress-store` or `expand-load`.
   kDivided,      // To the next element once in {divisor} iterations, as `a[i / 8]`.

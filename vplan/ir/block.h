@@ -116,11 +116,18 @@ struct LoopAttributes {
   bool folded = false;    // A mask covers the last, partial iteration.
   bool parallel = false;  // The source promises that no memory dependence joins two iterations.
   bool ragged = false;    // Each iteration of the loop around it gets its trip count from the data.
+
   uint64_t max_lanes = 0;       // The most iterations that may run in lockstep; 0 for any number.
   uint64_t max_trips = 0;       // A proven bound on the source loop's iterations, or 0.
   uint64_t expected_trips = 0;  // From a constant or a profile, or 0.
   Origin origin;
   Duty duty = Duty::kMain;
+  // The scalar loop hands control back to the plan after a few iterations. So the plan may start at
+  // any iteration, and may give up for a reason that soon passes.
+  bool resumes = false;
+  uint64_t scalar_start = 0;  // Where it resumes: the scalar loop runs so many iterations first.
+  bool nested = false;        // The source has another loop around it.
+  uint64_t exit_chance = 0;   // Of a search that tends to end soon, in thousandths per iteration.
 
   llvm::ElementCount lanes() const { return vf.multiplyCoefficientBy(uf); }
   void CapLanes(uint64_t cap) { max_lanes = max_lanes == 0 ? cap : std::min(max_lanes, cap); }

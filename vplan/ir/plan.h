@@ -42,6 +42,7 @@ struct Hints {
   std::optional<bool> fold_tail;
   bool optimize_size = false;
   bool exact_accesses = false;  // A sanitizer or memory tags forbid reading ahead.
+  unsigned rivals = 0;  // The other loops of its function. The more there are, the colder each is.
 };
 
 // A function that applies `scalar` to each lane of its vector arguments.

@@ -30,6 +30,8 @@ inline constexpr Properties kAccessForms = 1 << 13;   // Each load, store and ca
 inline constexpr Properties kVectors = 1 << 14;       // Values are vectors of VF x UF lanes.
 inline constexpr Properties kParts = 1 << 15;         // Values are vectors of VF lanes.
 inline constexpr Properties kMaterialized = 1 << 16;  // No symbolic value is left.
+// This one comes before `kGuards`: no access is flagged `assumed`.
+inline constexpr Properties kNoAssumptions = 1 << 17;
 }  // namespace property
 
 }  // namespace vplan

@@ -47,6 +47,27 @@ void Skeleton::LowerLimit(VPValue* count) const {
   entry.block()->terminator()->SetOperand(0, entry.Compare(Predicate::kNe, count, entry.Index(0)));
 }
 
+bool Skeleton::MoveToEntry(VPValue* value) const {
+  VPRecipe* def = value->def();
+  if (!def) return isa<VPExternalDef>(value);
+  if (def->parent() == plan().entry()) return true;
+  if (def->parent() != guards() || !def->IsPure() || def->Is(Opcode::kGuard) ||
+      !llvm::all_of(def->operands(), [&](VPValue* operand) { return MoveToEntry(operand); })) {
+    return false;
+  }
+  def->MoveToEnd(plan().entry());
+  return true;
+}
+
+VPLoopPhiRecipe* Skeleton::Carry(VPValue* initial) const {
+  VPValue* taken_in = InCheck().Phi(initial);
+  VPLoopPhiRecipe* phi = Builder(loop->entry()).LoopPhi(taken_in);
+  VPValue* resumed =
+      Builder(loop->exit_block()).Value(Opcode::kResume, phi->result(), initial->type());
+  Builder(done).Phi({taken_in, resumed});
+  return phi;
+}
+
 VPValue* Section::InitialValue(const VPLoopPhiRecipe& phi) const {
   const VPRecipe* taken_in = DefinedBy(phi.start(), Opcode::kPhi);
   return taken_in && taken_in->parent() == check ? taken_in->operand(0) : phi.start();
@@ -68,11 +89,13 @@ VPBuilder Section::Builder(VPBasicBlock* block) const {
   return builder;
 }
 
-void Section::AddGuard(VPBasicBlock* block, VPValue* condition, std::string why) const {
+void Section::AddGuard(VPBasicBlock* block, VPValue* condition, std::string why,
+                       std::optional<int64_t> likelihood) const {
   if (IsOne(condition)) return;
   VPBuilder builder = Builder(block);
   VPValue* guard = builder.Value(Opcode::kGuard, builder.Freeze(condition), condition->type());
   guard->def()->set_note(std::move(why));
+  if (likelihood) guard->def()->Set(Attr::kLikelihood, *likelihood);
   VPRecipe* branch = block->terminator();
   branch->SetOperand(0, builder.Binary(Opcode::kAnd, branch->operand(0), guard));
 }

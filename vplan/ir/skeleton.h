@@ -40,8 +40,9 @@ struct Section {
 
   VPBuilder InCheck() const { return Builder(check); }
   // Skips the section unless `condition` holds, which may depend on its VF x UF.
-  void RequireOfSection(VPValue* condition, std::string why) const {
-    AddGuard(check, condition, std::move(why));
+  void RequireOfSection(VPValue* condition, std::string why,
+                        std::optional<int64_t> likelihood = {}) const {
+    AddGuard(check, condition, std::move(why), likelihood);
   }
 
   // The value that `phi` has when the section is reached.
@@ -55,7 +56,8 @@ struct Section {
 
  protected:
   VPBuilder Builder(VPBasicBlock* block) const;
-  void AddGuard(VPBasicBlock* block, VPValue* condition, std::string why) const;
+  void AddGuard(VPBasicBlock* block, VPValue* condition, std::string why,
+                std::optional<int64_t> likelihood) const;
 };
 
 // A plan that has one section. The pipeline hands this view to the passes before `set-width`.
@@ -69,11 +71,16 @@ struct Skeleton : Section {
   // Builds invariants where the guards and all sections can use them.
   VPBuilder InGuards() const { return Builder(guards()); }
   // Runs the scalar loop unless `condition` holds. It may be poison where it does not matter.
-  void Require(VPValue* condition, std::string why) const {
-    AddGuard(guards(), condition, std::move(why));
+  // A guess has a `likelihood`, in thousandths.
+  void Require(VPValue* condition, std::string why, std::optional<int64_t> likelihood = {}) const {
+    AddGuard(guards(), condition, std::move(why), likelihood);
   }
   // Leaves the iterations from `count` on to the scalar loop. It is defined in the entry block.
   void LowerLimit(VPValue* count) const;
+  // Whether the entry block can use `value`, once the guards have handed it the pure steps to it.
+  bool MoveToEntry(VPValue* value) const;
+  // A new phi of the loop that starts from `initial`, and that the section hands on.
+  VPLoopPhiRecipe* Carry(VPValue* initial) const;
 };
 
 // "line:column" of a recipe, for a guard's note.

@@ -202,6 +202,13 @@ Price OtherPrice(const Pricer& pricer, const VPRecipe& recipe) {
 }  // namespace
 
 Price GenericPrice(const Pricer& pricer, const VPRecipe& recipe) {
+  // No lane is that wide, so each is two scalars, and they soon run out of registers.
+  auto is_too_wide = [](const VPValue* value) {
+    return value->type().IsVector() && value->bits() > 64;
+  };
+  if (!recipe.Has(kPhi) &&
+      (llvm::any_of(recipe.operands(), is_too_wide) || llvm::any_of(recipe.results(), is_too_wide)))
+    return pricer.Scalar(4 * pricer.LanesOf(recipe), 2);
   if (const auto* access = dyn_cast<VPMemoryRecipe>(&recipe)) return MemoryPrice(pricer, *access);
   return recipe.Has(kElementwise) ? ElementwisePrice(pricer, recipe) : OtherPrice(pricer, recipe);
 }

@@ -38,6 +38,7 @@ inline constexpr Spelling<Flags> kFlags[] = {
     {kSignedB, "signed-b"},
     {kOpaque, "opaque"},
     {kPageTest, "page-test"},
+    {kAssumed, "assumed"},
 };
 
 inline constexpr Spelling<Role> kRoles[] = {
@@ -73,6 +74,7 @@ inline constexpr Spelling<Properties> kProperties[] = {
     {property::kInductions, "inductions"},
     {property::kUniformChildren, "uniform-children"},
     {property::kLinearAddresses, "linear-addresses"},
+    {property::kNoAssumptions, "no-assumptions"},
     {property::kGuards, "guards"},
     {property::kRoles, "roles"},
     {property::kOrder, "order"},
@@ -131,6 +133,7 @@ void ForEachField(const Hints&, auto visit) {
   visit("fold-tail", &Hints::fold_tail);
   visit("optimize-size", &Hints::optimize_size);
   visit("exact-accesses", &Hints::exact_accesses);
+  visit("rivals", &Hints::rivals);
 }
 
 void ForEachField(const LoopAttributes&, auto visit) {
@@ -142,6 +145,10 @@ void ForEachField(const LoopAttributes&, auto visit) {
   visit("folded", &LoopAttributes::folded);
   visit("parallel", &LoopAttributes::parallel);
   visit("ragged", &LoopAttributes::ragged);
+  visit("nested", &LoopAttributes::nested);
+  visit("resumes", &LoopAttributes::resumes);
+  visit("scalar-start", &LoopAttributes::scalar_start);
+  visit("exit-chance", &LoopAttributes::exit_chance);
   visit("max-lanes", &LoopAttributes::max_lanes);
   visit("max-trips", &LoopAttributes::max_trips);
   visit("expected-trips", &LoopAttributes::expected_trips);

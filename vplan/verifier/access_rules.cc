@@ -79,7 +79,7 @@ class AccessRules {
   const char* CheckTable(const VPMemoryRecipe& load) {
     const std::optional<TableLookup> lookup = TableLookup::Of(load);
     if (!lookup || loop_.loop().vf.isScalable())
-      return "it is no look-up in a constant table by fixed vectors";
+      return "it is no look-up in a table by fixed vectors";
     if (!ranges_) ranges_.emplace(loop_.plan());
     return static_cast<uint64_t>(load.table_entries()) >= lookup->EntriesNeeded(*ranges_)
                ? nullptr

@@ -21,6 +21,7 @@ class PropertyRules {
         {property::kSkeleton, &PropertyRules::CheckNothingIsEarly},
         {property::kSelects, &PropertyRules::CheckSelects},
         {property::kUniformChildren, &PropertyRules::CheckChildren},
+        {property::kNoAssumptions, &PropertyRules::CheckNoAssumptions},
         {property::kRoles, &PropertyRules::CheckRolesAreKnown},
         {property::kOrder, &PropertyRules::CheckOrder},
         {property::kSafeExits, &PropertyRules::CheckExitTests},
@@ -64,7 +65,8 @@ class PropertyRules {
     if (loop_.plan().info().established & property::kGuards) return;
     for (const VPRecipe& taken_in : section->check->phis()) {
       for (const VPUse& use : taken_in.result()->uses()) {
-        const bool is_start = use.index == 0 && (use.recipe()->Has(kPhi) || use.recipe() == loop_.iterate());
+        const bool is_start =
+            use.index == 0 && (use.recipe()->Has(kPhi) || use.recipe() == loop_.iterate());
         Require(is_start || !loop_.Contains(use.recipe()), use.recipe(),
                 "until the guards are made, what a section takes in only starts its phis");
       }
@@ -108,6 +110,12 @@ class PropertyRules {
     for (const VPRecipe* recipe : llvm::drop_end(recipes_)) {
       Require(!recipe->Has(kTerminator) || IsUniform(recipe->operands()), recipe,
               "all lanes must take the same way");
+    }
+  }
+
+  void CheckNoAssumptions() {
+    for (const VPRecipe* recipe : RecipesIn(loop_.plan().root())) {
+      Require(!recipe->HasFlags(kAssumed), recipe, "it is assumed, and has missed its guard");
     }
   }
 

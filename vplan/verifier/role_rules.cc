@@ -57,8 +57,13 @@ Objection CheckScan(VPLoopPhiRecipe& phi) {
   if (!scan) return "its step is not of a form that its {role} and {combiner} allow";
   const Knot knot(phi);
   auto delays = [](const VPLoopPhiRecipe* other) { return other->role() == Role::kPrevious; };
-  if (knot.recipes().size() != (scan->inner ? 2 : 1) || knot.phis().size() != scan->distance() ||
-      knot.Contains(scan->term) || (scan->condition && knot.Contains(scan->condition)) ||
+  if (knot.recipes().size() != (scan->floor   ? 3
+                                : scan->inner ? 2
+                                              : 1) ||
+      knot.phis().size() != scan->distance() ||
+      llvm::any_of(
+          std::array{scan->term, scan->condition, scan->bound, scan->cap, scan->multiplier},
+          [&](const VPValue* input) { return input && knot.Contains(input); }) ||
       scan->step->parent()->parent() != &phi.loop() ||
       !llvm::all_of(llvm::drop_end(scan->phis), delays)) {
     return "its {role} needs terms that do not depend on it";

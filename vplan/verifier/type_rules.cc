@@ -119,6 +119,8 @@ class RecipeChecker {
     Require(!recipe_.HasFlags(kOpaque) || Is(Opcode::kFreeze), "only a 'freeze' can be opaque");
     Require(!recipe_.HasFlags(kPageTest) || Is(Opcode::kExitIf),
             "only an 'exit-if' can test pages");
+    Require(!recipe_.HasFlags(kAssumed) || Is(Opcode::kLoad) || Is(Opcode::kStore),
+            "only a load or a store can be assumed");
   }
 
   void CheckMask() {

@@ -1,0 +1,14 @@
+#ifndef PASSES_RECURRENCES_JOIN_FIELDS_H_
+#define PASSES_RECURRENCES_JOIN_FIELDS_H_
+
+#include "vplan/ir/overlays.h"
+
+namespace vplan {
+
+// Makes one store of those that fill a record of up to eight bytes under one mask, at an address
+// that moves with `cursor`. A filter that keeps pairs then has one element to compress.
+bool JoinFields(const VPLoopPhiRecipe& cursor);
+
+}  // namespace vplan
+
+#endif  // PASSES_RECURRENCES_JOIN_FIELDS_H_

@@ -1,0 +1,60 @@
+// Recurrences that have a vector form once they are rewritten.
+//
+// DEFINE: %{run} = %vplan-opt %s --check --options=verify-each,force-vf=8
+// DEFINE: %{check} = -- --target=x86_64-linux-gnu -march=x86-64-v3 2>&1 | FileCheck %s
+// RUN: %{run},force-uf=2,tail=epilogue %{check}
+// RUN: %{run},force-uf=1,tail=scalar %{check}
+
+int best_run(const short* a, int n) {
+  int run = 0, best = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}scan
+  for (int i = 0; i < n; i++) {
+    run = run + a[i] > a[i] ? run + a[i] : a[i];
+    if (run > best) best = run;
+  }
+  return best;
+}
+
+void tank(int* restrict out, const short* flow, int n) {
+  int level = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}scan
+  for (int i = 0; i < n; i++) {
+    level += flow[i];
+    out[i] = level = level < 0 ? 0 : level > 5000 ? 5000 : level;
+  }
+}
+
+int spread(const int* a, int n) {
+  int low = a[0], high = a[0];
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop (
+  for (int i = 1; i < n; i++) {
+    if (a[i] < low) {
+      low = a[i];
+    } else if (a[i] > high) {
+      high = a[i];
+    }
+  }
+  return high - low;
+}
+
+float least_or_nan(const float* a, float least, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop (
+  for (int i = 0; i < n; i++) least = a[i] < least || a[i] != a[i] ? a[i] : least;
+  return least;
+}
+
+void alternate(float* a, int n) {
+  float sign = 1;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop (
+  for (int i = 0; i < n; i++) a[i] *= sign, sign = -sign;
+}
+
+unsigned hash_of_letters(const unsigned char* text, int n) {
+  unsigned hash = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}multiply-add chain
+  for (int i = 0; i < n; i++)
+    if (text[i] != ' ') hash = hash * 31 + text[i];
+  return hash;
+}
+
+// CHECK: loops checked, 0 not checked

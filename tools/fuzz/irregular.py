@@ -1,0 +1,263 @@
+"""Loops that are regular only most of the time: a plan must assume something, or leave and resume.
+
+The inputs break each assumption now and then.
+"""
+
+from tools.fuzz import everyday, running
+from tools.fuzz.classic import Maker, maybe_guarded, publish
+from tools.fuzz.expressions import condition, varying
+from tools.fuzz.nodes import (
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    Node,
+    block,
+    expression,
+    literal,
+    statement,
+)
+from tools.fuzz.scope import Scope
+
+
+def body(scope: Scope) -> list[Node]:
+    scope.ordered = True
+    items = [scope.weighted(_MAKERS)(scope) for _ in range(scope.pick(1, 1, 1, 1, 2))]
+    if scope.chance(0.25):
+        items.insert(scope.pick(0, len(items)), everyday.plain_value(scope))
+    if scope.chance(0.4):
+        everyday.hold_arguments(scope)
+    return items
+
+
+def _seldom(scope: Scope) -> str:
+    """A condition that holds never, rarely or often, as the run has it."""
+    keys = scope.private_array(scope.pick(U8, I32), (0, 99))
+    threshold = scope.function.parameter(I32, "one_in(3) ? 99 : one_in(3) ? 40 : 97")
+    return f"{keys.name}[i] > {threshold}"
+
+
+def _access_at(scope: Scope, index: str) -> Node:
+    type_ = scope.any_type()
+    element = f"{scope.private_array(type_).name}[{index}]"
+    if scope.chance(0.5):
+        return running.consume(scope, expression(type_, element))
+    operator = "=" if type_.real else scope.pick("=", "=", "^=")
+    return statement(f"{element} {operator} $0;", varying(scope, type_))
+
+
+def _ring(scope: Scope) -> Node:
+    function, type_ = scope.function, scope.pick(I32, U32, U32, U64, I64)
+    head = function.bounded_parameter(0, 300, type_)
+    size = scope.pick(function.bounded_parameter(1, 200, type_), literal(type_, 100))
+    mask = scope.pick(function.parameter(type_, "(1 << random_in(0, 8)) - 1"), literal(type_, 127))
+    if scope.chance(0.5):
+        return _access_at(scope, scope.pick(f"({head} + i) & {mask}", f"({head} + i) % {size}"))
+    at = scope.accumulator(type_, expression(type_, f"{head} % {size}"))
+    step = scope.pick(
+        f"if (++{at} == {size}) {at} = 0;",
+        f"if (++{at} >= {size}) {at} -= {size};",
+        f"{at} = ({at} + 1) & {mask};",
+        f"{at} = ({at} + 1) % {size};",
+        f"{at} = {at} ? {at} - 1 : {size} - 1;",
+    )
+    items = [_access_at(scope, str(at))]
+    items.insert(scope.pick(0, 1, 1), statement(step))
+    return block(items)
+
+
+def _border(scope: Scope) -> Node:
+    last = scope.pick("(int)n - 1", str(scope.function.bounded_parameter(0, 90)))
+    low, high = f"(int)i - {scope.pick(1, 1, 2, 5)}", f"(int)i + {scope.pick(1, 1, 3)}"
+    indices = (
+        f"{low} < 0 ? 0 : {low}",
+        f"{high} > {last} ? {last} : {high}",
+        f"{low} < 0 ? -({low}) : {low}",
+        f"{low} < 0 ? 0 : {low} > {last} ? {last} : {low}",
+    )
+    return block(_access_at(scope, scope.pick(*indices)) for _ in range(scope.pick(1, 2)))
+
+
+def _periodic(scope: Scope) -> Node:
+    period, phase = scope.pick(2, 3, 4, 4, 8, 16), scope.function.bounded_parameter(0, 40, U32)
+    return _access_at(scope, f"{scope.pick('i', f'(i + {phase})')} % {period}")
+
+
+def _stream(scope: Scope) -> Node:
+    """A cursor that lives in memory, where a store of the loop may hit it."""
+    type_ = scope.pick(U8, U8, I32, scope.any_type())
+    out, value = scope.private_array(type_), varying(scope, type_)
+    out.restrict, out.after = False, 2
+    if scope.chance(0.4):
+        scope.function.held |= {out.name}
+        scope.results.append(expression(type_, f"(*{out.name})"))
+        return maybe_guarded(scope, statement(f"*{out.name}++ = $0;", value))
+    marks, count = scope.private_array(I32), scope.private_array(I32)
+    marks.restrict = count.restrict = False
+    count.setup = (
+        f"if (one_in(4)) in.{count.name} = in.{marks.name} + random_position(in.n);\n"
+        f"*in.{count.name} = random_in(0, 7);"
+    )
+    full = f"if (*{count.name} == {scope.function.bounded_parameter(0, 200)}) note(i);\n"
+    write = scope.pick(
+        f"{out.name}[(*{count.name})++] = $0;",
+        f"{full}{out.name}[(*{count.name})++] = $0;",
+        f"{out.name}[i + *{count.name}] = $0;",
+    )
+    items = [maybe_guarded(scope, statement(f"{{ {write} }}", value))]
+    items.insert(scope.pick(0, 1), statement(f"{marks.name}[i] = i & 7;"))
+    return block(items)
+
+
+def _longer_step(scope: Scope) -> Node:
+    """An escape that is written, or a character of two elements that is read."""
+    type_, at = scope.pick(U8, U8, U16, I32), scope.accumulator(I64, literal(I32, 0))
+    text = scope.private_array(type_, (0, 99) if scope.chance(0.5) else None)
+    text.after = 2
+    if not text.bounds:
+        escape = f"if ({_seldom(scope)}) {text.name}[{at}++] = 92;"
+        return statement(f"{escape}\n{text.name}[{at}++] = $0;", scope.load(type_))
+    first, code = f"{text.name}[{at}]", scope.function.variable(U32, "0")
+    longer = f"{code} = {first} << 6 | {text.name}[{at} + 1], {at} += 2"
+    decode = f"if ({first} < {scope.pick(50, 98)}) {code} = {first}, {at}++; else {longer};"
+    return block([statement(decode), running.consume(scope, code)])
+
+
+def _checksum(scope: Scope) -> Node:
+    type_, modulus = scope.pick(U32, U32, U16, U64), scope.pick(255, 65521, 65535, 251, 10)
+    low, high = scope.accumulator(type_), scope.accumulator(type_)
+    sums = [statement(f"{low} = ({low} + $0) % {modulus};", scope.load(scope.pick(U8, U8, U16)))]
+    if scope.chance(0.7):
+        sums.insert(scope.pick(0, 1, 1), statement(f"{high} = ({high} + {low}) % {modulus};"))
+    return block(sums)
+
+
+def _clamped_sum(scope: Scope) -> Node:
+    function, term = scope.function, scope.load(scope.pick(I8, I16, U8))
+    if scope.chance(0.3):
+        term = expression(I32, f"{scope.private_array(I32, (-100000, 100000)).name}[i]")
+    level = scope.accumulator(scope.pick(I32, I32, I64), function.bounded_parameter(-500, 500))
+    floor = scope.pick(0, 0, function.bounded_parameter(-300, 10))
+    cap = scope.pick(255, function.bounded_parameter(-5, 40000))
+    step = scope.pick(
+        f"{level} = {level} + $0 > $0 ? {level} + $0 : $0;",
+        f"{level} += $0; if ({level} < {floor}) {level} = {floor};",
+        f"{level} -= $0; if ({level} > {cap}) {level} = {cap};",
+        f"{level} += $0; {level} = {level} < {floor} ? {floor} : {level} > {cap} ? {cap} : {level};",
+    )
+    return block([statement(step, term), scope.pick(publish, running.consume)(scope, level)])
+
+
+def _extremes(scope: Scope) -> Node:
+    element = scope.load(scope.any_type())
+    low, high = scope.accumulator(element.type), scope.accumulator(element.type)
+    if element.type.real and scope.chance(0.5):
+        return statement(f"if ($0 {scope.pick('<', '>')} {low} || $0 != $0) {low} = $0;", element)
+    return statement(f"if ($0 < {low}) {low} = $0; else if ($0 > {high}) {high} = $0;", element)
+
+
+def _clamped_real(scope: Scope) -> Node:
+    element = scope.load(scope.pick(F32, F64))
+    low, high = (literal(element.type, scope.pick(-50, 0, -0.0, 1, 60)) for _ in range(2))
+    clamp = scope.pick("($0 < $1 ? $1 : $0 > $2 ? $2 : $0)", "($0 > $2 ? $2 : $0 < $1 ? $1 : $0)")
+    return running.consume(scope, expression(element.type, clamp, element, low, high))
+
+
+def _changing_factor(scope: Scope) -> Node:
+    if scope.chance(0.5):
+        sign = scope.accumulator(scope.pick(U32, F32, F64, U64))
+        return block([running.consume(scope, sign), statement(f"{sign} = -{sign};")])
+    digest = scope.accumulator(scope.pick(U32, U32, U64))
+    step = f"if ($0) {digest} = {digest} * {scope.pick(31, 33, 10)} + $1;"
+    return statement(step, condition(scope, 0), scope.load(U8))
+
+
+def _byte_look_up(scope: Scope) -> Node:
+    byte = scope.load(U8)
+    if scope.chance(0.3):
+        members = scope.rng.sample(range(256), scope.pick(3, 5, 9))
+        test = " || ".join(f"$0 == {member}" for member in members)
+        return running.consume(scope, expression(U8, f"(uint8_t)({test})", byte))
+    size = scope.pick(16, 64, 128, 256, 256)
+    entries = "".join(f"\\{scope.rng.randrange(256):o}" for _ in range(size))
+    table = scope.pick(f'((const uint8_t*)"{entries}")', scope.private_array(U8).name)
+    return running.consume(scope, expression(U8, f"{table}[$0 % {size}]", byte))
+
+
+def _rounding_call(scope: Scope) -> Node:
+    type_ = scope.pick(F32, F64)
+    call = f"__builtin_{scope.pick('lrint', 'lround')}{'f' * (type_ == F32)}"
+    # Some arguments are too large for the narrow instruction, but none for the call.
+    scaled = f"{scope.private_array(I32).name}[i] * ({type_}){scope.pick(0.5, 0.001, 1.5)}"
+    return running.consume(scope, expression(I64, f"{call}({scaled})"))
+
+
+def _small_block(scope: Scope) -> Node:
+    """The calls that LLVM makes of assignments to structs, and prefetches."""
+    type_, count = scope.pick(U8, U16, I32, I32), scope.pick(2, 3, 3, 4, 6)
+    source, target = scope.private_array(type_), scope.private_array(type_)
+    source.after = target.after = count
+    size, at = count * type_.bits // 8, "i"
+    if scope.chance(0.3):
+        at = f"{scope.accumulator(I64, literal(I32, 0))}++"
+    operands = f"{target.name} + {count} * {at}, {source.name} + {count} * i, {size}"
+    call = scope.pick(
+        f"__builtin_memcpy({operands});",
+        f"__builtin_memmove({operands});",
+        f"__builtin_memset({target.name} + {count} * {at}, 7, {size});",
+    )
+    prefetch = f"__builtin_prefetch({source.name} + i + 64);" * scope.chance(0.3)
+    return block([statement(prefetch), maybe_guarded(scope, statement(call), 0.4)])
+
+
+def _pixels(scope: Scope) -> Node:
+    """Channels side by side, with a step that is most often their number."""
+    type_, channels = scope.pick(U8, U8, I16, F32), scope.pick(2, 3, 4)
+    step = scope.function.parameter(I32, f"one_in(3) ? random_in(1, 5) : {channels}")
+    out = scope.private_array(type_)
+    out.after = 5
+    return block(
+        statement(f"{out.name}[(long)i * {step} + {channel}] = $0;", varying(scope, type_))
+        for channel in range(channels)
+    )
+
+
+def _rare_work(scope: Scope) -> Node:
+    """A side exit, whose work may change what later iterations read."""
+    type_ = scope.integer_type()
+    state, array = scope.accumulator(type_), scope.input_array(type_)
+    work = scope.pick(
+        "note(i);",
+        f"note({state}); {state} = i;",
+        f"note_byte_at(&{scope.element(array)}); continue;",
+        f"note(i); {scope.element(scope.output_array(type_), 1)} = 5;",
+        "note(i); if (i > 50) break;",
+    )
+    items = [running.carry(scope, scope.load(type_), running.consume), publish(scope, state)]
+    items.insert(scope.pick(0, 1, 2), statement(f"if ({_seldom(scope)}) {{ {work} }}"))
+    return block(items)
+
+
+_MAKERS: dict[Maker, float] = {
+    _ring: 3,
+    _border: 2,
+    _periodic: 1,
+    _stream: 4,
+    _longer_step: 2,
+    _checksum: 1,
+    _clamped_sum: 2,
+    _extremes: 1,
+    _clamped_real: 0.7,
+    _changing_factor: 1,
+    _byte_look_up: 1.5,
+    _rounding_call: 0.7,
+    _small_block: 1.5,
+    _pixels: 1,
+    _rare_work: 4,
+}

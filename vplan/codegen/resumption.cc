@@ -1,0 +1,101 @@
+#include "vplan/codegen/resumption.h"
+
+#include "vplan/analysis/exits.h"
+#include "vplan/target/tuning.h"
+
+namespace vplan {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Value;
+
+// The fewest iterations that take the scalar loop past whatever stopped the plan. A side exit lies
+// somewhere in a vector, while a limit or a guard stops the plan at the very iteration.
+uint64_t ShortestBurst(const VPlan& plan) {
+  const auto loops = plan.VectorLoops();
+  if (loops.empty() || ExitTests(*loops.back()).empty()) return tuning::kShortestBurst;
+  return loops.back()->loop().lanes().getKnownMinValue();
+}
+
+}  // namespace
+
+Resumption::Resumption(const VPlan& plan, const SourceLoop& source, BasicBlock* start)
+    : plan_(plan), source_(source), start_(start) {
+  llvm::IRBuilder<> builder(start);
+  auto carry = [&](Value* first, const llvm::Twine& name) {
+    llvm::PHINode* phi = builder.CreatePHI(first->getType(), 2, name);
+    phi->addIncoming(first, source.preheader);
+    return phi;
+  };
+  for (const llvm::PHINode& phi : source.header->phis())
+    states_[&phi] = carry(phi.getIncomingValueForBlock(source.preheader), phi.getName());
+  states_[source.header] = carry(builder.getInt64(0), "iteration");
+  last_burst_ = carry(builder.getInt64(0), "burst");
+}
+
+void Resumption::StartBurst(Value* iteration, llvm::IRBuilderBase& builder) {
+  Value* progress = builder.CreateSub(iteration, states_.at(source_.header));
+  Value* longer =
+      builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, builder.CreateShl(last_burst_, 1),
+                                    builder.getInt64(tuning::kLongestBurst));
+  burst_ = builder.CreateSelect(
+      builder.CreateICmpULT(progress, builder.getInt64(tuning::kWorthwhileRun)), longer,
+      builder.CreateLShr(last_burst_, 2));
+  burst_ = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umax, burst_,
+                                         builder.getInt64(ShortestBurst(plan_)));
+  end_of_burst_ = builder.CreateAdd(iteration, burst_);
+  before_burst_ = builder.GetInsertBlock();
+}
+
+llvm::Instruction* Resumption::Close(llvm::Instruction& latch) {
+  BasicBlock* header = source_.header;
+  const uint64_t scalar_start = LoopsIn(plan_.root()).back()->loop().scalar_start;
+  BasicBlock* count_down = BasicBlock::Create(
+      header->getContext(), "vplan.burst", header->getParent(), latch.getParent()->getNextNode());
+  latch.replaceSuccessorWith(header, count_down);
+  for (llvm::PHINode& phi : header->phis()) {
+    Value* next = phi.getIncomingValueForBlock(latch.getParent());
+    // A `switch` may have had several edges to the header.
+    phi.removeIncomingValueIf(
+        [&](unsigned i) { return phi.getIncomingBlock(i) == latch.getParent(); });
+    phi.addIncoming(next, count_down);
+    states_.at(&phi)->addIncoming(next, count_down);
+  }
+
+  llvm::IRBuilder<> builder(count_down);
+  builder.SetCurrentDebugLocation(latch.getDebugLoc());
+  llvm::PHINode* left = llvm::PHINode::Create(builder.getInt64Ty(), 2, "left", header->begin());
+  left->addIncoming(burst_, before_burst_);
+  left->addIncoming(builder.CreateSub(left, builder.getInt64(1)), count_down);
+  auto in_loop = [&](Value* after_plan, uint64_t first) -> Value* {
+    if (scalar_start == 0) return after_plan;
+    llvm::PHINode* phi = llvm::PHINode::Create(builder.getInt64Ty(), 3, "", header->begin());
+    phi->addIncoming(after_plan, before_burst_);
+    phi->addIncoming(phi, count_down);
+    phi->addIncoming(builder.getInt64(first), source_.preheader);
+    return phi;
+  };
+  if (scalar_start > 0) {
+    left->addIncoming(builder.getInt64(scalar_start), source_.preheader);
+    StartInSource();
+  }
+  states_.at(header)->addIncoming(in_loop(end_of_burst_, scalar_start), count_down);
+  last_burst_->addIncoming(in_loop(burst_, 0), count_down);
+  llvm::Instruction* branch =
+      builder.CreateCondBr(builder.CreateIsNull(left->getIncomingValue(1)), start_, header);
+  branch->setMetadata(llvm::LLVMContext::MD_loop, latch.getMetadata(llvm::LLVMContext::MD_loop));
+  latch.setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+  return branch;
+}
+
+void Resumption::StartInSource() {
+  source_.preheader->getTerminator()->replaceSuccessorWith(start_, source_.header);
+  for (llvm::PHINode& phi : source_.header->phis()) {
+    if (const llvm::PHINode* state = states_.lookup(&phi))
+      phi.addIncoming(state->getIncomingValueForBlock(source_.preheader), source_.preheader);
+  }
+  for (llvm::PHINode& state : start_->phis())
+    state.removeIncomingValue(source_.preheader, /*DeletePHIIfEmpty=*/false);
+}
+
+}  // namespace vplan

@@ -1,0 +1,187 @@
+#include "vplan/frontend/forecast.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "vplan/target/tuning.h"
+
+namespace vplan {
+namespace {
+
+using llvm::ScalarEvolution;
+using llvm::SCEV;
+using llvm::SCEVCouldNotCompute;
+namespace pm = llvm::PatternMatch;
+
+// How far a trip count and an exit's condition are traced back.
+constexpr size_t kMaxCountSources = 32;
+constexpr int kMaxDepth = 6;
+
+// A loop without a count that walks a small array is taken to stop halfway. 0 if it does not.
+uint64_t TripsWithinSmallArray(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  constexpr uint64_t kMaxElements = 64;
+  for (llvm::Instruction& instruction : *loop.getHeader()) {
+    auto* load = dyn_cast<llvm::LoadInst>(&instruction);
+    const llvm::SCEV* address = load ? evolution.getSCEV(load->getPointerOperand()) : nullptr;
+    if (!address || evolution.isLoopInvariant(address, &loop)) continue;
+    const auto* base = dyn_cast<llvm::SCEVUnknown>(evolution.getPointerBase(address));
+    uint64_t bytes = 0;
+    if (!base || !isa<llvm::SCEVAddRecExpr>(address) ||
+        !llvm::getObjectSize(base->getValue(), bytes, load->getDataLayout(), nullptr)) {
+      continue;
+    }
+    const uint64_t elements = bytes / BytesOf(load->getType());
+    if (elements <= kMaxElements) return (elements + 1) / 2;
+  }
+  return 0;
+}
+
+// Whether `load` reads a field of the same object in each iteration, perhaps through other fields.
+bool IsReloaded(const llvm::LoadInst& load, const llvm::Loop& loop) {
+  const llvm::Value* address = load.getPointerOperand()->stripInBoundsConstantOffsets();
+  const auto* outer = dyn_cast<llvm::LoadInst>(address);
+  return loop.isLoopInvariant(address) || (outer && IsReloaded(*outer, loop));
+}
+
+// As the rows of a sparse matrix are. Those of a triangle are not, nor those of a picture whose
+// width is loaded from the same place each time.
+bool IsRagged(const llvm::Loop& loop, ScalarEvolution& evolution) {
+  const llvm::Loop* parent = loop.getParentLoop();
+  const SCEV* count = evolution.getSymbolicMaxBackedgeTakenCount(&loop);
+  if (!parent || isa<SCEVCouldNotCompute>(count)) return false;
+  llvm::SmallSetVector<const llvm::Value*, 16> sources;
+  llvm::SCEVExprContains(count, [&](const SCEV* part) {
+    if (const auto* unknown = dyn_cast<llvm::SCEVUnknown>(part))
+      sources.insert(unknown->getValue());
+    return false;
+  });
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto* source = dyn_cast<llvm::Instruction>(sources[i]);
+    if (!source || !parent->contains(source)) continue;
+    if (i > kMaxCountSources || (isa<llvm::CallBase>(source) && !isa<llvm::IntrinsicInst>(source)))
+      return true;
+
+    const auto* load = dyn_cast<llvm::LoadInst>(source);
+    if (load && !IsReloaded(*load, *parent)) return true;
+    if (!load) sources.insert_range(source->operand_values());
+  }
+  return false;
+}
+
+// A counter that climbs to a small constant from an unknown start, as the bits in a buffer do, is
+// taken to start halfway. 0 for any other.
+uint64_t TripsToSmallBound(const llvm::Loop& loop, ScalarEvolution& evolution) {
+  constexpr int64_t kSmallBound = 64;
+  const auto* test = loop.getLoopLatch() ? loop.getLatchCmpInst() : nullptr;
+  const auto* bound = test ? dyn_cast<llvm::ConstantInt>(test->getOperand(1)) : nullptr;
+  if (!bound || bound->getValue().uge(kSmallBound) || test->isEquality()) return 0;
+  const auto* counter = dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(test->getOperand(0)));
+  const auto* step = counter && counter->getLoop() == &loop
+                         ? dyn_cast<llvm::SCEVConstant>(counter->getOperand(1))
+                         : nullptr;
+  if (!step || !step->getAPInt().isStrictlyPositive() || bound->getValue().ule(1)) return 0;
+  return 1 + bound->getZExtValue() / step->getAPInt().getLimitedValue() / 2;
+}
+
+// Judges the exits that depend on the data by what they compare it with.
+class ExitGuesser {
+ public:
+  explicit ExitGuesser(const llvm::Loop& loop) : loop_(loop) {}
+
+  // The chance that an iteration leaves, in thousandths, and how many exits add to that.
+  std::pair<uint64_t, unsigned> Run() const {
+    llvm::SmallVector<llvm::BasicBlock*> exiting;
+    loop_.getExitingBlocks(exiting);
+    uint64_t chance = 0;
+    unsigned tests = 0;
+    for (const llvm::BasicBlock* block : exiting) {
+      const llvm::Instruction* exit = block->getTerminator();
+      auto leaves = [&](unsigned way) {
+        // A check that aborts or throws hardly ever fails.
+        const llvm::BasicBlock* to = exit->getSuccessor(way);
+        return !loop_.contains(to) && !isa<llvm::UnreachableInst>(to->getTerminator());
+      };
+      uint64_t here = 0;
+      if (isa<llvm::SwitchInst>(exit) && leaves(0) && ComesFromMemory(exit->getOperand(0))) {
+        here = tuning::kLeavesClass;
+      } else if (isa<llvm::BranchInst>(exit) && (leaves(0) || leaves(1))) {
+        here = ChanceOf(cast<llvm::BranchInst>(exit)->getCondition(), leaves(0), 0);
+      }
+      chance = std::max(chance, here);
+      tests += here > 0;
+    }
+    return {chance, tests};
+  }
+
+ private:
+  bool ComesFromMemory(const llvm::Value* value, int depth = 0) const {
+    const auto* def = dyn_cast<llvm::Instruction>(value);
+    if (!def || !loop_.contains(def) || depth == kMaxDepth / 2) return false;
+    if (const auto* load = dyn_cast<llvm::LoadInst>(def))
+      return !load->getType()->isPointerTy() && !loop_.isLoopInvariant(load->getPointerOperand());
+    return llvm::any_of(def->operand_values(), [&](const llvm::Value* operand) {
+      return ComesFromMemory(operand, depth + 1);
+    });
+  }
+
+  // 0 unless it is high.
+  uint64_t ChanceOf(llvm::Value* condition, bool leaves_if, int depth) const {
+    llvm::Value* a = nullptr;
+    llvm::Value* b = nullptr;
+    if (depth == kMaxDepth) return 0;
+    if (pm::match(condition, pm::m_Not(pm::m_Value(a)))) return ChanceOf(a, !leaves_if, depth + 1);
+    if (pm::match(condition, pm::m_LogicalOp(pm::m_Value(a), pm::m_Value(b)))) {
+      const auto [least, most] =
+          std::minmax({ChanceOf(a, leaves_if, depth + 1), ChanceOf(b, leaves_if, depth + 1)});
+      return pm::match(condition, pm::m_LogicalOr()) == leaves_if ? most : least;
+    }
+    const auto* test = dyn_cast<llvm::CmpInst>(condition);
+    if (!test || ComesFromMemory(test->getOperand(0)) == ComesFromMemory(test->getOperand(1)))
+      return 0;
+    const llvm::CmpInst::Predicate stays =
+        leaves_if ? test->getInversePredicate() : test->getPredicate();
+    const llvm::APInt* constant = nullptr;
+    const bool has_constant = pm::match(test->getOperand(1), pm::m_APInt(constant));
+    // A run of spaces or of digits. A run of zeros may be long.
+    if (has_constant && !constant->isZero() &&
+        (stays == llvm::CmpInst::ICMP_EQ ||
+         (stays == llvm::CmpInst::ICMP_ULT && constant->ule(tuning::kSmallClass)))) {
+      return tuning::kLeavesClass;
+    }
+    // A search that the loop around it starts again tends to filter.
+    const bool is_delimiter =
+        test->isEquality() &&
+        !pm::match(test->getOperand(0), pm::m_And(pm::m_Value(), pm::m_Constant()));
+    return loop_.getParentLoop() && !is_delimiter ? tuning::kLeavesFilter : 0;
+  }
+
+  const llvm::Loop& loop_;
+};
+
+}  // namespace
+
+void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attributes) {
+  uint64_t& trips = attributes.expected_trips;
+  trips = evolution.getSmallConstantTripCount(&loop);
+  if (trips == 0) trips = llvm::getLoopEstimatedTripCount(&loop).value_or(0);
+  if (trips == 0 && attributes.max_trips == 0) trips = TripsWithinSmallArray(loop, evolution);
+  if (trips == 0) trips = TripsToSmallBound(loop, evolution);
+  attributes.ragged = IsRagged(loop, evolution);
+  attributes.nested = !loop.isOutermost();
+  if (trips == 0 && loop.isInnermost()) attributes.exit_chance = ExitGuesser(loop).Run().first;
+}
+
+uint64_t ScalarStartOf(llvm::Loop& loop, ScalarEvolution& evolution) {
+  if (!loop.isInnermost() || llvm::getLoopEstimatedTripCount(&loop) ||
+      TripsWithinSmallArray(loop, evolution))
+    return 0;
+  // A body that was unrolled by hand tests several elements.
+  const auto [chance, tests] = ExitGuesser(loop).Run();
+  return chance == 0 ? 0 : llvm::divideCeil(tuning::kScalarStart, tests);
+}
+
+}  // namespace vplan

@@ -1,0 +1,23 @@
+#ifndef VPLAN_FRONTEND_STRETCHES_H_
+#define VPLAN_FRONTEND_STRETCHES_H_
+
+#include "vplan/frontend/analyses.h"
+
+namespace llvm {
+class Loop;
+}  // namespace llvm
+
+namespace vplan {
+
+// Whether an innermost loop is regular only for a stretch of iterations. An index may wrap around
+// or be clamped at a border, a cursor may take a longer step, a pointer may be loaded under a
+// condition, or a sum may need its remainder taken. A plan that resumes can run one stretch at a
+// time.
+//
+// This only decides how the loop is imported. The passes find the same things again, and act on
+// them.
+bool RunsInStretches(llvm::Loop& loop, const Analyses& analyses);
+
+}  // namespace vplan
+
+#endif  // VPLAN_FRONTEND_STRETCHES_H_
