@@ -5,4 +5,4 @@ set -euo pipefail
 
 vplan-opt "$(dirname "$0")/tour.c" --options="force-vf=8,force-uf=2,tail=scalar,$1" \
   -- --target=x86_64-linux-gnu -march=x86-64-v3 2>&1 |
-  sed -E 's/ at [0-9]+:[0-9]+//; s/\b(ir|vp)<([^>]*)>/\2/g'
+  sed -E 's/ at [0-9]+:[0-9]+( \{)?$/\1/; s/\b(ir|vp)<([^>]*)>/\2/g'

@@ -213,11 +213,11 @@ TEST_F(CandidateSearchTest, ScalableVectorsNeedATargetThatHasThem) {
 }
 
 TEST_F(CandidateSearchTest, PeelsOnlyLongLoopsThatWaitForMemory) {
-  EXPECT_FALSE(Choose({Scale()}).peel);
+  EXPECT_FALSE(Choose({Scale(), "expected-trips=100003"}).peel);
   target_.adjust = [](const VPRecipe& recipe, Price& price) {
     if (recipe.AccessesMemory()) price.memory = 2;
   };
-  EXPECT_TRUE(Choose({Scale()}).peel);
+  EXPECT_TRUE(Choose({Scale(), "expected-trips=100003"}).peel);
   EXPECT_FALSE(Choose({Scale(), "max-trips=100"}).peel);
 }
 

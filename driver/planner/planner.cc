@@ -60,7 +60,9 @@ std::vector<std::string> GuardsOf(const VPlan& plan) {
 }
 
 bool IsForced(const VPlan& plan, const PlannerOptions& options) {
-  return options.force || options.force_vf || plan.info().hints.forced;
+  const Hints& hints = plan.info().hints;
+  const bool only_interleaves = hints.width == 1 && hints.interleave > 1;
+  return options.force || options.force_vf || hints.forced || only_interleaves;
 }
 
 std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,

@@ -20,9 +20,10 @@ bool Freeze(VPLoopPhiRecipe& phi, VPValue* active) {
   if (!counted) return false;
   VPRecipe* next = phi.next()->def();
   VPBuilder builder = VPBuilder::Before(next);
+  // `Cast` would fold a constant mask away.
   next->SetOperand(
       next->operand(0) == phi.result(),
-      builder.Cast(Opcode::kZExt, builder.And(active, counted), phi.result()->scalar_type()));
+      builder.Value(Opcode::kZExt, builder.And(active, counted), phi.result()->type()));
   return true;
 }
 

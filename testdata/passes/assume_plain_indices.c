@@ -8,7 +8,7 @@
 // A gather or a scatter would serve too, but slowly.
 // RUN: %{run} --emit=plan -- --target=x86_64-linux-gnu -march=x86-64-v3 \
 // RUN:   | FileCheck %s --check-prefix=PLAN --implicit-check-not=gather --implicit-check-not=scatter
-// PLAN: consecutive
+// PLAN: WIDEN store
 
 void masked(float* ring, const float* in, unsigned head, unsigned mask, unsigned n) {
   // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}in stretches

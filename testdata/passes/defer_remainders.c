@@ -6,7 +6,7 @@
 // RUN: %{run},force-uf=1,tail=scalar %{check}
 
 unsigned adler(const unsigned char* data, unsigned a, unsigned b, int n) {
-  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}in stretches
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}in stretches, scan
   for (int i = 0; i < n; i++) {
     a = (a + data[i]) % 65521;
     b = (b + a) % 65521;
@@ -16,7 +16,7 @@ unsigned adler(const unsigned char* data, unsigned a, unsigned b, int n) {
 
 unsigned fletcher(const unsigned char* data, int n) {
   unsigned a = 0, b = 0;
-  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}in stretches
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}in stretches, scan
   for (int i = 0; i < n; i++) {
     a = (a + data[i]) % 255;
     b = (b + a) % 255;

@@ -160,19 +160,19 @@ TEST_F(CostTest, GuardsRaiseTheBreakEvenPointButNotTheSteadyState) {
 
 TEST_F(CostTest, AGuardThatMayFailTakesFromTheGain) {
   auto total = [&](const std::string& attributes) {
-    return Vector({kCopy}, "\nguard %c " + attributes).total;
+    return Vector({kCopy}, "\n%holds = guard %c " + attributes).total;
   };
   EXPECT_LT(total(""), total("{likelihood=600}"));
   EXPECT_LT(total("{likelihood=600}"), total("{likelihood=100}"));
   EXPECT_GT(total("{likelihood=0}"), Scalar({kCopy}).total);
 }
 
-TEST_F(CostTest, ShortRunsAreExpectedOfNestedLoopsAndShorterOnesOfSearches) {
+TEST_F(CostTest, ASearchThatTendsToEndSoonGainsLess) {
   auto gain = [&](const std::string& fields) {
     return Scalar({kCopy, fields}).total / Vector({kCopy, fields}).total;
   };
-  EXPECT_LT(gain("nested"), gain(""));
-  EXPECT_LT(gain("exit-chance=300"), gain("nested"));
+  EXPECT_LT(gain("exit-chance=300"), gain("exit-chance=10"));
+  EXPECT_LT(gain("exit-chance=300"), gain(""));
 }
 
 TEST_F(CostTest, MoreCodeCountsAgainstAPlan) {

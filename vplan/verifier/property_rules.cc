@@ -65,8 +65,8 @@ class PropertyRules {
     if (loop_.plan().info().established & property::kGuards) return;
     for (const VPRecipe& taken_in : section->check->phis()) {
       for (const VPUse& use : taken_in.result()->uses()) {
-        const bool is_start =
-            use.index == 0 && (use.recipe()->Has(kPhi) || use.recipe() == loop_.iterate());
+        const bool is_start = use.index == 0 && (use.recipe()->Is(Opcode::kLoopPhi) ||
+                                                 use.recipe() == loop_.iterate());
         Require(is_start || !loop_.Contains(use.recipe()), use.recipe(),
                 "until the guards are made, what a section takes in only starts its phis");
       }

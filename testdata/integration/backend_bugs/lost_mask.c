@@ -1,12 +1,12 @@
 // LLVM moves the sign mask to an integer with vmovmskpd, and leaves unset the mask register that a
 // later kshiftrb reads.
 // REQUIRES: x86_64
-// DEFINE: %{compile} = %clang -O3 -fpass-plugin=%plugin -mllvm -vplan-options=verify-each %s
+// DEFINE: %{compile} = %clang -O3 -fpass-plugin=%plugin -mllvm -vplan-options=force,verify-each %s
 // RUN: %{compile} -march=x86-64-v4 -o %t
 // RUN: %if avx512f %{ %t %}
 // RUN: %{compile} -march=x86-64-v4 -S -o - | FileCheck %s
 // RUN: %{compile} -march=skylake-avx512 -S -o - | FileCheck %s
-// RUN: %clang -O3 -fpass-plugin=%plugin %s -march=x86-64-v4 -mllvm -vplan-options=portable \
+// RUN: %clang -O3 -fpass-plugin=%plugin %s -march=x86-64-v4 -mllvm -vplan-options=force,portable \
 // RUN:   -S -o - | FileCheck %s
 
 // CHECK-LABEL: widen:
