@@ -16,7 +16,8 @@ namespace vplan {
 namespace {
 
 TEST(DoubleByAddingTest, PassesItsChecks) {
-  const auto file = std::move(*llvm::MemoryBuffer::getFile("examples/in_tree/double_by_adding.vplan"));
+  const auto file =
+      std::move(*llvm::MemoryBuffer::getFile("examples/in_tree/double_by_adding.vplan"));
   llvm::LLVMContext context;
   const auto plan = ParsePlan(file->getBuffer(), context);
   ASSERT_TRUE(plan.ok()) << plan.status();

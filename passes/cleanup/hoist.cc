@@ -6,9 +6,8 @@ namespace vplan {
 namespace {
 
 bool CanLeave(const VPRecipe& recipe, const VPRegionBlock& loop) {
-  return llvm::none_of(recipe.operands(), [&](const VPValue* operand) {
-    return loop.Defines(operand);
-  });
+  return llvm::none_of(recipe.operands(),
+                       [&](const VPValue* operand) { return loop.Defines(operand); });
 }
 
 // A fact speaks of the loop that holds it.

@@ -5,7 +5,7 @@
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ConstantRange.h"
 #include "passes/widen/widener.h"
 #include "vplan/analysis/access_forms.h"
 #include "vplan/ir/pattern.h"
@@ -35,13 +35,13 @@ std::optional<ByteClass> ClassOf(const VPRecipe& test) {
       (load->access() == Access::kTable && load->table_entries() <= 2 * kRows)) {
     return std::nullopt;
   }
+  const auto passing = llvm::ConstantRange::makeExactICmpRegion(
+      test.Get<llvm::CmpInst::Predicate>(Attr::kPredicate), *other);
   ByteClass found{lookup->index};
   for (size_t byte = 0; byte < std::min<size_t>(kBytes, lookup->bytes.size() / lookup->entry_bytes);
        ++byte) {
     const llvm::APInt value(entry->bits(), lookup->Entry(byte));
-    found.members[byte] =
-        llvm::ICmpInst::compare(flags ? value & *flags : value, *other,
-                                test.Get<llvm::CmpInst::Predicate>(Attr::kPredicate));
+    found.members[byte] = passing.contains(flags ? value & *flags : value);
   }
   return found;
 }
