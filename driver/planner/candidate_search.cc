@@ -224,9 +224,13 @@ class Search {
     if (tail == Tail::kFoldedEpilogue)
       return {{main.vf, main.uf, tail, vf > 32 ? main.vf.divideCoefficientBy(2) : main.vf}};
     if (main.vf.isScalable() && tail == Tail::kOverlap) return {};
-    if (tail == Tail::kOverlap)
-      return {{main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 16U))},
-              {main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, 8U))}};
+    if (tail == Tail::kOverlap) {
+      auto of = [&](unsigned width) {
+        return Candidate{main.vf, main.uf, tail, ElementCount::getFixed(std::min(vf, width))};
+      };
+      // The first wins a tie, and the rows of a block are often narrower than 16.
+      return loop_.loop().nested ? std::vector{of(8), of(16)} : std::vector{of(16), of(8)};
+    }
     const unsigned width = std::min({middle, vf, lanes / 2, loop_.loop().ragged ? 4U : 8U});
     if (width < 2) return {};
     return {{main.vf, main.uf, tail, ElementCount::getFixed(width)}};
@@ -241,6 +245,11 @@ class Search {
         chosen.candidate.tail == Tail::kScalar) {
       return;
     }
+    // One that may feed itself within a few vectors waits for its own stores.
+    if (llvm::any_of(RecipesIn(prepared_.root()), [](const VPRecipe* recipe) {
+          return recipe->Is(Opcode::kGuard) && recipe->HasAttr(Attr::kLikelihood);
+        }))
+      return;
     Candidate peeled = chosen.candidate;
     peeled.peel = true;
     const double total = chosen.cost.total;

@@ -146,7 +146,7 @@ class ExitGuesser {
         leaves_if ? test->getInversePredicate() : test->getPredicate();
     const llvm::APInt* constant = nullptr;
     const bool has_constant = pm::match(test->getOperand(1), pm::m_APInt(constant));
-    // A run of spaces or of digits. A run of zeros may be long.
+    // A run of spaces or of digits. A lone run of zeros may be long.
     if (has_constant && !constant->isZero() &&
         (stays == llvm::CmpInst::ICMP_EQ ||
          (stays == llvm::CmpInst::ICMP_ULT && constant->ule(tuning::kSmallClass)))) {
@@ -154,7 +154,7 @@ class ExitGuesser {
     }
     // A search that the loop around it starts again tends to filter.
     const bool is_delimiter =
-        test->isEquality() &&
+        stays == llvm::CmpInst::ICMP_NE &&
         !pm::match(test->getOperand(0), pm::m_And(pm::m_Value(), pm::m_Constant()));
     return loop_.getParentLoop() && !is_delimiter ? tuning::kLeavesFilter : 0;
   }

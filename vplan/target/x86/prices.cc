@@ -41,10 +41,11 @@ Price GroupPrice(const Pricer& pricer, const VPMemoryRecipe& group) {
   const double registers = pricer.RecordRegisters(group);
   // LLVM's tables price most shapes as a scalar access per element.
   const double per_field = data->bits() < 32 && !pricer.isa().Has("avx512vbmi") ? 1.5 : 1;
-  const double most_shuffles =
-      pricer.isa().Has("ssse3")
-          ? group.list().size() * registers * per_field + (group.mask() ? registers : 0)
-          : kImpossible;
+  // The fields of a long record share the first steps of a transposition.
+  const double fields = std::min<double>(group.list().size(), 9);
+  const double most_shuffles = pricer.isa().Has("ssse3")
+                                   ? fields * registers * per_field + (group.mask() ? registers : 0)
+                                   : kImpossible;
   // A mask is spread over the fields of its records almost bit by bit, on few of the ports.
   const Price spreading = {.issue = group.mask() ? group.fields() * pricer.LanesOf(group) / 4 : 0};
   return pricer.Group(group, most_shuffles) + spreading;
