@@ -8,6 +8,7 @@
 #include "passes/support/first_iteration.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/masks.h"
+#include "vplan/ir/pattern.h"
 
 namespace vplan {
 namespace {
@@ -51,6 +52,13 @@ class InvariantAssumer {
     return !loop_.Defines(value) && skeleton_.MoveToEntry(value);
   }
 
+  // A stream may count its elements beside its cursor.
+  static bool IsCount(const Variable& variable) {
+    const llvm::APInt* step = nullptr;
+    return variable.size() == 2 && variable[0]->MayRead() && variable[1]->MayWrite() &&
+           Match(variable[1]->data(), Add(Exactly(variable[0]->result()), Bind(step)));
+  }
+
   std::vector<Variable> FindVariables() const {
     const llvm::DenseSet<const VPRecipe*> steering = SteeringRecipes(loop_);
     auto steers = [&](const VPMemoryRecipe* access) {
@@ -79,9 +87,9 @@ class InvariantAssumer {
                  other.offset + other.bytes <= offset;
         };
         const bool is_written = llvm::any_of(variable, std::mem_fn(&VPRecipe::MayWrite));
+        auto is_wanted = [&](const VPRecipe* access) { return wanted.contains(access); };
         if ((!is_written || CanBePhi(variable)) &&
-            llvm::any_of(variable,
-                         [&](const VPRecipe* access) { return wanted.contains(access); }) &&
+            (llvm::any_of(variable, is_wanted) || IsCount(variable)) &&
             llvm::all_of(stream.accesses, fits)) {
           variables.push_back(variable);
         }
@@ -179,7 +187,9 @@ class InvariantAssumer {
         (variable.size() == 1 || Implies(Stays(), store.mask()));
     if (!store.MayWrite() || !is_forwarded) return false;
     for (VPLoopPhiRecipe* phi : loop_.LoopPhis()) {
-      if (!skeleton_.HandedOn(phi->result()) || !Follows(*phi, store)) continue;
+      const bool reloads =
+          llvm::is_contained(llvm::drop_begin(variable), WhereItStays(phi->next())->def());
+      if (!skeleton_.HandedOn(phi->result()) || !(reloads || Follows(*phi, store))) continue;
       VPValue* was_stored = nullptr;
       if (store.mask()) {
         VPLoopPhiRecipe* flag = skeleton_.Carry(plan_.GetBool(false));

@@ -39,6 +39,24 @@ void cursor(struct Range* out, const char* in, int n) {
   for (int i = 0; i < n; i++) *out->end++ = in[i] ^ 1;
 }
 
+void escape(struct Range* out, const char* in, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}side exit
+  for (int i = 0; i < n; i++) {
+    if (in[i] == '"') *out->end++ = '\\';
+    *out->end++ = in[i];
+  }
+}
+
+struct Text {
+  struct Range* range;
+  unsigned length;
+};
+
+void counted(struct Text* text, const char* in, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop (
+  for (int i = 0; i < n; i++) *text->range->end++ = in[i], text->length++;
+}
+
 // This pointer does change.
 void chase(struct Buffer* buffer, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}}not vectorized

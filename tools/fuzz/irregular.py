@@ -94,10 +94,23 @@ def _stream(scope: Scope) -> Node:
     type_ = scope.pick(U8, U8, I32, scope.any_type())
     out, value = scope.private_array(type_), varying(scope, type_)
     out.restrict, out.after = False, 2
-    if scope.chance(0.4):
+    if scope.chance(0.55):
         scope.function.held |= {out.name}
         scope.results.append(expression(type_, f"(*{out.name})"))
-        return maybe_guarded(scope, statement(f"*{out.name}++ = $0;", value))
+        parts = [maybe_guarded(scope, statement(f"*{out.name}++ = $0;", value))]
+        if scope.chance(0.3):
+            parts.insert(scope.pick(0, 1), statement(f"if ({_seldom(scope)}) *{out.name}++ = 92;"))
+        if scope.chance(0.3):
+            length = scope.private_array(U32)
+            length.restrict = False
+            parts.append(statement(f"++*{length.name};"))
+        if scope.chance(0.3):
+            source = scope.private_array(type_, (0, 99))
+            source.restrict = False
+            scope.function.held |= {source.name}
+            scope.results.append(expression(type_, f"(*{source.name})"))
+            parts[0] = statement(f"if (*{source.name} > 98) break;\n*{out.name}++ = *{source.name}++;")
+        return block(parts)
     marks, count = scope.private_array(I32), scope.private_array(I32)
     marks.restrict = count.restrict = False
     count.setup = (

@@ -11,6 +11,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "vplan/frontend/accesses.h"
+#include "vplan/frontend/detours.h"
 #include "vplan/frontend/frontend.h"
 #include "vplan/frontend/math_calls.h"
 #include "vplan/frontend/pairs.h"
@@ -269,10 +270,19 @@ std::variant<MainPath, Refusal> Screen(llvm::Loop& loop, llvm::FunctionAnalysisM
       }
     }
   }
-  if (first) {
-    path = MainPath::Around(loop, obstacles,
+  auto around = [&](llvm::ArrayRef<const llvm::BasicBlock*> blocks) {
+    return MainPath::Around(loop, blocks,
                             analyses.getResult<llvm::BranchProbabilityAnalysis>(function));
+  };
+  if (first) {
+    path = around(obstacles);
     if (!path) return *first;
+  }
+  if (first || loop.isInnermost()) {
+    const auto detours = DetoursOf(loop, analyses);
+    obstacles.append(detours);
+    if (auto shorter = detours.empty() ? std::nullopt : around(obstacles))
+      path = std::move(shorter);
   }
   if (auto refusal = ScreenNest(loop, loops, dominators)) return first.value_or(*refusal);
   return *path;
