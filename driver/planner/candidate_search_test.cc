@@ -213,12 +213,16 @@ TEST_F(CandidateSearchTest, ScalableVectorsNeedATargetThatHasThem) {
 }
 
 TEST_F(CandidateSearchTest, PeelsOnlyLongLoopsThatWaitForMemory) {
-  EXPECT_FALSE(Choose({Scale(), "expected-trips=100003"}).peel);
+  auto peels = [&](const std::string& fields) {
+    return Choose({Scale(), fields}, {.tail = Tail::kEpilogue}).peel;
+  };
+  EXPECT_FALSE(peels("expected-trips=100003"));
   target_.adjust = [](const VPRecipe& recipe, Price& price) {
     if (recipe.AccessesMemory()) price.memory = 2;
   };
-  EXPECT_TRUE(Choose({Scale(), "expected-trips=100003"}).peel);
-  EXPECT_FALSE(Choose({Scale(), "max-trips=100"}).peel);
+  EXPECT_TRUE(peels("expected-trips=100003"));
+  EXPECT_FALSE(peels("expected-trips=100003 nested"));
+  EXPECT_FALSE(peels("max-trips=100"));
 }
 
 }  // namespace

@@ -83,7 +83,10 @@ class Session:
         outcomes = batch.check(self._checker, job.build, cases)
         for at, (case, outcome) in enumerate(zip(cases, outcomes)):
             if outcome.verdict.status in (Status.WRONG, Status.HANG):
-                if failures.without_vectorizer(self._checker, job.build, case) == outcome.verdict:
+                scalar = failures.without_vectorizer(self._checker, job.build, case)
+                # The pass in which time runs out is a matter of chance.
+                both_hang = scalar.status is outcome.verdict.status is Status.HANG
+                if both_hang or scalar == outcome.verdict:
                     outcomes[at] = replace(outcome, verdict=_FAILS_WHEN_SCALAR)
         if not self._args.clang_share:
             return outcomes, None
