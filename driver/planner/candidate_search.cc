@@ -265,7 +265,9 @@ class Search {
         any |= cost.has_value();
         if (!cost || (best_score_ && cost->score() * tuning::kMinImprovement >= *best_score_))
           continue;
-        best_score_ = cost->score();
+        // Behind an unrolled loop, a scalar tail leaves whole vectors undone. It loses a tie.
+        const bool leaves_vectors = tail == Tail::kScalar && main.uf > 1;
+        best_score_ = cost->score() * (leaves_vectors ? tuning::kMinImprovement : 1);
         decision_.chosen = last_tried_;
       }
       return any;

@@ -78,9 +78,11 @@ class SourceHost final : public Host {
 
   // This comes last, since the new loops start from the source's metadata.
   void MarkRemainder(const VPlan& plan) {
-    // Unless a guard is only a guess, the scalar loop seldom runs long enough to repay unrolling.
-    const bool may_run_long = llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
-      return recipe->Is(Opcode::kGuard) && recipe->HasAttr(Attr::kLikelihood);
+    // The scalar loop runs long only if a guard fails. Unrolling it for that repays its size if the
+    // guard is a guess, or if the function is there for this loop alone.
+    const bool may_run_long = llvm::any_of(RecipesIn(plan.root()), [&](const VPRecipe* recipe) {
+      return recipe->Is(Opcode::kGuard) &&
+             (recipe->HasAttr(Attr::kLikelihood) || plan.info().hints.rivals == 0);
     });
     for (llvm::Instruction* latch : remainder_latches_) {
       if (resumption_) latch = resumption_->Close(*latch);
