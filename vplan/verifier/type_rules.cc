@@ -280,6 +280,9 @@ class RecipeChecker {
     } else {
       Require(address.IsScalar(), "its address must be a scalar");
     }
+    Require(!(Is(Opcode::kLoad) || Is(Opcode::kStore)) || !data[0].IsVector() ||
+                !recipe_.HasAttr(Attr::kFields),
+            "a plain access to a vector has no {fields}");
     Require(!Is(Opcode::kLoadAhead) || !recipe_.HasAttr(Attr::kFields) || IsFixedVector(data[0]),
             "only a fixed vector can read ahead in records");
     if (IsGroup()) CheckGroup(data);
