@@ -28,6 +28,14 @@ class AccessRules {
       return "it must have a {divisor} if it is divided, and no {divisor} or {bit-order} otherwise";
     }
     if (const char* objection = CheckGroup(access)) return objection;
+    auto loads_in_lockstep = [&](const VPRecipe* user) {
+      return user->Is(Opcode::kLoad) && loop_.Contains(user) &&
+             user->Get<Access>(Attr::kAccess) != Access::kSerial;
+    };
+    if (form == Access::kSerial && access.MayWrite() && loop_.Defines(access.address()) &&
+        llvm::any_of(access.address()->users(), loads_in_lockstep)) {
+      return "it is serial, and so must be each load of its address";
+    }
     if (!form || form == Access::kReplicate || form == Access::kSerial) return nullptr;
     if (form == Access::kUniform) {
       return shapes_.IsUniform(access.address()) ? nullptr : "its address is not uniform";
