@@ -54,6 +54,7 @@
 #include "passes/widen/skip_short_loops.h"
 #include "passes/widen/unroll.h"
 #include "passes/widen/widen.h"
+#include "passes/widen/leave_after_rows.h"
 
 namespace vplan {
 namespace {
@@ -235,6 +236,8 @@ Pipeline DefaultPipeline() {
       // On the chosen candidate.
       Row("skip-short-loops", kFinish, SkipShortLoops, {.needs = property::kWidth},
           "Sends trip counts below the break-even point to the scalar loop"),
+      Row("leave-after-rows", kFinish, LeaveAfterRows, {.needs = property::kParts},
+          "Leads a row that ran as one vector straight to the exit"),
       Row("materialize", kFinish, Materialize,
           {.needs = property::kParts, .results = property::kMaterialized},
           "Turns symbolic values and inductions into recipes"),

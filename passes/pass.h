@@ -29,6 +29,7 @@ struct Candidate {
   llvm::ElementCount epilogue_vf = llvm::ElementCount::getFixed(2);
   bool peel = false;       // A first vector brings long loops to an aligned address.
   unsigned min_trips = 0;  // Fewer iterations go to the scalar loop.
+  bool rows = false;       // A row of 4, 8 or 16 iterations runs as one vector.
 
   bool operator==(const Candidate&) const = default;
 };

@@ -4,6 +4,19 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace vplan {
+namespace {
+
+std::string DescribeGuards(llvm::ArrayRef<std::string> guards) {
+  constexpr size_t kMostNamed = 3;
+  if (guards.empty()) return "";
+  const std::string named = "; it runs if " + llvm::join(guards.take_front(kMostNamed), ", and ");
+  if (guards.size() <= kMostNamed) return named;
+  const size_t more = guards.size() - kMostNamed;
+  return named + ", and " + std::to_string(more) +
+         (more == 1 ? " more guard holds" : " more guards hold");
+}
+
+}  // namespace
 
 llvm::StringRef DescribeTail(Tail tail) {
   switch (tail) {
@@ -29,7 +42,7 @@ std::string LoopPosition::Describe() const {
 std::string LoopReport::Describe() const {
   if (!vectorized()) return "loop not vectorized: " + cause;
   const std::string remark = "vectorized loop (" + DescribeChoice() + ")";
-  return level_reason.empty() ? remark : remark + ": " + level_reason;
+  return remark + (level_reason.empty() ? "" : ": " + level_reason) + DescribeGuards(guards);
 }
 
 std::string LoopReport::DescribeFailure() const {
@@ -44,6 +57,7 @@ std::string LoopReport::DescribeChoice() const {
   if (position.outer) facts.emplace_back("outer loop");
   llvm::append_range(facts, idioms);
   if (candidate.peel) facts.emplace_back("peeled for alignment");
+  if (candidate.rows) facts.emplace_back("short rows");
   facts.emplace_back(DescribeTail(candidate.tail));
   if (gain > 0) facts.push_back("estimated gain " + DescribeGain(gain));
   return llvm::join(facts, ", ");

@@ -12,6 +12,7 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "vplan/codegen/codegen.h"
 #include "vplan/frontend/platform.h"
+#include "driver/llvm/nest_guards.h"
 
 namespace vplan {
 namespace {
@@ -134,12 +135,15 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
     // The backend updates no analysis, and a stale one would be told of each
     // value that changes.
     analyses.invalidate(function, llvm::PreservedAnalyses::none());
+    NestGuards guards(function);
     for (const PlannedLoop& planned : loops) {
       if (const VPlan* plan = planned.attempt->plan()) {
         AllowVectorsOf(*plan, function);
         EmitInPlace(*plan, planned.source, {.portable = options.portable, .count = options.count});
+        guards.Add(*plan, *planned.source.preheader);
       }
     }
+    guards.Hoist(analyses);
     if (setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);
     changed = true;
   }

@@ -7,6 +7,7 @@
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/TargetParser/Host.h"
 #include "vplan/text/parser.h"
+#include "vplan/cost/cost.h"
 
 namespace vplan {
 namespace {
@@ -29,13 +30,13 @@ bool IsAsImported(const VPlan& plan) {
 
 // The candidate that gave a plan these vector loops.
 Candidate CandidateOf(llvm::ArrayRef<VPRegionBlock*> loops) {
-  const bool peel = loops.size() > 1 && loops.front()->loop().duty == Duty::kPeel;
-  const LoopAttributes& main = loops[peel]->loop();
+  const Duty first = loops.size() > 1 ? loops.front()->loop().duty : Duty::kMain;
+  const LoopAttributes& main = MainLoop(loops.front()->plan()).loop();
   const LoopAttributes& last = loops.back()->loop();
   Tail tail = last.folded ? Tail::kFoldedEpilogue : Tail::kEpilogue;
   if (last.duty == Duty::kMain) tail = main.folded ? Tail::kFold : Tail::kScalar;
   if (last.duty == Duty::kLast) tail = Tail::kOverlap;
-  return {.vf = main.vf, .uf = main.uf, .tail = tail, .epilogue_vf = last.vf, .peel = peel};
+  return {.vf = main.vf, .uf = main.uf, .tail = tail, .epilogue_vf = last.vf, .peel = first == Duty::kPeel, .rows = first == Duty::kRow};
 }
 
 // What the options ask for; else what the plan has become; else the default.

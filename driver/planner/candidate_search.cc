@@ -5,6 +5,8 @@
 
 #include "vplan/analysis/exits.h"
 #include "vplan/target/tuning.h"
+#include "vplan/cost/loop_cost.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -63,6 +65,7 @@ class Search {
     ChooseTail(*main);
     if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
     ConsiderPeeling();
+    ConsiderRows();
     return std::move(plans_[decision_.chosen]);
   }
 
@@ -139,8 +142,9 @@ class Search {
   std::optional<Candidate> ChooseVf() {
     std::optional<Candidate> best;
     double best_score = 0;
-    for (const ElementCount vf : Vfs()) {
-      if (best && forced_vf_) break;
+    std::vector<ElementCount> vfs = Vfs();
+    for (size_t i = 0; i < vfs.size() && !(best && forced_vf_); ++i) {
+      const ElementCount vf = vfs[i];
       const Candidate candidate{vf};
       std::optional<PlanCost> cost = Try(candidate);
       if (!cost) continue;
@@ -148,6 +152,11 @@ class Search {
         const std::optional<PlanCost> folded = Try({vf, 1, Tail::kFold});
         if (folded && folded->score() < cost->score()) cost = folded;
       }
+      // What is computed may be far wider than what is loaded, and then needs too many registers.
+      const ElementCount half = vf.divideCoefficientBy(2);
+      if (cost->penalties > tuning::kCrowded * cost->throughput && !forced_vf_ && vf.isFixed() &&
+          vf.getFixedValue() >= 16 && !llvm::is_contained(vfs, half) && (!best || i + 1 == vfs.size()))
+        vfs.push_back(half);
       // Unrolling will hide some of the latency.
       const double steady = std::max(cost->throughput, cost->latency / 2) + cost->penalties;
       const double score = IsShort() ? cost->score() : steady * cost->bulk;
@@ -207,6 +216,12 @@ class Search {
       if (!Allows(vf * uf) || recipes * uf > tuning::kMaxUnrolledRecipes ||
           (Trips() != 0 && vf * uf > Trips()) || (expands && vf * uf > tuning::kMaxExpandedLanes))
         break;
+      if (!has_fixed_cost && !waits(best)) {
+        // All that is left to gain is shared counting, and fewer stalls.
+        const double least = best.throughput + best.penalties / 2 -
+                             tuning::kMaxSharedCycles / target_.ExpectedLanes(main.vf * uf);
+        if (least * BulkWith(1, prepared_, best) * least_gain >= cycles(best) * best.bulk) break;
+      }
       const std::optional<PlanCost> cost = Try({main.vf, uf});
       if (!cost || cycles(*cost) * cost->bulk * least_gain >= cycles(best) * best.bulk) break;
       best = *cost;
@@ -240,16 +255,12 @@ class Search {
   void ConsiderPeeling() {
     const PricedCandidate& chosen = decision_.candidates[decision_.chosen];
     if (!chosen.cost.memory_bound || RecipesIn(loop_).size() > tuning::kMaxPeeledRecipes ||
-        IsShort() || hints_.optimize_size || loop_.num_blocks() > 1 || loop_.loop().nested ||
-        loop_.loop().resumes || hints_.rivals > 1 || target_.machine().vector_bits < 256 ||
+        IsShort() || !MayBePeeled(loop_) || loop_.num_blocks() > 1 || target_.machine().vector_bits < 256 ||
         chosen.candidate.tail == Tail::kScalar) {
       return;
     }
     // One that may feed itself within a few vectors waits for its own stores.
-    if (llvm::any_of(RecipesIn(prepared_.root()), [](const VPRecipe* recipe) {
-          return recipe->Is(Opcode::kGuard) && recipe->HasAttr(Attr::kLikelihood);
-        }))
-      return;
+    if (llvm::any_of(GuardsOf(prepared_), IsGuess)) return;
     Candidate peeled = chosen.candidate;
     peeled.peel = true;
     const double total = chosen.cost.total;
@@ -257,10 +268,36 @@ class Search {
     if (cost && cost->total < total * tuning::kMaxPeelingCost) decision_.chosen = last_tried_;
   }
 
+  void ConsiderRows() {
+    if (!loop_.loop().block_row || hints_.optimize_size || loop_.num_blocks() > 1 ||
+        RecipesIn(loop_).size() > tuning::kMaxRowRecipes)
+      return;
+    Candidate with_rows = decision_.candidates[decision_.chosen].candidate;
+    if (with_rows.vf.isScalable()) return;
+    with_rows.rows = true;
+    const double score = decision_.candidates[decision_.chosen].cost.score();
+    const std::optional<PlanCost> cost = Try(with_rows);
+    if (cost && cost->score() * tuning::kMinImprovement < score) decision_.chosen = last_tried_;
+  }
+
+  // Whether a bound shows, before `candidate` is built, that its tail cannot win.
+  bool CannotWin(const Candidate& candidate) {
+    if (!best_score_ || candidate.tail == Tail::kScalar || candidate.tail == Tail::kFold ||
+        loop_.loop().scalar_start > 0)
+      return false;
+    const std::optional<PlanCost> plain = Try({candidate.vf, candidate.uf});
+    const auto lanes = static_cast<uint64_t>(target_.ExpectedLanes(candidate.epilogue_vf));
+    return plain && LeastScoreWithTail(lanes, candidate.tail != Tail::kEpilogue,
+                                       *plans_[last_tried_], *plain, target_, decision_.scalar) *
+                            tuning::kMinImprovement >=
+                        *best_score_;
+  }
+
   void ChooseTail(const Candidate& main) {
     auto consider = [&](Tail tail) {
       bool any = false;
       for (const Candidate& candidate : Tails(main, tail)) {
+        if (!options_.tail && CannotWin(candidate)) continue;
         const std::optional<PlanCost> cost = Try(candidate);
         any |= cost.has_value();
         if (!cost || (best_score_ && cost->score() * tuning::kMinImprovement >= *best_score_))

@@ -6,6 +6,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "vplan/analysis/access_forms.h"
 #include "vplan/target/tuning.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -51,11 +52,9 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
   return {idioms.begin(), idioms.end()};
 }
 
-std::vector<std::string> GuardsOf(const VPlan& plan) {
+std::vector<std::string> NotesOfGuards(const VPlan& plan) {
   std::set<std::string> guards;
-  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
-    if (recipe->Is(Opcode::kGuard)) guards.insert(recipe->note());
-  }
+  for (const VPRecipe* guard : GuardsOf(plan)) guards.insert(guard->note());
   return {guards.begin(), guards.end()};
 }
 
@@ -114,7 +113,7 @@ Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& p
     decision.refusal = Refusal{"the plan has no loop to vectorize"};
   if (decision.refusal) return decision;
   decision.idioms = IdiomsOf(*prepared->VectorLoops().front());
-  decision.guards = GuardsOf(*prepared);
+  decision.guards = NotesOfGuards(*prepared);
 
   const llvm::ArrayRef<Pass> passes = PassesOf(pipeline, Stage::kCandidate);
   std::unique_ptr<VPlan> plan = SearchCandidates(*prepared, context, passes, options, decision);

@@ -61,6 +61,7 @@ void WriteLoop(const LoopReport& loop, llvm::json::OStream& json) {
   json.attribute("scalable", loop.candidate.vf.isScalable());
   json.attribute("uf", loop.candidate.uf);
   json.attribute("peel", loop.candidate.peel);
+  json.attribute("rows", loop.candidate.rows);
   json.attribute("tail", NameOf(loop.candidate.tail));
   json.attributeBegin("gain");
   json.rawValue(std::isfinite(loop.gain) ? llvm::formatv("{0:F2}", loop.gain).str() : "null");

@@ -18,6 +18,7 @@
 #include "vplan/trace/json.h"
 #include "vplan/trace/recorder.h"
 #include "vplan/verifier/verifier.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -115,7 +116,7 @@ class Tracer::Follower final : public LoopObserver {
       loop_.candidates.push_back({DescribeLanes(candidate.vf), candidate.uf, TailOf(candidate),
                                   candidate.peel,
                                   refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
-                                  refusal ? trace::Cost() : Convert(cost)});
+                                  refusal ? trace::Cost() : Convert(cost), candidate.rows});
     }
     if (decision.chosen < decision.candidates.size() &&
         !decision.candidates[decision.chosen].refusal) {
@@ -196,8 +197,8 @@ class Tracer::Follower final : public LoopObserver {
   void RecordGuards(const VPlan& plan) {
     loop_.guards.clear();
     llvm::StringSet<> seen;
-    for (const VPRecipe* recipe : RecipesIn(plan.root())) {
-      if (!recipe->Is(Opcode::kGuard) || !seen.insert(recipe->note()).second) continue;
+    for (const VPRecipe* recipe : GuardsOf(plan)) {
+ if (!seen.insert(recipe->note()).second) continue;
       loop_.guards.push_back(
           {recipe->id(), Locate(recipe->origin()), QuoteAccesses(recipe->note())});
     }

@@ -6,6 +6,7 @@
 #include "passes/support/open_blocks.h"
 #include "vplan/ir/builder.h"
 #include "vplan/ir/fold.h"
+#include "llvm/IR/InstrTypes.h"
 
 namespace vplan {
 namespace {
@@ -90,42 +91,53 @@ VPValue* SimplifyAcrossLanes(const VPRecipe& recipe, VPBuilder& builder) {
   return builder.Sub(last, builder.Value(Opcode::kLastActiveLane, x, last->type()));
 }
 
-const llvm::APFloat* AsReal(const VPValue* value) {
-  const VPRecipe* broadcast = DefinedBy(value, Opcode::kBroadcast);
-  const auto* constant = dyn_cast<VPConstant>(broadcast ? broadcast->operand(0) : value);
-  const auto* real = constant ? dyn_cast<llvm::ConstantFP>(constant->constant()) : nullptr;
-  return real ? &real->getValueAPF() : nullptr;
-}
+// One side of a clamp: `tested` gives way to `bound` if it is beyond that, and else `rest` is taken.
+struct ClampSide {
+  static std::optional<ClampSide> Of(const VPRecipe* select, bool ignores_zero_sign) {
+    const VPRecipe* test = select ? DefinedBy(select->operand(0), Opcode::kFCmp) : nullptr;
+    const llvm::APFloat* bound = test ? AsReal(test->operand(1)) : nullptr;
+    if (!bound || !llvm::is_contained(select->operands(), test->operand(1))) return std::nullopt;
+    const bool is_inverted = select->operand(1) != test->operand(1);
+    auto beyond = test->Get<llvm::CmpInst::Predicate>(Attr::kPredicate);
+    if (is_inverted) beyond = llvm::CmpInst::getInversePredicate(beyond);
+    // A number that equals the bound is the bound, but for the sign of a zero.
+    if (!bound->isZero() || ignores_zero_sign) beyond = llvm::CmpInst::getStrictPredicate(beyond);
+    if (beyond != llvm::CmpInst::FCMP_OLT && beyond != llvm::CmpInst::FCMP_OGT) return std::nullopt;
+    return ClampSide{static_cast<Predicate>(beyond), test->operand(0), test->operand(1),
+                     select->operand(is_inverted ? 1 : 2)};
+  }
+
+  VPValue* Apply(VPValue* value, Flags flags, VPBuilder& builder) const {
+    VPValue* clamped = builder.Select(builder.Compare(beyond, value, bound), bound, value);
+    clamped->def()->set_flags(flags);
+    return clamped;
+  }
+
+  Predicate beyond;
+  VPValue* tested;
+  VPValue* bound;
+  VPValue* rest;
+};
 
 // Makes the outer test of a clamp look at the result of the inner one. Each is then a minimum or a
 // maximum, which is one instruction.
 //
-//   x > high ? high : (x < low ? low : x)    =>    y = x < low ? low : x;  y > high ? high : y
-bool ChainClamp(VPRecipe& outer) {
-  struct Side {
-    Predicate test;
-    VPValue *tested, *bound;
-  };
-  auto side_of = [](const VPRecipe* select) -> std::optional<Side> {
-    const VPRecipe* test = select ? DefinedBy(select->operand(0), Opcode::kFCmp) : nullptr;
-    if (!test || test->operand(1) != select->operand(1) || !AsReal(test->operand(1)))
-      return std::nullopt;
-    return Side{test->Get<Predicate>(Attr::kPredicate), test->operand(0), test->operand(1)};
-  };
-  if (!outer.Is(Opcode::kSelect) || outer.form() != Form::kVector) return false;
-  const VPRecipe* inner = DefinedBy(outer.operand(2), Opcode::kSelect);
-  std::optional<Side> high = side_of(&outer);
-  std::optional<Side> low = side_of(inner);
-  if (!high || !low || high->tested != low->tested || low->tested != inner->operand(2) ||
-      inner->flags() != outer.flags())
-    return false;
-  const Side last = *high;
-  if (last.test == Predicate::kOlt) std::swap(high, low);
-  if (high->test != Predicate::kOgt || low->test != Predicate::kOlt ||
-      !(*AsReal(low->bound) < *AsReal(high->bound)))
-    return false;
-  outer.SetOperand(0, VPBuilder::Before(&outer).Compare(last.test, inner->result(), last.bound));
-  return true;
+//   x >= high ? high : (x <= low ? low : x)    =>    y = x < low ? low : x;  y > high ? high : y
+VPValue* ChainClamp(const VPRecipe& select, VPBuilder& builder) {
+  if (!select.Is(Opcode::kSelect) || select.form() != Form::kVector) return nullptr;
+  const bool becomes_integer = llvm::all_of(select.result()->users(), [](const VPRecipe* user) {
+    return user->Is(Opcode::kFPToSI) || user->Is(Opcode::kFPToUI);
+  });
+  const std::optional<ClampSide> outer = ClampSide::Of(&select, becomes_integer);
+  const VPRecipe* inner_select = outer ? DefinedBy(outer->rest, Opcode::kSelect) : nullptr;
+  const std::optional<ClampSide> inner = ClampSide::Of(inner_select, becomes_integer);
+  if (!outer || !inner || inner->tested != outer->tested || inner->rest != inner->tested ||
+      inner->beyond == outer->beyond || inner_select->flags() != select.flags())
+    return nullptr;
+  const llvm::APFloat& low = *AsReal((outer->beyond == Predicate::kOlt ? outer : inner)->bound);
+  const llvm::APFloat& high = *AsReal((outer->beyond == Predicate::kOlt ? inner : outer)->bound);
+  if (!(low < high)) return nullptr;
+  return outer->Apply(inner->Apply(inner->tested, select.flags(), builder), select.flags(), builder);
 }
 
 VPValue* Simpler(VPRecipe& recipe) {
@@ -135,6 +147,7 @@ VPValue* Simpler(VPRecipe& recipe) {
     return folded->type() == type ? folded : builder.Broadcast(folded, type.lanes);
   }
   if (VPValue* sunk = SinkReverse(recipe, builder)) return sunk;
+  if (VPValue* chained = ChainClamp(recipe, builder)) return chained;
   if (recipe.Has(kElementwise)) return ApplyRules(recipe, builder);
   return recipe.num_operands() == 1 ? SimplifyAcrossLanes(recipe, builder) : nullptr;
 }
@@ -175,6 +188,15 @@ bool MayBeStep(const VPRecipe& recipe) {
          (inner && llvm::any_of(inner->operands(), is_phi));
 }
 
+// A reduction needs its step even if that comes to a constant, as `any | true` does.
+bool BreaksReduction(const VPRecipe& step, const VPValue* simpler) {
+  return llvm::any_of(step.result()->users(), [&](const VPRecipe* user) {
+    return user->HasAttr(Attr::kCombiner) && isa<VPLoopPhiRecipe>(user) &&
+           user->result()->type().IsScalar() && simpler != user->result() &&
+           llvm::is_contained(step.operands(), user->result());
+  });
+}
+
 bool SimplifyRecipe(VPRecipe& recipe) {
   if (auto* phi = dyn_cast<VPLoopPhiRecipe>(&recipe)) return RemoveConstantPhi(*phi);
   const bool never_runs = recipe.mask() && IsZero(recipe.mask()) && recipe.MayWrite();
@@ -188,8 +210,8 @@ bool SimplifyRecipe(VPRecipe& recipe) {
   if (drops_mask) recipe.SetMask(nullptr);
   if (recipe.num_results() != 1 || !recipe.HasUsedResult() || MayBeStep(recipe)) return drops_mask;
   VPValue* simpler = Simpler(recipe);
-  if (!simpler || simpler->type() != recipe.result()->type())
-    return ChainClamp(recipe) || drops_mask;
+  if (!simpler || simpler->type() != recipe.result()->type() || BreaksReduction(recipe, simpler))
+    return drops_mask;
   recipe.result()->ReplaceAllUsesWith(simpler);
   return true;
 }

@@ -13,7 +13,8 @@ PassResult FormLaneMasks(VPlan& plan, const PassContext& context) {
         continue;
       const VPRecipe* index = DefinedBy(compare->operand(0), Opcode::kWidenCanonicalIV);
       const VPRecipe* limit = DefinedBy(compare->operand(1), Opcode::kBroadcast);
-      if (!index || !limit) continue;
+      // The comparison lets another index wrap, and the mask does not.
+      if (!index || index->operand(0) != loop->canonical_iv() || !limit) continue;
       compare->ReplaceWith(VPBuilder::Before(compare).Value(Opcode::kActiveLaneMask,
                                                             {index->operand(0), limit->operand(0)},
                                                             compare->result()->type()));

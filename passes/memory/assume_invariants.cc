@@ -27,16 +27,18 @@ class InvariantAssumer {
   bool RunRound() {
     const std::vector<Variable> variables = FindVariables();
     if (variables.empty()) return false;
-    FirstIteration first(skeleton_);
+    FirstIteration first(skeleton_, premise_);
     // All values are computed before any access goes, since those of one may need another's.
     std::vector<VPValue*> initials;
     initials.reserve(variables.size());
     for (const Variable& variable : variables)
       initials.push_back(LoadBeforeLoop(*variable.front(), first));
+    premise_ = first.AreRight();
     bool changed = false;
     for (const auto [variable, initial] : llvm::zip(variables, initials)) {
       if (llvm::none_of(variable, std::mem_fn(&VPRecipe::MayWrite))) {
-        changed |= initial && Hoist(variable, initial);
+        if (initial) Hoist(variable, initial);
+        changed |= initial != nullptr;
       } else {
         changed |= initial ? Promote(variable, initial) : SinkStore(variable);
       }
@@ -127,11 +129,10 @@ class InvariantAssumer {
     return load.mask() ? VPBuilder::After(&load).Freeze(loaded) : loaded;
   }
 
-  bool Hoist(const Variable& variable, VPValue* initial) {
+  void Hoist(const Variable& variable, VPValue* initial) {
     initial = Assume(initial);
     assumed_.insert(initial);
     for (VPMemoryRecipe* load : variable) load->ReplaceWith(initial);
-    return true;
   }
 
   bool CanBePhi(const Variable& variable) const {
@@ -234,9 +235,12 @@ class InvariantAssumer {
       if (twin == phis.end() && !assumed_.contains(value)) continue;
       VPValue* initial = twin == phis.end() ? value : skeleton_.InitialValue(**twin);
       if (initial->scalar_type()->isFloatingPointTy()) continue;
-      skeleton_.Require(
-          skeleton_.InGuards().Compare(Predicate::kEq, skeleton_.InitialValue(*phi), initial),
-          "what the loop reloads is what it starts with");
+      VPValue* own = skeleton_.InitialValue(*phi);
+      if (!IsOutside(own) || !IsOutside(initial)) continue;
+      VPBuilder entry = VPBuilder::AtEnd(plan_.entry());
+      VPValue* alike = entry.Freeze(entry.Compare(Predicate::kEq, own, initial));
+      premise_ = entry.And(premise_, alike);
+      skeleton_.Require(alike, "what the loop reloads is what it starts with");
       if (VPRecipe* handed_on = skeleton_.HandedOn(phi->result()))
         handed_on->ReplaceWith(twin == phis.end() ? value : FinalValue(**twin));
       phi->result()->ReplaceUsesIf(
@@ -280,6 +284,9 @@ class InvariantAssumer {
   const Skeleton& skeleton_;
   VPRegionBlock& loop_;
   VPlan& plan_;
+  // That the first iteration is as the rounds so far have taken it to be. The guards that say so
+  // come after the loads of later rounds.
+  VPValue* premise_ = nullptr;
   llvm::DenseSet<const VPValue*> assumed_;  // The hoisted loads, and what is computed from them.
   llvm::DenseSet<unsigned> promoted_;       // The ids of the phis that stand for variables.
 };

@@ -7,6 +7,8 @@
 #include "passes/support/polynomial_expander.h"
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/pattern.h"
+#include "passes/support/rewriting.h"
+#include "vplan/analysis/rings.h"
 
 namespace vplan {
 namespace {
@@ -15,8 +17,6 @@ using llvm::CmpInst;
 
 // A constant up to this size is where an array starts, and a larger one where it ends.
 constexpr int64_t kNearZero = 16;
-// A shorter ring would end each stretch within a vector or two.
-constexpr uint64_t kShortestRing = 64;
 
 class IndexAssumer {
  public:
@@ -98,13 +98,7 @@ class IndexAssumer {
     const bool holds = CmpInst::isEquality(predicate)
                            ? predicate == CmpInst::ICMP_NE
                            : is_above == (bound && bound->abs().ule(kNearZero));
-    const auto uses = llvm::to_vector(compare->result()->uses());
-    VPBuilder builder = VPBuilder::After(compare);
-    ExitIf(holds ? builder.Not(compare->result()) : compare->result(), builder);
-    for (const VPUse& use : uses) {
-      if (loop_.Contains(use.recipe()))
-        use.user->SetOperand(use.index, builder.plan().GetBool(holds));
-    }
+    ExitUnless(compare->result(), holds, loop_);
     return holds ? select.if_true() : select.if_false();
   }
 
@@ -115,11 +109,8 @@ class IndexAssumer {
     if (!side || (!is_mask && *side != 0)) return nullptr;
     VPValue* counter = wrap.operand(*side);
     VPValue* size = wrap.operand(1 - *side);
-    // Wider masks stand for casts.
-    if (const llvm::APInt* constant = AsInteger(size);
-        constant && (constant->ult(kShortestRing - 1) || constant->getActiveBits() > 30 ||
-                     (is_mask && !constant->isMask()))) {
-      return nullptr;
+    if (AsInteger(size) && !IsRingSize(*AsInteger(size), is_mask)) {
+return nullptr;
     }
 
     VPBuilder guards = skeleton_.InGuards().From(wrap);

@@ -5,6 +5,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "passes/cleanup/simplify.h"
 #include "passes/support/first_iteration.h"
+#include "passes/support/rewriting.h"
 
 namespace vplan {
 namespace {
@@ -66,14 +67,7 @@ bool AssumeOneChoice(VPRegionBlock& loop) {
     if (least.size == 0 || least.size == kUnknown || !least.condition ||
         !loop.Defines(least.condition))
       continue;
-    const auto uses = llvm::to_vector(least.condition->uses());
-    VPBuilder builder = VPBuilder::After(least.condition->def());
-    builder.Create(Opcode::kExitIf,
-                   builder.Freeze(least.holds ? builder.Not(least.condition) : least.condition));
-    for (const VPUse& use : uses) {
-      if (loop.Contains(use.recipe()))
-        use.user->SetOperand(use.index, loop.plan().GetBool(least.holds));
-    }
+    ExitUnless(least.condition, least.holds, loop);
     return true;
   }
   return false;

@@ -162,10 +162,7 @@ class InductionFinder {
 
   // Makes sure that an invariant is in none of `classes`. False if it is a constant in one.
   bool RuleOut(VPValue* number, llvm::FPClassTest classes, std::string why) const {
-    if (const auto* constant = dyn_cast<VPConstant>(number)) {
-      const auto* known = dyn_cast<llvm::ConstantFP>(constant->constant());
-      return known && !(known->getValueAPF().classify() & classes);
-    }
+    if (isa<VPConstant>(number)) return AsReal(number) && !(AsReal(number)->classify() & classes);
     VPBuilder guards = skeleton_.InGuards();
     VPlan& plan = guards.plan();
     VPValue* is_in = guards.Value(

@@ -6,6 +6,9 @@
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
 #include "vplan/ir/builder.h"
+#include "passes/support/rewriting.h"
+#include "passes/cleanup/simplify.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -252,11 +255,58 @@ class Narrower {
   llvm::DenseSet<const VPValue*> varying_;  // The replacements, which `shapes_` does not know.
 };
 
+// Carries a value to the next iteration as it was before it was extended.
+bool NarrowPrevious(VPLoopPhiRecipe& phi, const Section& section, const Ranges& ranges) {
+  if (phi.role() != Role::kPrevious || !IsExtension(phi.next()) ||
+      phi.next()->def()->parent() != phi.parent() || !Knot(phi).recipes().empty())
+    return false;
+  VPValue* wide = phi.next();
+  VPValue* narrow = wide->def()->operand(0);
+  const bool is_signed = wide->def()->Is(Opcode::kSExt);
+  const VPValue* initial = section.InitialValue(phi);
+  if (narrow->bits() == 1 || !(is_signed ? ranges.FitsSigned(initial, narrow->bits())
+                                         : ranges.FitsUnsigned(initial, narrow->bits())))
+    return false;
+  VPBuilder before = VPBuilder::AtEnd(section.loop->preheader()).From(phi);
+  VPLoopPhiRecipe* carried = PhiLike(phi, before.Resize(phi.start(), narrow->scalar_type(), false));
+  carried->Set(Attr::kRole, Role::kPrevious);
+  carried->SetNext(narrow);
+  ReplaceResumes(phi, [&](VPBuilder& after) {
+    return after.Resize(ResumeOf(carried->result(), after), wide->scalar_type(), is_signed);
+  });
+  phi.ReplaceWith(
+      VPBuilder::After(wide->def()).Resize(carried->result(), wide->scalar_type(), is_signed));
+  return true;
+}
+
+bool NarrowPreviousValues(VPRegionBlock& loop) {
+  const std::optional<Section> section = Section::Around(loop);
+  auto is_previous = [](const VPLoopPhiRecipe* phi) { return phi->role() == Role::kPrevious; };
+  if (!section || llvm::none_of(loop.LoopPhis(), is_previous)) return false;
+  const Ranges ranges(loop.plan());
+  bool changed = false;
+  // One may carry the value of another, which must then come first.
+  constexpr int kLongestDelay = 4;
+  for (int delay = 0; delay < kLongestDelay; ++delay) {
+    bool progress = false;
+    for (VPLoopPhiRecipe* phi : loop.LoopPhis()) progress |= NarrowPrevious(*phi, *section, ranges);
+    if (!progress) break;
+    changed = true;
+  }
+  return changed;
+}
+
 }  // namespace
 
 PassResult NarrowWidths(VPlan& plan, const PassContext& context) {
   bool changed = false;
-  for (VPRegionBlock* loop : plan.VectorLoops()) changed |= Narrower(*loop).Run();
+  for (VPRegionBlock* loop : plan.VectorLoops()) {
+    changed |= Narrower(*loop).Run();
+    if (!NarrowPreviousValues(*loop)) continue;
+    (void)Simplify(plan, context);
+    Narrower(*loop).Run();
+    changed = true;
+  }
   if (changed) (void)RemoveDeadRecipes(plan, context);
   return PassResult::Changed(changed);
 }

@@ -9,8 +9,9 @@ constexpr size_t kMaxAccesses = 256;
 
 }  // namespace
 
-FirstIteration::FirstIteration(const Skeleton& skeleton)
+FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
     : skeleton_(skeleton),
+ premise_(premise),
       known_({skeleton.loop->canonical_iv()}),
       are_fresh_(skeleton.plan().GetBool(true)) {
   llvm::DenseMap<const VPValue*, unsigned> depths;
@@ -74,11 +75,12 @@ FirstIteration::Copy FirstIteration::CopyLoad(VPMemoryRecipe& load) {
   VPValue* are_fresh = address.may_be_stale || mask.may_be_stale ? AreFresh() : nullptr;
 
   VPBuilder entry = VPBuilder::AtEnd(skeleton_.plan().entry()).From(load);
-  VPValue* runs = entry.And(entry.And(IsEntered(), are_fresh), mask.value);
+  VPValue* runs = entry.And(entry.And(entry.And(premise_, IsEntered()), are_fresh), mask.value);
   if (runs && IsOne(runs)) runs = nullptr;
   VPRecipe* copy = entry.Insert(load.Clone());
   cast<VPMemoryRecipe>(copy)->SetAddress(address.value);
   copy->SetMask(runs);
+  if (runs) masks_.push_back(runs);
   copy->DropFlags(kSafe);
   if (!stores.empty()) untested_.push_back(&load);
   return {copy->result(), !stores.empty()};
@@ -106,24 +108,40 @@ VPValue* FirstIteration::IsEntered() {
   return is_entered;
 }
 
-VPValue* FirstIteration::AreFresh() {
+VPValue* FirstIteration::AreApart(const VPMemoryRecipe& store, const VPMemoryRecipe& load) {
   VPBuilder entry = VPBuilder::AtEnd(skeleton_.plan().entry());
   auto number_of = [&](const VPMemoryRecipe& access) {
     return entry.Freeze(
         entry.Cast(Opcode::kPtrToInt, Of(access.address()), entry.plan().index_type()));
   };
+  VPValue* stored = number_of(store);
+  VPValue* lead = entry.Add(entry.Sub(stored, number_of(load)), entry.Index(store.element_bytes() - 1));
+  return entry.Compare(Predicate::kUgt, lead,
+                       entry.Index(store.element_bytes() + load.element_bytes() - 2));
+}
+
+VPValue* FirstIteration::AreFresh() {
+  VPBuilder entry = VPBuilder::AtEnd(skeleton_.plan().entry());
   for (const VPMemoryRecipe* load : std::exchange(untested_, {})) {
     for (const VPMemoryRecipe* store : StoresBefore(*load)) {
-      VPValue* lead = entry.Add(entry.Sub(number_of(*store), number_of(*load)),
-                                entry.Index(store->element_bytes() - 1));
-      VPValue* apart = entry.Compare(
-          Predicate::kUgt, lead, entry.Index(store->element_bytes() + load->element_bytes() - 2));
+      VPValue* apart = AreApart(*store, *load);
       are_fresh_ = entry.And(are_fresh_, apart);
       skeleton_.Require(apart, "the store at " + PositionOf(*store) +
                                    " does not change the load at " + PositionOf(*load));
     }
   }
   return are_fresh_;
+}
+
+VPValue* FirstIteration::AreRight() {
+  VPBuilder entry = VPBuilder::AtEnd(skeleton_.plan().entry());
+  VPValue* holds = premise_;
+  for (VPValue* mask : masks_) holds = entry.And(holds, mask);
+  for (const VPMemoryRecipe* load : untested_) {
+    for (const VPMemoryRecipe* store : StoresBefore(*load))
+      holds = entry.And(holds, AreApart(*store, *load));
+  }
+  return holds;
 }
 
 llvm::DenseSet<const VPRecipe*> SteeringRecipes(const VPRegionBlock& loop, bool exits_too) {

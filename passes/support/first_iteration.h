@@ -13,13 +13,17 @@ namespace vplan {
 // test of that, and the test becomes a guard.
 class FirstIteration {
  public:
-  explicit FirstIteration(const Skeleton& skeleton);
+  // The loop is the source's only if `premise` is true, or null. Else nothing may be loaded.
+  explicit FirstIteration(const Skeleton& skeleton, VPValue* premise = nullptr);
 
   // Whether `Of` can compute `value`.
   bool Knows(const VPValue* value) const {
     return !skeleton_.loop->Defines(value) || known_.contains(value);
   }
   VPValue* Of(VPValue* value);
+
+  // The condition under which all the values that `Of` has given are right, or null for always.
+  VPValue* AreRight();
 
  private:
   struct Copy {
@@ -34,8 +38,11 @@ class FirstIteration {
   VPValue* IsEntered();
   // The condition under which no load so far is stale.
   VPValue* AreFresh();
+  VPValue* AreApart(const VPMemoryRecipe& store, const VPMemoryRecipe& load);
 
   Skeleton skeleton_;
+  VPValue* premise_;
+  llvm::SmallVector<VPValue*> masks_;  // Of the loads in the entry block.
   llvm::SmallVector<const VPMemoryRecipe*> accesses_;
   llvm::DenseSet<const VPValue*> known_;
   llvm::DenseMap<const VPValue*, Copy> copies_;

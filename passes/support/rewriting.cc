@@ -54,6 +54,15 @@ VPValue* Substitute(VPValue* value, const VPValue* from, VPValue* to, const VPRe
   return builder.Insert(std::move(copy))->result();
 }
 
+void ExitUnless(VPValue* condition, bool holds, const VPRegionBlock& loop) {
+  const auto uses = llvm::to_vector(condition->uses());
+  VPBuilder builder = VPBuilder::After(condition->def());
+  builder.Create(Opcode::kExitIf, builder.Freeze(holds ? builder.Not(condition) : condition));
+  for (const VPUse& use : uses) {
+    if (loop.Contains(use.recipe())) use.user->SetOperand(use.index, loop.plan().GetBool(holds));
+  }
+}
+
 void EraseLeftovers(const VPRegionBlock& loop) {
   const auto recipes = RecipesIn(loop);
   for (VPRecipe* recipe : llvm::reverse(recipes)) {

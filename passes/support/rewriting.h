@@ -19,6 +19,9 @@ bool MayBeOverwritten(const VPRecipe& load, const VPRegionBlock& loop);
 VPValue* Substitute(VPValue* value, const VPValue* from, VPValue* to, const VPRegionBlock& loop,
                     VPBuilder& builder, VPValue* mask = nullptr);
 
+// Leaves `loop` where `condition` is not as it `holds`, and lets the rest of the loop know that.
+void ExitUnless(VPValue* condition, bool holds, const VPRegionBlock& loop);
+
 // Removes what a rewrite left unused in `loop`, which would pass for a user of a recurrence.
 void EraseLeftovers(const VPRegionBlock& loop);
 

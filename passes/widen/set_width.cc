@@ -49,13 +49,13 @@ SectionCopy AppendSection(const SectionCopy& section, const char* name, Duty dut
 }
 
 // Frees the names of the main section for a copy of it.
-void MakePeel(const Section& section) {
-  section.loop->loop().duty = Duty::kPeel;
+void Reassign(const Section& section, const std::string& name, Duty duty) {
+  section.loop->loop().duty = duty;
   llvm::SmallVector<VPBlock*> blocks = BlocksIn(*section.loop);
   blocks.append(
       {section.check, section.loop->preheader(), section.loop->exit_block(), section.done});
   for (VPBlock* block : blocks) {
-    block->Rename("peel." + block->name().substr(block->name().find('.') + 1));
+    block->Rename(name + "." + block->name().substr(block->name().find('.') + 1));
   }
 }
 
@@ -125,6 +125,26 @@ std::optional<Refusal> StepBack(const SectionCopy& section) {
   return SkipOverlap(section, reached, /*skips_earlier=*/true);
 }
 
+// The lengths of row that `loop` can have, and can run as one vector.
+llvm::SmallVector<unsigned> RowLengths(const LoopAttributes& loop) {
+  llvm::SmallVector<unsigned> lengths;
+  for (const unsigned length : tuning::kRowLengths) {
+    auto allows = [&](uint64_t most) { return most == 0 || length <= most; };
+    if (allows(loop.max_lanes) && allows(loop.max_trips)) lengths.push_back(length);
+  }
+  return lengths;
+}
+
+// Makes the section run the whole loop if that has `length` iterations.
+void RunRow(const Section& section, unsigned length, ElementCount widest) {
+  VPBuilder check = section.InCheck();
+  RunOnlyIf(section, check.Compare(Predicate::kEq, section.limit(), check.Index(length)));
+  section.loop->iterate()->SetOperand(0, check.Index(0));
+  section.loop->iterate()->SetOperand(1, check.Index(length));
+  const unsigned vf = std::min(length, llvm::bit_floor(widest.getFixedValue()));
+  Configure(section, ElementCount::getFixed(vf), length / vf, /*folded=*/false);
+}
+
 // The access that gains most from alignment: the widest consecutive store, or else load.
 const VPMemoryRecipe* AccessToAlign(const VPRegionBlock& loop) {
   const VPMemoryRecipe* best = nullptr;
@@ -191,7 +211,7 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
                has_epilogue ? candidate.epilogue_vf.getKnownMinValue() : 0) > max_lanes) {
     return Refusal{"a dependence allows no more than " + std::to_string(max_lanes) + " lanes"};
   }
-  const bool has_sections = has_epilogue || steps_back || candidate.peel;
+  const bool has_sections = has_epilogue || steps_back || candidate.peel || candidate.rows;
   if (has_sections && !HandsOnState(*skeleton))
     return Refusal{"the vector loop does not hand on its state to another"};
   if (steps_back && !skeleton->HandedOn(skeleton->loop->canonical_iv())) {
@@ -199,6 +219,10 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   }
   if ((steps_back || candidate.peel) && !CanStartAnywhere(*skeleton->loop)) {
     return Refusal{"its vectors must start at a multiple of their length"};
+  }
+  if (candidate.rows && (candidate.peel || candidate.vf.isScalable() || skeleton->HasEarlyExit() ||
+                         skeleton->tail()->successors().size() != 2)) {
+    return Refusal{"one vector cannot run a whole row of it"};
   }
   const VPMemoryRecipe* aligned =
       candidate.peel && candidate.vf.isFixed() ? AccessToAlign(*skeleton->loop) : nullptr;
@@ -209,8 +233,17 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   if (steps_back && !first.repeatable) return Refusal{"an iteration may not run twice"};
 
   VPValue* limit = first.limit();
-  if (aligned) MakePeel(first);
-  const SectionCopy main = aligned ? AppendSection(first, "main", Duty::kMain) : first;
+  SectionCopy main = first;
+  auto split_off = [&](const std::string& name, Duty duty) {
+    Reassign(main, name, duty);
+    return std::exchange(main, AppendSection(main, "main", Duty::kMain));
+  };
+  if (aligned) split_off("peel", Duty::kPeel);
+  llvm::SmallVector<std::pair<Section, unsigned>> rows;
+  if (candidate.rows) {
+    for (const unsigned length : RowLengths(first.loop->loop()))
+      rows.emplace_back(split_off("row" + std::to_string(length), Duty::kRow), length);
+  }
   const SectionCopy epilogue =
       has_epilogue ? AppendSection(main, "epilogue", Duty::kEpilogue) : main;
   const SectionCopy last = steps_back ? AppendSection(epilogue, "last", Duty::kLast) : epilogue;
@@ -230,7 +263,13 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   }
   VPBuilder entry = VPBuilder::AtEnd(plan.entry());
   entry.set_origin(main.loop->loop().origin);
-  plan.entry()->terminator()->SetOperand(0, entry.Compare(Predicate::kUge, limit, Minimum(last)));
+  VPValue* enters = entry.Compare(Predicate::kUge, limit, Minimum(last));
+  for (const auto& [row, length] : rows) {
+    RunRow(row, length, candidate.vf);
+    enters = entry.Binary(Opcode::kOr, enters,
+                          entry.Compare(Predicate::kEq, limit, entry.Index(length)));
+  }
+  plan.entry()->terminator()->SetOperand(0, enters);
   return PassResult::Changed();
 }
 

@@ -92,9 +92,8 @@ class SelectionWidener {
       if (!is_section) return nullptr;
       taken_in = DefinedBy(start, Opcode::kPhi);
     }
-    const auto* constant = dyn_cast<VPConstant>(start);
-    const auto* real = constant ? dyn_cast<llvm::ConstantFP>(constant->constant()) : nullptr;
-    return real && !real->isNaN() ? &real->getValueAPF() : nullptr;
+    const llvm::APFloat* real = AsReal(start);
+    return real && !real->isNaN() ? real : nullptr;
   }
 
   llvm::Type* StampType() const {

@@ -78,11 +78,13 @@ class OperationsTest(unittest.TestCase):
     def figures(self, *arguments):
         with contextlib.redirect_stdout(io.StringIO()) as output:
             self.assertEqual(operations.main(arguments), 0)
-        return dict(re.findall(r"^\.(\w+) = (.*),$", output.getvalue(), re.MULTILINE))
+        fields = re.findall(r"\.(\w+) = ([\d.]+)", output.getvalue())
+        return dict(fields + re.findall(r'\{"([^"]+)", ([\d.]+)\}', output.getvalue()))
 
     def test_asks_llvm_mca_only_what_it_models(self):
         figures = self.figures("--cpu=znver3")
         self.assertEqual(figures["float_latency"], "3")
+        self.assertEqual(figures["pmaddubsw"], "0.5")
         self.assertNotIn("gather", figures)
 
     def test_names_an_unknown_processor(self):
@@ -91,7 +93,9 @@ class OperationsTest(unittest.TestCase):
 
     def test_runs_every_probe_that_the_host_has(self):
         flags = Path("/proc/cpuinfo").read_text().split()
-        wanted = {probe.field for probe in operations.PROBES if probe.needs in flags}
+        wanted = {
+            probe.field for probe in (*operations.PROBES, *operations.FORMS) if probe.needs in flags
+        }
         self.assertEqual(set(self.figures()), wanted)
 
 

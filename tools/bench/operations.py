@@ -1,9 +1,9 @@
-"""Measures the figures of vplan/target/cpu_families.cc on this x86 processor, or asks llvm-mca for them."""
+"""Prints a row for vplan/target/x86/cpu_families.cc: measured on this processor, or by llvm-mca."""
 
 import argparse
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,6 +66,38 @@ PROBES = (
     Probe("float_division", "vdivps %ymm14, %ymm14, %ymm{r}", units=2),
     Probe("integer_division", "movl $123456789, %eax; xorl %edx, %edx; divl %ecx"),
     Probe("float_latency", "vmulps %ymm14, %ymm0, %ymm0"),
+    Probe("split_store", "vmovups %zmm15, 16+2*{at}(%rdi)", "avx512f", modelled=False),
+)
+
+
+def _binary(name: str, instruction: str, needs: str = "avx2", register: str = "ymm") -> Probe:
+    return Probe(name, f"{instruction} %{register}14, %{register}15, %{register}{{r}}", needs)
+
+
+# One for each `instruction` in vplan/target/x86/forms.cc, under that name.
+FORMS = (
+    _binary("psadbw", "vpsadbw"),
+    _binary("vpdpbusd", "vpdpbusd", "avx512_vnni"),
+    _binary("pmaddubsw", "vpmaddubsw"),
+    _binary("(maddw|dpwss)d", "vpmaddwd"),
+    Probe("compress", "vcompressps %ymm14, %ymm{r} {{%k1}} {{z}}", "avx512vl"),
+    Probe("vpcompress", "vpcompressb %ymm14, %ymm{r} {{%k1}} {{z}}", "avx512_vbmi2"),
+    Probe("expand", "vexpandps %ymm14, %ymm{r} {{%k1}} {{z}}", "avx512vl"),
+    Probe("vpexpand", "vpexpandb %ymm14, %ymm{r} {{%k1}} {{z}}", "avx512_vbmi2"),
+    _binary("shuf|perm", "vpermd"),
+    Probe("bsf|tzcnt", "tzcntl %ecx, %eax"),
+    Probe("vmovdqu64", "vmovdqu64 2*{at}(%rdi), %zmm{r}", "avx512f"),
+    Probe("vmovdqu", "vmovdqu {at}(%rdi), %ymm{r}"),
+    Probe("mov[dqz]", "vmovdqu {at}(%rdi), %xmm{r}"),
+    Probe("psrl|and", "vpsrld $8, %ymm14, %ymm{r}"),
+    Probe("kmov", "kmovw %ecx, %k2", "avx512f"),
+    Probe("popcnt", "popcntl %ecx, %eax"),
+    _binary("pshufb", "vpshufb", register="xmm"),
+    _binary("vpshufb", "vpshufb"),
+    _binary("vperm(d|ps)", "vpermd"),
+    _binary("vpermw", "vpermw", "avx512bw"),
+    _binary("vpermb", "vpermb", "avx512vbmi"),
+    _binary("vperm(q|pd)", "vpermq", "avx512f", "zmm"),
 )
 
 # Every x86-64 processor since 2012 multiplies in three cycles, so this chain is the clock.
@@ -135,6 +167,24 @@ def model(probe: Probe, cpu: str, work: Path) -> float | None:
     return probe.figure(int(found[1]) / 100) if found else None
 
 
+def row(source: str, cpu: str, figures: Mapping[Probe, float | None]) -> str:
+    """A figure that is None keeps its default."""
+    known = {probe: f"{figure:.2g}" for probe, figure in figures.items() if figure is not None}
+    fields = [f".{probe.field} = {known[probe]}" for probe in PROBES if probe in known]
+    forms = [f'{{"{probe.field}", {known[probe]}}}' for probe in FORMS if probe in known]
+    fields.append(".forms = {{" + ", ".join(forms) + "}}")
+    return f'// {source}\n{{"{cpu}",\n {{' + ",\n  ".join(fields) + "}},"
+
+
+def _host_cpu() -> str:
+    """LLVM's name for this processor."""
+    version = toolchain.run([toolchain.llvm_tool("llc"), "--version"]).require("cannot run llc")
+    found = re.search(r"Host CPU: (\S+)", version.stdout)
+    if not found:
+        raise toolchain.ToolError("llc does not name this processor")
+    return found[1]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="operations", description=__doc__)
     parser.add_argument("--cpu", help="ask llvm-mca about this processor, such as znver3")
@@ -142,13 +192,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        figures = [
-            model(probe, args.cpu, work) if args.cpu else measure(probe, work) for probe in PROBES
-        ]
-    print(f"// llvm-mca's model of {args.cpu}" if args.cpu else f"// {timing.cpu_name()}")
-    for probe, figure in zip(PROBES, figures):
-        if figure is not None:
-            print(f".{probe.field} = {figure:.2g},")
+        figures = {
+            probe: model(probe, args.cpu, work) if args.cpu else measure(probe, work)
+            for probe in (*PROBES, *FORMS)
+        }
+    if args.cpu:
+        print(row(f"Estimated by llvm-mca's model of {args.cpu}.", args.cpu, figures))
+    else:
+        print(row(f"Measured on {timing.cpu_name()}.", _host_cpu(), figures))
     return 0
 
 

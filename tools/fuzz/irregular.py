@@ -178,7 +178,11 @@ def _extremes(scope: Scope) -> Node:
 def _clamped_real(scope: Scope) -> Node:
     element = scope.load(scope.pick(F32, F64))
     low, high = (literal(element.type, scope.pick(-50, 0, -0.0, 1, 60)) for _ in range(2))
-    clamp = scope.pick("($0 < $1 ? $1 : $0 > $2 ? $2 : $0)", "($0 > $2 ? $2 : $0 < $1 ? $1 : $0)")
+    below, above = scope.pick("<", "<="), scope.pick(">", ">=")
+    clamp = scope.pick(
+        f"($0 {below} $1 ? $1 : $0 {above} $2 ? $2 : $0)",
+        f"($0 {above} $2 ? $2 : $0 {below} $1 ? $1 : $0)",
+    )
     return running.consume(scope, expression(element.type, clamp, element, low, high))
 
 
@@ -241,6 +245,43 @@ def _pixels(scope: Scope) -> Node:
     )
 
 
+def _block_row(scope: Scope) -> Node:
+    """Each iteration is a row of a block. The two blocks may have any pitches, and may meet."""
+    function, type_ = scope.function, scope.pick(U8, U8, I16, F32)
+    function.largest = min(function.largest, 300)
+    width = function.parameter(I32, "one_in(3) ? random_in(0, 40) : 4 << random_in(0, 2)")
+    pitches = [function.bounded_parameter(-20, 40, scope.pick(I32, I64)) for _ in range(2)]
+    out, source = scope.private_array(type_), scope.private_array(type_)
+    out.before = source.before = 20
+    out.after = source.after = 41
+    if not out.restrict and not source.restrict:
+        source.overlaps = out
+    x = function.variable(scope.pick(I32, I64), "0")
+    target = f"{out.name}[(long)i * {pitches[0]} + {x}]"
+    element = f"{source.name}[(long)i * {scope.pick(*pitches)} + {x}]"
+    total = scope.accumulator(F32 if type_.real else U32)
+    work = scope.pick(
+        f"{target} = {element} + 1;",
+        f"{target} = ({target} + {element} + 1) / 2;",
+        f"if ({element} > 9) {target} = {element};",
+        f"{total} += {element}; {target} = 3;",
+    )
+    return statement(f"for ({x} = 0; {x} < {width}; {x}++) {{ {work} }}")
+
+
+def _narrow_taps(scope: Scope) -> Node:
+    """A filter that keeps earlier values in variables that are wider than they need to be."""
+    samples = scope.private_array(scope.pick(U8, I8, I16))
+    value = scope.pick(f"{samples.name}[i + 1]", f"3 * {samples.name}[i + 1] + 1")
+    first = scope.pick(expression(I32, f"{samples.name}[0]"), scope.function.bounded_parameter(0, 999))
+    here, behind = scope.accumulator(I32, first), scope.accumulator(I32, first)
+    out = scope.private_array(scope.pick(U8, I16, I32))
+    return statement(
+        f"{out.name}[i] = (3 * {here} + {behind} + {value} + 8) >> 4;\n"
+        f"{behind} = {here}; {here} = {value};"
+    )
+
+
 def _rare_work(scope: Scope) -> Node:
     """A side exit, whose work may change what later iterations read."""
     type_ = scope.integer_type()
@@ -272,5 +313,7 @@ _MAKERS: dict[Maker, float] = {
     _rounding_call: 0.7,
     _small_block: 1.5,
     _pixels: 1,
+    _block_row: 3,
+    _narrow_taps: 1,
     _rare_work: 4,
 }

@@ -6,6 +6,7 @@
 #include "vplan/codegen/loop_metadata.h"
 #include "vplan/codegen/resumption.h"
 #include "vplan/codegen/tally.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -80,11 +81,9 @@ class SourceHost final : public Host {
   void MarkRemainder(const VPlan& plan) {
     // The scalar loop runs long only if a guard fails. Unrolling it for that repays its size if the
     // guard is a guess, or if the function is there for this loop alone.
-    const bool may_run_long = llvm::any_of(RecipesIn(plan.root()), [&](const VPRecipe* recipe) {
-      return recipe->Is(Opcode::kGuard) &&
-             (recipe->HasAttr(Attr::kLikelihood) || plan.info().hints.rivals == 0);
-    });
-    for (llvm::Instruction* latch : remainder_latches_) {
+    const bool may_run_long = llvm::any_of(GuardsOf(plan), [&](const VPRecipe* guard) {
+ return IsGuess(guard) || plan.info().hints.rivals == 0; });
+for (llvm::Instruction* latch : remainder_latches_) {
       if (resumption_) latch = resumption_->Close(*latch);
       MarkVectorized(
           *latch, latch->getMetadata(llvm::LLVMContext::MD_loop),

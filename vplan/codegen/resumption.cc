@@ -2,6 +2,7 @@
 
 #include "vplan/analysis/exits.h"
 #include "vplan/target/tuning.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 namespace vplan {
 namespace {
@@ -15,6 +16,18 @@ uint64_t ShortestBurst(const VPlan& plan) {
   const auto loops = plan.VectorLoops();
   if (loops.empty() || ExitTests(*loops.back()).empty()) return tuning::kShortestBurst;
   return loops.back()->loop().lanes().getKnownMinValue();
+}
+
+// A search that a loop starts again and again may end at once more often than not.
+bool IsWorthPeeling(const SourceLoop& source) {
+  size_t size = 0;
+  for (const BasicBlock* block : source.blocks) {
+    if (!isa<llvm::BranchInst>(block->getTerminator()) ||
+        llvm::any_of(*block, llvm::IsaPred<llvm::CallBase>))
+      return false;
+    size += block->size();
+  }
+  return !source.enclosing_entries.empty() && size <= tuning::kMaxPeeledSearch;
 }
 
 }  // namespace
@@ -50,6 +63,8 @@ void Resumption::StartBurst(Value* iteration, llvm::IRBuilderBase& builder) {
 llvm::Instruction* Resumption::Close(llvm::Instruction& latch) {
   BasicBlock* header = source_.header;
   const uint64_t scalar_start = LoopsIn(plan_.root()).back()->loop().scalar_start;
+  const bool peels = scalar_start > 1 && IsWorthPeeling(source_);
+  const Entrance entrance = peels ? PeelFirstIteration(latch) : PlainEntrance();
   BasicBlock* count_down = BasicBlock::Create(
       header->getContext(), "vplan.burst", header->getParent(), latch.getParent()->getNextNode());
   latch.replaceSuccessorWith(header, count_down);
@@ -72,12 +87,12 @@ llvm::Instruction* Resumption::Close(llvm::Instruction& latch) {
     llvm::PHINode* phi = llvm::PHINode::Create(builder.getInt64Ty(), 3, "", header->begin());
     phi->addIncoming(after_plan, before_burst_);
     phi->addIncoming(phi, count_down);
-    phi->addIncoming(builder.getInt64(first), source_.preheader);
+    phi->addIncoming(builder.getInt64(first), entrance.from);
     return phi;
   };
   if (scalar_start > 0) {
-    left->addIncoming(builder.getInt64(scalar_start), source_.preheader);
-    StartInSource();
+    left->addIncoming(builder.getInt64(scalar_start - peels), entrance.from);
+    StartInSource(entrance);
   }
   states_.at(header)->addIncoming(in_loop(end_of_burst_, scalar_start), count_down);
   last_burst_->addIncoming(in_loop(burst_, 0), count_down);
@@ -88,11 +103,51 @@ llvm::Instruction* Resumption::Close(llvm::Instruction& latch) {
   return branch;
 }
 
-void Resumption::StartInSource() {
-  source_.preheader->getTerminator()->replaceSuccessorWith(start_, source_.header);
+Resumption::Entrance Resumption::PlainEntrance() const {
+  Entrance entrance = {.first = source_.header, .from = source_.preheader};
+  for (const llvm::PHINode& phi : source_.header->phis())
+    entrance.values[&phi] = states_.at(&phi)->getIncomingValueForBlock(source_.preheader);
+  return entrance;
+}
+
+Resumption::Entrance Resumption::PeelFirstIteration(const llvm::Instruction& latch) const {
+  llvm::ValueToValueMapTy copies;
+  llvm::SmallVector<BasicBlock*> blocks;
+  for (BasicBlock* block : source_.blocks) {
+    blocks.push_back(llvm::CloneBasicBlock(block, copies, ".first", block->getParent()));
+    blocks.back()->moveBefore(start_);
+    copies[block] = blocks.back();
+  }
+  for (const auto [phi, value] : PlainEntrance().values) {
+    auto* copy = cast<llvm::PHINode>(copies[phi]);
+    copies[phi] = value;
+    copy->eraseFromParent();
+  }
+  llvm::remapInstructionsInBlocks(blocks, copies);
+  auto copy_of = [&](Value* value) -> Value* {
+    Value* copy = copies.lookup(value);
+    return copy ? copy : value;
+  };
+  for (const auto [block, copy] : llvm::zip(source_.blocks, blocks)) {
+    for (BasicBlock* to : llvm::successors(block)) {
+      if (copies.count(to)) continue;
+      for (llvm::PHINode& phi : to->phis())
+        phi.addIncoming(copy_of(phi.getIncomingValueForBlock(block)), copy);
+    }
+  }
+  Entrance entrance = {.first = cast<BasicBlock>(copies[source_.header]),
+                       .from = cast<BasicBlock>(copies[latch.getParent()])};
+  entrance.from->getTerminator()->replaceSuccessorWith(entrance.first, source_.header);
+  entrance.from->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+  for (const llvm::PHINode& phi : source_.header->phis())
+    entrance.values[&phi] = copy_of(phi.getIncomingValueForBlock(latch.getParent()));
+  return entrance;
+}
+
+void Resumption::StartInSource(const Entrance& entrance) {
+  source_.preheader->getTerminator()->replaceSuccessorWith(start_, entrance.first);
   for (llvm::PHINode& phi : source_.header->phis()) {
-    if (const llvm::PHINode* state = states_.lookup(&phi))
-      phi.addIncoming(state->getIncomingValueForBlock(source_.preheader), source_.preheader);
+    if (Value* value = entrance.values.lookup(&phi)) phi.addIncoming(value, entrance.from);
   }
   for (llvm::PHINode& state : start_->phis())
     state.removeIncomingValue(source_.preheader, /*DeletePHIIfEmpty=*/false);

@@ -1,6 +1,7 @@
 #ifndef VPLAN_CODEGEN_RESUMPTION_H_
 #define VPLAN_CODEGEN_RESUMPTION_H_
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "vplan/frontend/source_loop.h"
 #include "vplan/ir/plan.h"
@@ -31,8 +32,17 @@ class Resumption {
   llvm::Instruction* Close(llvm::Instruction& latch);
 
  private:
-  // Leads the preheader to the source loop, and not to the plan.
-  void StartInSource();
+  // A way from the preheader into the source loop that does not pass the plan.
+  struct Entrance {
+    llvm::BasicBlock* first;
+    llvm::BasicBlock* from;  // It jumps to the header, whose phis then have these values.
+    llvm::MapVector<const llvm::PHINode*, llvm::Value*> values = {};
+  };
+
+  Entrance PlainEntrance() const;
+  // One that runs a copy of the first iteration, which then pays for no burst.
+  Entrance PeelFirstIteration(const llvm::Instruction& latch) const;
+  void StartInSource(const Entrance& entrance);
 
   const VPlan& plan_;
   const SourceLoop& source_;

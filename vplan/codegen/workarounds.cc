@@ -124,6 +124,55 @@ Value* Fence(llvm::IRBuilderBase& builder, Value* bytes) {
   return Slice(builder, builder.CreateBitCast(fenced, padded->getType()), 0, LanesOf(bytes));
 }
 
+// Whether `value` is a masked load, or only moves the lanes of one.
+bool IsMaskedLoad(const Value* value) {
+  while (isa<llvm::FreezeInst, llvm::BitCastInst, llvm::ShuffleVectorInst>(value))
+    value = cast<Instruction>(value)->getOperand(0);
+  const auto* load = dyn_cast<llvm::IntrinsicInst>(value);
+  return load && load->getIntrinsicID() == llvm::Intrinsic::masked_load;
+}
+
+// LLVM 22.1.8, AVX-512: a select of half a register or less may become a masked `vinsert`. A load
+// with the same mask is folded into that, which then reads the lanes that are off too.
+Value* FenceSelectedLoads(Context&, Instruction& instruction, llvm::IRBuilderBase& builder) {
+  auto* select = dyn_cast<llvm::SelectInst>(&instruction);
+  const auto* type = dyn_cast<llvm::FixedVectorType>(instruction.getType());
+  if (!select || !type || llvm::any_of(select->operand_values(), llvm::IsaPred<llvm::Constant>))
+    return nullptr;
+  const unsigned element_bits = BitsOf(type->getElementType());
+  const unsigned bits = element_bits * type->getNumElements();
+  if (element_bits < 32 || element_bits > 64) return nullptr;
+  for (llvm::Use& arm : llvm::drop_begin(select->operands())) {
+    if (!IsMaskedLoad(arm)) continue;
+    auto* integers = llvm::FixedVectorType::get(builder.getIntNTy(element_bits), LanesOf(arm));
+    Value* bytes = builder.CreateBitCast(builder.CreateBitOrPointerCast(arm, integers),
+                                         llvm::FixedVectorType::get(builder.getInt8Ty(), bits / 8));
+    arm = builder.CreateBitOrPointerCast(builder.CreateBitCast(Fence(builder, bytes), integers),
+                                         arm->getType());
+  }
+  return nullptr;
+}
+
+// LLVM 22.1.8, before SSE4.1: the upper half of a sign extension is unpacked into a register that
+// holds a result of the last iteration, and waits for it. Behind a conversion that is a long wait.
+// So the numbers are biased, and extended with zeros.
+Value* ConvertWithoutWaiting(Context& context, Instruction& conversion, llvm::IRBuilderBase& builder) {
+  if (!isa<llvm::SIToFPInst>(conversion) || context.isa.Targets("sse4.1")) return nullptr;
+  Value* source = conversion.getOperand(0);
+  if (const auto* extension = dyn_cast<llvm::SExtInst>(source)) source = extension->getOperand(0);
+  auto* type = dyn_cast<llvm::FixedVectorType>(source->getType());
+  const unsigned bits = type ? type->getScalarSizeInBits() : 0;
+  if ((bits != 8 && bits != 16) || type->getNumElements() < 8) return nullptr;
+  const uint64_t bias = uint64_t{1} << (bits - 1);
+  Value* bytes = builder.CreateBitCast(
+      builder.CreateXor(builder.CreateFreeze(source), bias),
+      llvm::FixedVectorType::get(builder.getInt8Ty(), type->getNumElements() * bits / 8));
+  llvm::Type* wide = type->getWithNewBitWidth(32);
+  Value* biased = builder.CreateZExt(builder.CreateBitCast(Fence(builder, bytes), type), wide);
+  return builder.CreateSIToFP(builder.CreateSub(biased, llvm::ConstantInt::get(wide, bias)),
+                              conversion.getType());
+}
+
 // LLVM 22.1.8, AVX-512: instruction selection never ends on a shuffle of 64 bytes that repeats a
 // byte and crosses 16-byte blocks, if arithmetic stands next to it. So it is fenced on both sides.
 Value* FenceRepeatedBytes(Context&, Instruction& instruction, llvm::IRBuilderBase& builder) {
@@ -196,7 +245,7 @@ bool IsFixedMask(const Value* value) {
          value->getType()->isIntOrIntVectorTy(1);
 }
 
-// Gives what takes the place of an instruction, or null to keep it.
+// Gives what takes the place of an instruction, or null to keep it, perhaps with new operands.
 struct Rewrite {
   llvm::StringRef feature;  // Only x86 code for a processor with this feature meets the bug.
   Value* (*apply)(Context&, Instruction&, llvm::IRBuilderBase&);
@@ -204,7 +253,9 @@ struct Rewrite {
 
 constexpr Rewrite kRewrites[] = {
     {"sse2", MultiplyToDivide},
+    {"sse2", ConvertWithoutWaiting},
     {"avx512f", FillRegisters},
+    {"avx512f", FenceSelectedLoads},
     {"avx512bw", FenceRepeatedBytes},
 };
 

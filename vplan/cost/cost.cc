@@ -5,6 +5,7 @@
 #include "vplan/cost/loop_cost.h"
 #include "vplan/cost/trips.h"
 #include "vplan/target/tuning.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -22,6 +23,7 @@ struct SectionCost {
   bool folded;
   bool steps_back;  // It runs one vector, if any iteration is left.
   bool peels;       // It runs only before long loops.
+  bool is_row;      // It runs only a loop of exactly its lanes.
   double check;     // Paid even if the section is skipped.
   double around;    // The preheader and the exit block.
   double iteration;
@@ -46,10 +48,8 @@ double AssistCycles(const VPRegionBlock& loop, const Machine& machine) {
 // Guards that guess at one thing tend to fail together.
 double ChanceToPass(const VPlan& plan) {
   int64_t least = 1000;
-  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
-    if (recipe->Is(Opcode::kGuard))
-      least = std::min(least, recipe->Find(Attr::kLikelihood).value_or(1000));
-  }
+  for (const VPRecipe* guard : GuardsOf(plan))
+ least = std::min(least, guard->Find(Attr::kLikelihood).value_or(1000));
   return static_cast<double>(least) / 1000;
 }
 
@@ -69,8 +69,13 @@ class Timeline {
   }
 
   double Vector(uint64_t trips, llvm::ArrayRef<SectionCost> sections) const {
-    if (!sections.back().folded && trips < sections.back().lanes) return Scalar(trips);
     double cycles = 0;
+    for (; sections.front().is_row; sections.consume_front()) {
+      const SectionCost& row = sections.front();
+      cycles += cycles == 0 ? row.check : tuning::kRowTest;
+      if (trips == row.lanes) return cycles + row.around + row.iteration;
+    }
+    if (!sections.back().folded && trips < sections.back().lanes) return Scalar(trips);
     for (const SectionCost& section : sections) {
       cycles += section.check + (&section == sections.begin() ? 0 : branch_);
       const bool rounds_up = section.folded || section.steps_back;
@@ -99,7 +104,10 @@ class Timeline {
 
 const VPRegionBlock& MainLoop(const VPlan& plan) {
   const auto loops = plan.VectorLoops();
-  return *loops[loops.size() > 1 && loops.front()->loop().duty == Duty::kPeel];
+  auto precedes = [](const VPRegionBlock* loop) {
+    return loop->loop().duty == Duty::kPeel || loop->loop().duty == Duty::kRow;
+  };
+  return **std::find_if_not(loops.begin(), loops.end() - 1, precedes);
 }
 
 PlanCost PriceScalarPlan(const VPlan& plan, const Target& target) {
@@ -119,6 +127,7 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
   PlanCost cost;
   std::vector<SectionCost> sections;
   double size = 0;
+  bool passed_main = false;
   double pending = 0;  // The blocks since the last loop.
   // The work of the entry block is in the source already.
   for (const VPBlock* block : llvm::drop_begin(plan.root().blocks())) {
@@ -131,29 +140,39 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
                        [](VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); }))
         pending += tuning::kExitOverhead;
       const bool steps_back = loop.loop().duty == Duty::kLast;
+      const bool is_row = loop.loop().duty == Duty::kRow && &loop != &main && !passed_main;
+      passed_main |= &loop == &main;
       const double preheader = PriceBlock(*loop.preheader(), target);
       const double exit = PriceBlock(*loop.exit_block(), target);
       sections.push_back({.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
                           .folded = loop.loop().folded,
                           .steps_back = steps_back,
                           .peels = loop.loop().duty == Duty::kPeel,
+                          .is_row = is_row,
                           .check = pending - preheader,
-                          .around = preheader + exit + AssistCycles(loop, target.machine()) +
-                                    (steps_back ? 0 : tuning::kLoopOverhead),
+                          .around = preheader * (loop.loop().block_row ? tuning::kRowPreheader : 1) + exit + AssistCycles(loop, target.machine()) +
+                                    (steps_back || is_row ? 0 : tuning::kLoopOverhead),
                           .iteration = iteration.iteration()});
+      if (&loop == &main) cost.overhead = sections.back().check + sections.back().around;
       pending = -exit;
     } else if (const auto* basic = dyn_cast<VPBasicBlock>(block);
                basic && sections.size() < loops.size()) {
-      pending += PriceBlock(*basic, target);
-      size += PriceBlock(*basic, target) * target.machine().issue_width;
+      const double cycles = PriceBlock(*basic, target);
+      pending += cycles;
+      size += cycles * target.machine().issue_width;
     }
   }
 
   const double entry = 2 / target.machine().issue_width;
   const Timeline timeline(main.loop(), scalar);
   const uint64_t known = main.loop().expected_trips;
+  auto has_row = [&](uint64_t trips) {
+    return llvm::any_of(sections, [&](const SectionCost& section) {
+      return section.is_row && section.lanes == trips;
+    });
+  };
   for (unsigned trips = 1; trips < tuning::kMaxBreakEven && !known; ++trips) {
-    if (timeline.Vector(trips, sections) > timeline.Scalar(trips)) cost.min_trips = trips + 1;
+    if (!has_row(trips) && timeline.Vector(trips, sections) > timeline.Scalar(trips)) cost.min_trips = trips + 1;
   }
   const uint64_t scalar_start = main.loop().scalar_start;
   const double passing = Expect(main.loop(), [&](uint64_t trips) {
@@ -162,21 +181,47 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
                          static_cast<double>(trips - rest) / target.machine().issue_width;
     if (rest == 0) return burst;
     return burst + entry +
-           (rest < cost.min_trips ? timeline.Scalar(rest) : timeline.Vector(rest, sections));
+           (rest < cost.min_trips && !has_row(rest) ? timeline.Scalar(rest) : timeline.Vector(rest, sections));
   });
-  const double failing = Expect(main.loop(), [&](uint64_t trips) {
-    return entry + (trips < cost.min_trips ? 0 : sections.front().check) + timeline.Scalar(trips);
-  });
-  const double chance = ChanceToPass(plan);
-  cost.total = std::pow(passing, chance) * std::pow(failing, 1 - chance);
+  cost.total = passing;
+  if (const double chance = ChanceToPass(plan); chance < 1) {
+    const double failing = Expect(main.loop(), [&](uint64_t trips) {
+      return entry + (trips < cost.min_trips ? 0 : sections.front().check) + timeline.Scalar(trips);
+    });
+    cost.total = std::pow(passing, chance) * std::pow(failing, 1 - chance);
+  }
+  cost.body_size = cost.size;
   cost.size = size;
-  cost.bulk = 1 + size * (1 + plan.info().hints.rivals) / tuning::kOperationsPerDoubling;
+  cost.bulk = BulkWith(0, plan, cost);
   const double lanes = target.ExpectedLanes(main.loop().lanes());
   cost.throughput /= lanes;
   cost.latency /= lanes;
   cost.penalties /= lanes;
   for (auto& [id, cycles] : cost.recipes) cycles /= lanes;
   return cost;
+}
+
+double BulkWith(double copies, const VPlan& plan, const PlanCost& cost) {
+  return 1 + (cost.size + copies * cost.body_size) * (1 + plan.info().hints.rivals) /
+                 tuning::kOperationsPerDoubling;
+}
+
+double LeastScoreWithTail(uint64_t lanes, bool complete, const VPlan& plan, const PlanCost& cost,
+                          const Target& target, const PlanCost& scalar) {
+  const LoopAttributes& loop = MainLoop(plan).loop();
+  const double main_lanes = target.ExpectedLanes(loop.lanes());
+  const Timeline timeline(loop, scalar);
+  // At best the tail needs no test, and does as much in a cycle as the main loop.
+  const double passing = Expect(loop, [&](uint64_t trips) {
+    const uint64_t rest = complete ? 0 : trips % lanes;
+    const double start = static_cast<double>(trips) < main_lanes ? 1 : cost.overhead;
+    return std::min(timeline.Scalar(trips),
+                    start + static_cast<double>(trips - rest) * cost.throughput +
+                        timeline.Scalar(rest));
+  });
+  const double chance = ChanceToPass(plan);
+  return std::pow(passing, chance) * std::pow(scalar.total, 1 - chance) *
+         BulkWith(static_cast<double>(lanes) / main_lanes, plan, cost);
 }
 
 }  // namespace vplan

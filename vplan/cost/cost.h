@@ -31,6 +31,9 @@ struct PlanCost {
   // The operations in its code, and the factor by which those count against it.
   double size = 0;
   double bulk = 1;
+  // Of the main loop: its operations, and the cycles that it takes to reach and to leave it.
+  double body_size = 0;
+  double overhead = 0;
 
   // What plans are compared by.
   double score() const { return total * bulk; }
@@ -40,11 +43,21 @@ struct PlanCost {
 // Prices a plan as imported, which is the scalar loop.
 PlanCost PriceScalarPlan(const VPlan& plan, const Target& target);
 
-// The loop that runs most of the iterations of a widened plan: not a peeled one.
+// The loop that runs most of the iterations of a widened plan: neither a peeled one nor a row.
 const VPRegionBlock& MainLoop(const VPlan& plan);
 
 // Prices a widened plan by the same rules. `scalar` is the price of its remainder loop.
 PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost& scalar);
+
+// Bounds on what a candidate can reach. They spare the planner from building those that must lose.
+
+// The bulk of a plan like `plan`, which costs `cost`, with so many more copies of its main loop.
+double BulkWith(double copies, const VPlan& plan, const PlanCost& cost);
+
+// The best score of a plan like `plan`, which has a scalar tail, with a vector tail of `lanes`.
+// A tail that is `complete` leaves nothing to the scalar loop.
+double LeastScoreWithTail(uint64_t lanes, bool complete, const VPlan& plan, const PlanCost& cost,
+                          const Target& target, const PlanCost& scalar);
 
 }  // namespace vplan
 

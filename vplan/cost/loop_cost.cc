@@ -96,6 +96,8 @@ class LoopPricer {
       cost_.throughput += tuning::kBackEdge;
     }
     cost_.memory_bound = work_.memory >= tuning::kMemoryBoundShare * work_.Throughput();
+    // Such stores hold up the loads behind them, which matters only if those set the pace.
+    if (work_.memory + split_stores_ >= cost_.throughput) cost_.penalties += split_stores_;
     cost_.latency = CarriedLatency();
     cost_.penalties += Spills() + StreamChanges() + MaskedStoreWait() +
                        std::max(0.0, MemoryLatency() - std::max(cost_.throughput, cost_.latency));
@@ -162,12 +164,25 @@ class LoopPricer {
     for (const VPRecipe& recipe : block) {
       Price price = target_.PriceOf(recipe) * shares_.lookup_or(&recipe, 1);
       if (recipe.Is(Opcode::kBranchOnMask)) price = price * LanesOf(*block.parent());
+      split_stores_ += SplitStores(recipe) * frequency;
       body_.emplace_back(&recipe, price.latency * std::min(frequency, 1.0));
       cost_.size += price.issue * target_.machine().issue_width;
       if (frequency == 0) continue;
       work_ += price * frequency;
       cost_.recipes[recipe.id()] = price.Throughput() * frequency;
     }
+  }
+
+  // Arrays are seldom aligned to a cache line, so each vector of that size straddles two.
+  double SplitStores(const VPRecipe& recipe) const {
+    constexpr unsigned kLineBits = 512;
+    if (!recipe.Is(Opcode::kStore) || recipe.form() != Form::kVector ||
+        target_.machine().vector_bits < kLineBits || MayBePeeled(loop_)) {
+      return 0;
+    }
+    const VPValue* data = recipe.operand(0);
+    const unsigned lines = data->type().lanes.getKnownMinValue() * data->bits() / kLineBits;
+    return lines * target_.machine().split_store;
   }
 
   // Stores commit fastest in long runs to one cache line. Each change to another array has a
@@ -272,7 +287,17 @@ class LoopPricer {
     auto masks = [](const VPValue* value) -> double {
       return value->type().IsVector() && value->bits() == 1;
     };
+    // No vector register holds wider elements.
+    auto words = [](const VPValue* value) -> double {
+      return value->type().IsVector() && value->bits() > kIndexBits
+                 ? value->type().lanes.getKnownMinValue() * value->bits() / kIndexBits
+                 : 0;
+    };
+    const bool has_words = llvm::any_of(body_, [&](const auto& entry) {
+      return llvm::any_of(entry.first->results(), words);
+    });
     return Spills(machine.vector_registers, vectors) +
+           (has_words ? Spills(machine.scalar_registers / 2.0, words) : 0) +
            (machine.mask_registers ? Spills(machine.mask_registers, masks) : 0);
   }
 
@@ -314,6 +339,7 @@ class LoopPricer {
   const Shares& shares_;
   PlanCost cost_;
   Price work_;
+  double split_stores_ = 0;
   std::vector<std::pair<const VPRecipe*, double>> body_;  // With latencies; no child's recipes.
   std::vector<std::pair<const VPRegionBlock*, double>> children_;  // With frequencies.
 };
@@ -324,6 +350,11 @@ PlanCost PriceIteration(const VPRegionBlock& loop, const Target& target) {
   return LoopPricer(loop, target,
                     loop.loop().widened ? Shares() : SharesAfterPacking(loop, target.machine()))
       .Run();
+}
+
+bool MayBePeeled(const VPRegionBlock& loop) {
+  const Hints& hints = loop.plan().info().hints;
+  return !loop.loop().nested && !loop.loop().resumes && !hints.optimize_size && hints.rivals <= 1;
 }
 
 double PriceBlock(const VPBasicBlock& block, const Target& target) {

@@ -10,7 +10,8 @@ llvm::SmallVector<tuning::TripCount> PriorOf(const LoopAttributes& loop) {
   if (loop.exit_chance == 0) {
     using Table = llvm::ArrayRef<tuning::TripCount>;
     return llvm::to_vector(loop.ragged   ? Table(tuning::kRaggedTrips)
-                           : loop.nested ? Table(tuning::kNestedTrips)
+                           : loop.block_row ? Table(tuning::kBlockRowTrips)
+ : loop.nested ? Table(tuning::kNestedTrips)
                                          : Table(tuning::kUnknownTrips));
   }
   llvm::SmallVector<tuning::TripCount> trips = {tuning::kLongSearch};

@@ -47,29 +47,62 @@ bool IsReloaded(const llvm::LoadInst& load, const llvm::Loop& loop) {
   return loop.isLoopInvariant(address) || (outer && IsReloaded(*outer, loop));
 }
 
-// As the rows of a sparse matrix are. Those of a triangle are not, nor those of a picture whose
-// width is loaded from the same place each time.
-bool IsRagged(const llvm::Loop& loop, ScalarEvolution& evolution) {
-  const llvm::Loop* parent = loop.getParentLoop();
-  const SCEV* count = evolution.getSymbolicMaxBackedgeTakenCount(&loop);
-  if (!parent || isa<SCEVCouldNotCompute>(count)) return false;
-  llvm::SmallSetVector<const llvm::Value*, 16> sources;
-  llvm::SCEVExprContains(count, [&](const SCEV* part) {
-    if (const auto* unknown = dyn_cast<llvm::SCEVUnknown>(part))
-      sources.insert(unknown->getValue());
+llvm::SmallSetVector<const llvm::Value*, 16> LeavesOf(const SCEV* expression) {
+  llvm::SmallSetVector<const llvm::Value*, 16> leaves;
+  llvm::SCEVExprContains(expression, [&](const SCEV* part) {
+    if (const auto* unknown = dyn_cast<llvm::SCEVUnknown>(part)) leaves.insert(unknown->getValue());
     return false;
   });
+  return leaves;
+}
+
+// The value by which each iteration of `parent` gets `count` from the data, as for the rows of a
+// sparse matrix. Null for those of a triangle, or of a picture whose width is loaded from the same
+// place each time.
+const llvm::Value* RaggedSource(const SCEV* count, const llvm::Loop& parent) {
+  auto sources = LeavesOf(count);
   for (size_t i = 0; i < sources.size(); ++i) {
     const auto* source = dyn_cast<llvm::Instruction>(sources[i]);
-    if (!source || !parent->contains(source)) continue;
+    if (!source || !parent.contains(source)) continue;
     if (i > kMaxCountSources || (isa<llvm::CallBase>(source) && !isa<llvm::IntrinsicInst>(source)))
-      return true;
-
+      return source;
     const auto* load = dyn_cast<llvm::LoadInst>(source);
-    if (load && !IsReloaded(*load, *parent)) return true;
+    if (load && !IsReloaded(*load, parent)) return source;
     if (!load) sources.insert_range(source->operand_values());
   }
-  return false;
+  return nullptr;
+}
+
+// Whether `count` is a number of bytes, rounded up to whole words.
+bool CountsWords(const SCEV* count, ScalarEvolution& evolution) {
+  const auto* quotient = dyn_cast<llvm::SCEVUDivExpr>(count);
+  const auto* word = quotient ? dyn_cast<llvm::SCEVConstant>(quotient->getRHS()) : nullptr;
+  return word && word->getAPInt().uge(tuning::kWordBytes) &&
+         evolution.getMinTrailingZeros(quotient->getLHS()) == 0;
+}
+
+// Whether all rows have the length `count`, and lie a pitch apart that does not follow from it.
+bool IsBlockRow(const llvm::Loop& loop, const SCEV* count, ScalarEvolution& evolution) {
+  const llvm::Loop* parent = loop.getParentLoop();
+  if (!loop.isInnermost() || isa<llvm::SCEVConstant>(count) ||
+      !evolution.isLoopInvariant(count, parent))
+    return false;
+  const auto width = LeavesOf(count);
+  return llvm::any_of(*loop.getHeader(), [&](llvm::Instruction& instruction) {
+    llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+    const auto* along = address ? dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(address)) : nullptr;
+    const auto* down = along && along->getLoop() == &loop
+                           ? dyn_cast<llvm::SCEVAddRecExpr>(along->getStart())
+                           : nullptr;
+    // A wider element seldom belongs to a picture, and a small pitch is that of a sliding window.
+    if (!down || down->getLoop() != parent || !isa<llvm::SCEVConstant>(along->getOperand(1)) ||
+        BytesOf(llvm::getLoadStoreType(&instruction)) > 4)
+      return false;
+    if (const auto* pitch = dyn_cast<llvm::SCEVConstant>(down->getOperand(1)))
+      return pitch->getAPInt().abs().uge(tuning::kRowLengths[1]);
+    return llvm::none_of(LeavesOf(down->getOperand(1)),
+                         [&](const llvm::Value* leaf) { return width.contains(leaf); });
+  });
 }
 
 // A counter that climbs to a small constant from an unknown start, as the bits in a buffer do, is
@@ -170,8 +203,16 @@ void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attr
   if (trips == 0) trips = llvm::getLoopEstimatedTripCount(&loop).value_or(0);
   if (trips == 0 && attributes.max_trips == 0) trips = TripsWithinSmallArray(loop, evolution);
   if (trips == 0) trips = TripsToSmallBound(loop, evolution);
-  attributes.ragged = IsRagged(loop, evolution);
   attributes.nested = !loop.isOutermost();
+  const SCEV* count = attributes.nested ? evolution.getSymbolicMaxBackedgeTakenCount(&loop)
+                                        : evolution.getCouldNotCompute();
+  if (!isa<SCEVCouldNotCompute>(count)) {
+    const llvm::Value* source = RaggedSource(count, *loop.getParentLoop());
+    attributes.ragged = source != nullptr;
+    if (trips == 0 && source && source->getType()->isIntegerTy() && CountsWords(count, evolution))
+      trips = tuning::kWordsPerRun;
+    attributes.block_row = trips == 0 && IsBlockRow(loop, count, evolution);
+  }
   if (trips == 0 && loop.isInnermost()) attributes.exit_chance = ExitGuesser(loop).Run().first;
 }
 

@@ -10,8 +10,8 @@ class ScalarEvolution;
 
 namespace vplan {
 
-// Adds what can be guessed of how long `loop` runs: `expected_trips`, `ragged`, `nested` and
-// `exit_chance`. None of it bears on what is legal.
+// Adds what can be guessed of how long `loop` runs: `expected_trips`, `ragged`, `nested`,
+// `block_row` and `exit_chance`. None of it bears on what is legal.
 void Forecast(llvm::Loop& loop, llvm::ScalarEvolution& evolution, LoopAttributes& attributes);
 
 // The iterations that the scalar loop should run before a vector is tried, or 0. Most searches for

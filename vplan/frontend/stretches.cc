@@ -10,6 +10,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "vplan/analysis/rings.h"
 
 namespace vplan {
 namespace {
@@ -46,8 +47,6 @@ class StretchFinder {
   }
 
  private:
-  // A shorter ring would end each stretch within a vector or two.
-  static constexpr uint64_t kShortestRing = 64;
   static constexpr size_t kMaxWays = 32;
 
   // A search that wraps around probes a hash table, and ends at once.
@@ -94,13 +93,9 @@ class StretchFinder {
     if (!is_mask && !step.isIntDivRem()) return false;
     if (step.getOpcode() == llvm::Instruction::UDiv || step.getOpcode() == llvm::Instruction::SDiv)
       return false;
-    // Wider masks stand for casts.
     const auto* size = dyn_cast<llvm::ConstantInt>(step.getOperand(1));
-    if (size && (size->getValue().ult(kShortestRing - 1) || size->getValue().getActiveBits() > 30 ||
-                 (is_mask && !size->getValue().isMask()))) {
-      return false;
-    }
-    return MeetsBound(step, step) && (is_mask || loop_.isLoopInvariant(step.getOperand(1)));
+    if (size && !IsRingSize(size->getValue(), is_mask)) return false;
+return MeetsBound(step, step) && (is_mask || loop_.isLoopInvariant(step.getOperand(1)));
   }
 
   bool IsClamp(llvm::Instruction& step) const {

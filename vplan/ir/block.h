@@ -106,6 +106,7 @@ enum class Duty : uint8_t {
   kPeel,      // Those before an aligned address.
   kEpilogue,  // Those that do not fill the main loop.
   kLast,      // One vector that steps back to end with the last iteration.
+  kRow,       // All of them, if they are exactly as many as its lanes.
 };
 
 struct LoopAttributes {
@@ -127,6 +128,7 @@ struct LoopAttributes {
   bool resumes = false;
   uint64_t scalar_start = 0;  // Where it resumes: the scalar loop runs so many iterations first.
   bool nested = false;        // The source has another loop around it.
+  bool block_row = false;     // It runs along the rows of a block, which are all equally long.
   uint64_t exit_chance = 0;   // Of a search that tends to end soon, in thousandths per iteration.
 
   llvm::ElementCount lanes() const { return vf.multiplyCoefficientBy(uf); }

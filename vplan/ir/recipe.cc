@@ -149,6 +149,12 @@ const llvm::APInt* AsInteger(const VPValue* value) {
   return constant ? &constant->value() : nullptr;
 }
 
+const llvm::APFloat* AsReal(const VPValue* value) {
+  const auto* constant = dyn_cast<VPConstant>(SkipBroadcast(value));
+  const auto* real = constant ? dyn_cast<llvm::ConstantFP>(constant->constant()) : nullptr;
+  return real ? &real->getValueAPF() : nullptr;
+}
+
 bool IsZero(const VPValue* value) { return AsInteger(value) && AsInteger(value)->isZero(); }
 bool IsOne(const VPValue* value) { return AsInteger(value) && AsInteger(value)->isOne(); }
 bool IsAllOnes(const VPValue* value) { return AsInteger(value) && AsInteger(value)->isAllOnes(); }

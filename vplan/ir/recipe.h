@@ -138,6 +138,8 @@ inline VPRecipe* DefinedBy(const VPValue* value, Opcode opcode) {
 
 // The integer that `value` is in every lane, or null.
 const llvm::APInt* AsInteger(const VPValue* value);
+// The same for a floating-point number.
+const llvm::APFloat* AsReal(const VPValue* value);
 bool IsZero(const VPValue* value);
 bool IsOne(const VPValue* value);
 bool IsAllOnes(const VPValue* value);

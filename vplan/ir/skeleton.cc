@@ -100,6 +100,18 @@ void Section::AddGuard(VPBasicBlock* block, VPValue* condition, std::string why,
   branch->SetOperand(0, builder.Binary(Opcode::kAnd, branch->operand(0), guard));
 }
 
+llvm::SmallVector<const VPRecipe*> GuardsOf(const VPlan& plan) {
+  llvm::SmallVector<const VPRecipe*> guards;
+  for (const VPBlock* block : plan.root().blocks()) {
+    const auto* basic = dyn_cast<VPBasicBlock>(block);
+    if (!basic) continue;
+    for (const VPRecipe& recipe : *basic) {
+      if (recipe.Is(Opcode::kGuard)) guards.push_back(&recipe);
+    }
+  }
+  return guards;
+}
+
 std::string PositionOf(const VPRecipe& recipe) {
   const Origin& origin = recipe.origin();
   if (origin.line == 0) return "an unknown line";

@@ -1,10 +1,10 @@
 // A typed view of the blocks around the vector loops, as `build-skeleton` lays them out:
 //
-//   entry -> guards -> [peel] -> main -> [epilogue] -> [last] -> tail -> exit
-//     |        |                                                  |
-//     +--------+--------------------------------------------------+-> scalar loop
+//   entry -> guards -> [peel or rows] -> main -> [epilogue] -> [last] -> tail -> exit
+//     |        |                                                          |
+//     +--------+----------------------------------------------------------+-> scalar loop
 //
-// Each of the four names in the middle is a section: a vector loop of that Duty, with its blocks.
+// Each name from `peel` to `last` is a section: a vector loop of that Duty, with its blocks.
 //
 //   check -> preheader -> loop -> exit block -> done
 //     +------------------------------------------^
@@ -82,6 +82,12 @@ struct Skeleton : Section {
   // A new phi of the loop that starts from `initial`, and that the section hands on.
   VPLoopPhiRecipe* Carry(VPValue* initial) const;
 };
+
+// The guards of all sections.
+llvm::SmallVector<const VPRecipe*> GuardsOf(const VPlan& plan);
+
+// Whether a guard may well fail, unlike one that rules out an odd case.
+inline bool IsGuess(const VPRecipe* guard) { return guard->HasAttr(Attr::kLikelihood); }
 
 // "line:column" of a recipe, for a guard's note.
 std::string PositionOf(const VPRecipe& recipe);

@@ -1,6 +1,8 @@
 #ifndef VPLAN_TARGET_CPU_FAMILIES_H_
 #define VPLAN_TARGET_CPU_FAMILIES_H_
 
+#include <array>
+
 #include "llvm/ADT/StringRef.h"
 
 namespace vplan {
@@ -21,6 +23,17 @@ struct CpuFamily {
   double divider_bits = 128;    // A narrower division of floats takes as long as one of this width.
   double integer_division = 0;  // Of one scalar.
   double float_latency = 4;
+  double split_store = 0;  // What a store of 64 bytes adds if it straddles two cache lines.
+
+  // The instruction of a row in the table of forms, as that spells it, on one register.
+  struct Form {
+    llvm::StringRef instruction;
+    double cycles = 0;
+  };
+  std::array<Form, 24> forms = {};
+
+  // 0 if it was not measured.
+  double CyclesOf(llvm::StringRef instruction) const;
 };
 
 CpuFamily FamilyOf(llvm::StringRef triple, llvm::StringRef cpu);

@@ -4,6 +4,7 @@
 
 #include "gtest/gtest.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+#include "vplan/target/forms.h"
 
 namespace vplan {
 namespace {
@@ -33,6 +34,14 @@ TEST(CpuFamilyTest, EachX86ProcessorHasUsableFigures) {
     EXPECT_GT(family.gather, family.load);
     EXPECT_GT(family.scatter, family.store);
   }
+}
+
+// If this fails, add a probe to tools/bench/operations.py and measure again.
+TEST(CpuFamilyTest, EachFormHasBeenMeasured) {
+  for (const MachineForm& form : FormsOf(Isa({.triple = "x86_64-linux-gnu"}))) {
+    EXPECT_GT(X86("icelake-server").CyclesOf(form.instruction), 0) << form.instruction.str();
+  }
+  EXPECT_EQ(X86("icelake-server").CyclesOf("abacus"), 0);
 }
 
 TEST(CpuFamilyTest, LevelsAndUnknownNamesShareTheGenericFigures) {

@@ -17,6 +17,7 @@ bool Fits(const MachineForm& form, const Isa& isa, Opcode operation, const VPTyp
                               : form.element_bits == 0 || form.element_bits == bits;
   const Lengths lengths = subject.lanes.isScalable() ? Lengths::kScalable : Lengths::kFixed;
   auto is_there = [&](llvm::StringRef feature) {
+    if (feature.consume_front("-")) return !isa.Targets(feature);
     return feature.empty() || (form.is_portable ? isa.Targets(feature) : isa.Has(feature));
   };
   return fits_width && (form.lengths == Lengths::kAny || form.lengths == lengths) &&

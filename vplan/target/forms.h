@@ -40,7 +40,7 @@ struct MachineForm {
   // that takes this row.
   llvm::StringRef instruction;
   Opcode operation;
-  llvm::StringRef needs;  // Features as LLVM spells them, with commas between.
+  llvm::StringRef needs;  // Features as LLVM spells them, with commas between. `-` forbids.
   // The type that the operation works on, as `SubjectOf` gives it. 0 stands for any width.
   unsigned element_bits = 0;
   Lengths lengths = Lengths::kFixed;

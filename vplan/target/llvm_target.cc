@@ -25,6 +25,7 @@ Machine DescribeMachine(const TTI& tti, const Isa& isa, const CpuFamily& family)
     if (machine.scalable_bits > 0) machine.mask_registers = 16;
   }
   machine.issue_width = family.issue_width;
+  machine.split_store = family.split_store;
   if (isa.IsX86()) DescribeX86(isa, machine);
   return machine;
 }
@@ -85,8 +86,10 @@ class LlvmTarget final : public Target {
         return {.issue = kImpossible};
     }
     const MachineForm* form = recipe.form() == Form::kVector ? SelectForm(isa_, recipe) : nullptr;
-    if (form && form->price) return form->price(pricer_, *form, recipe);
-    Price price = isa_.IsX86() ? X86Price(pricer_, recipe) : GenericPrice(pricer_, recipe);
+    Price price = form && form->price ? form->price(pricer_, *form, recipe)
+                  : isa_.IsX86()      ? X86Price(pricer_, recipe)
+                                      : GenericPrice(pricer_, recipe);
+    if (form) price.vector = std::max(price.vector, MeasuredCycles(*form, recipe));
     if (recipe.form() == Form::kVector || !(recipe.Has(kElementwise) || recipe.AccessesMemory()))
       return price;
     if (recipe.mask()) price += pricer_.Scalar(2);
@@ -94,6 +97,15 @@ class LlvmTarget final : public Target {
   }
 
  private:
+  // A form takes at least as long as its instruction was found to, for each register.
+  double MeasuredCycles(const MachineForm& form, const VPRecipe& recipe) const {
+    const VPType& subject =
+        recipe.Is(Opcode::kPermute) ? recipe.result()->type() : SubjectOf(recipe);
+    const unsigned bits = BitsOf(subject.scalar) * subject.lanes.getKnownMinValue();
+    return family_.CyclesOf(form.instruction) *
+           llvm::divideCeil(bits, std::max({machine_.vector_bits, form.register_bits, 128U}));
+  }
+
   // Whether a register of indices is looked up in few enough steps.
   bool HoldsTable(const VPType& table) const {
     const auto lanes =

@@ -76,6 +76,16 @@ inline constexpr TripCount kUnknownTrips[] = {{3, 0.2},     {7, 0.05},   {13, 0.
 inline constexpr TripCount kNestedTrips[] = {{3, 0.2},     {8, 0.07},   {12, 0.06}, {16, 0.07},
                                              {27, 0.08},   {45, 0.06},  {90, 0.08}, {299, 0.18},
                                              {1501, 0.15}, {4099, 0.05}};
+// The rows of a block are mostly as long as a codec has them. The rest are those of a picture.
+inline constexpr TripCount kBlockRowTrips[] = {{3, 0.05},  {4, 0.1},   {8, 0.18},   {12, 0.05},
+                                               {16, 0.18}, {32, 0.08}, {45, 0.05},  {64, 0.06},
+                                               {299, 0.13}, {1501, 0.12}};
+// The lengths of row that may get code of their own, the likeliest first.
+inline constexpr unsigned kRowLengths[] = {8, 16, 4};
+// The share of a preheader's work that each row repeats. LLVM moves the rest out of the nest.
+inline constexpr double kRowPreheader = 0.25;
+// What a row pays to pass by the code for another length.
+inline constexpr double kRowTest = 0.5;
 // A search that tends to end soon, in multiples of its mean length; and the share that is long
 // after all.
 inline constexpr std::pair<double, double> kSearchLengths[] = {{0.3, 0.3}, {0.8, 0.3}, {2, 0.25}};
@@ -87,6 +97,10 @@ inline constexpr TripCount kRaggedTrips[] = {{2, 0.1},  {3, 0.1},  {5, 0.15}, {6
                                              {14, 0.1}, {23, 0.1}, {75, 0.1}, {301, 0.1}};
 
 // Guesses. Chances are in thousandths.
+
+// A copy of a run whose length is in the data, so many bytes or more at a time, ends after so many.
+inline constexpr uint64_t kWordBytes = 8;
+inline constexpr uint64_t kWordsPerRun = 1;
 
 // That a search ends at the next element: if it goes on only over a class of so few characters, and
 // if the loop around it starts it again and it looks for no delimiter.
@@ -122,7 +136,15 @@ inline constexpr double kMinUnrollingImprovement = 1.015;
 inline constexpr double kMinScanImprovement = 1.04;
 // A loop reaches its throughput only if that exceeds its latency so many times.
 inline constexpr double kLatencySlack = 1.7;
+// The most cycles that two iterations save by sharing their counting and their branch.
+inline constexpr double kMaxSharedCycles = 1.5;
 inline constexpr unsigned kMaxUf = 8;
+// A loop that stalls for this share of its time is tried with fewer lanes.
+inline constexpr double kCrowded = 0.08;
+// A body of more recipes gains little from code for each length of row.
+inline constexpr size_t kMaxRowRecipes = 40;
+// With more rivals, a nest is too cold to be given a second test of its guards, before it starts.
+inline constexpr unsigned kMaxRivalsForNestGuards = 3;
 // For a loop that has only its counting to spread over the parts, or whose lanes wait for the last.
 inline constexpr unsigned kMaxPlainUf = 4;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.
@@ -142,6 +164,8 @@ inline constexpr uint64_t kShortestBurst = 2;
 inline constexpr uint64_t kLongestBurst = 2048;
 // The plan must run so many to earn back its guards and two mispredicted branches.
 inline constexpr uint64_t kWorthwhileRun = 32;
+// A nested search of up to so many instructions tests its first element before it counts a burst.
+inline constexpr size_t kMaxPeeledSearch = 14;
 
 // Peeling.
 

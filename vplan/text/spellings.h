@@ -89,6 +89,7 @@ inline constexpr Spelling<Duty> kDuties[] = {
     {Duty::kPeel, "peel"},
     {Duty::kEpilogue, "epilogue"},
     {Duty::kLast, "last"},
+    {Duty::kRow, "row"},
 };
 
 inline constexpr Spelling<Phase> kPhases[] = {
@@ -146,6 +147,7 @@ void ForEachField(const LoopAttributes&, auto visit) {
   visit("parallel", &LoopAttributes::parallel);
   visit("ragged", &LoopAttributes::ragged);
   visit("nested", &LoopAttributes::nested);
+  visit("block-row", &LoopAttributes::block_row);
   visit("resumes", &LoopAttributes::resumes);
   visit("scalar-start", &LoopAttributes::scalar_start);
   visit("exit-chance", &LoopAttributes::exit_chance);

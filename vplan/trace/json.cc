@@ -91,6 +91,7 @@ void Fields(Is<Candidate> auto& r, auto field) {
   field("uf", r.uf);
   field("tail", r.tail);
   field("peel", r.peel);
+  field("rows", r.rows);
   field("refusal", r.refusal);
   field("cost", r.cost);
 }

@@ -102,6 +102,7 @@ struct Candidate {
   bool peel = false;
   std::string refusal;  // If so, it has no cost.
   Cost cost;
+  bool rows = false;
 };
 
 // A recipe in the terms of the source.

@@ -1,11 +1,70 @@
+#include "llvm/ADT/StringExtras.h"
 #include "vplan/target/x86/x86.h"
 
 namespace vplan {
 namespace {
 
-// docs/performance.md says where these figures come from.
+struct Row {
+  llvm::StringRef cpus;  // Parts of the names that LLVM gives them, with commas between.
+  CpuFamily family;
+};
 
-// Code for no processor in particular must do well on all, so its figures lean to the worse one.
+// `//tools/bench:operations` prints a row for the processor that it runs on. The first row that
+// names a processor is taken.
+constexpr Row kRows[] = {
+    // Measured on an Ice Lake Xeon, with the microcode that makes gathers safe and slow. The issue
+    // width and the store are estimates, since a shared core hides them.
+    {"skylake,cascadelake,cooperlake,cannonlake,icelake,tigerlake,rocketlake",
+     {.issue_width = 4.5,
+      .vector_ports = 3,
+      .store = 0.5,
+      .gather = 3,
+      .scatter = 1,
+      .float_division = 2.5,
+      .integer_division = 6,
+      .split_store = 2.1,
+      .forms = {{{"psadbw", 1}, {"vpdpbusd", 0.5}, {"pmaddubsw", 0.5}, {"(maddw|dpwss)d", 0.5}, {"compress", 2}, {"vpcompress", 2}, {"expand", 2}, {"vpexpand", 2}, {"shuf|perm", 1}, {"bsf|tzcnt", 1}, {"vmovdqu64", 0.91}, {"vmovdqu", 0.5}, {"mov[dqz]", 0.5}, {"psrl|and", 0.5}, {"kmov", 1}, {"popcnt", 1}, {"pshufb", 0.5}, {"vpshufb", 0.5}, {"vperm(d|ps)", 1}, {"vpermw", 1}, {"vpermb", 1}, {"vperm(q|pd)", 1}}}}},
+    // Estimated from those, with gathers that no microcode slows.
+    {"lake,rapids,well,tremont",
+     {.issue_width = 4.5,
+      .vector_ports = 3,
+      .store = 0.5,
+      .gather = 1,
+      .scatter = 1,
+      .float_division = 2.5,
+      .integer_division = 6,
+      .split_store = 2.1}},
+    // Estimated. The masked store is that of llvm-mca's model of Zen 3.
+    {"znver1,znver2,znver3,znver4",
+     {.issue_width = 5,
+      .vector_ports = 3.5,
+      .shuffle_ports = 1.5,
+      .load = 0.45,
+      .store = 0.8,
+      .masked_store = 12,
+      .gather = 1.1,
+      .scatter = 3,
+      .float_division = 2,
+      .divider_bits = 256,
+      .integer_division = 6,
+      .float_latency = 3}},
+    // Measured on a virtual EPYC with Zen 5, but for split stores and the forms.
+    {"znver",
+     {.issue_width = 7,
+      .vector_ports = 4,
+      .wide_vector_ports = 4,
+      .shuffle_ports = 2,
+      .store = 0.5,
+      .masked_store = 0.7,
+      .gather = 0.8,
+      .scatter = 1,
+      .float_division = 1.25,
+      .divider_bits = 256,
+      .integer_division = 6,
+      .float_latency = 3}},
+};
+
+// Estimated. Code for no processor in particular must do well on all, so this leans to the worse.
 constexpr CpuFamily kGenericX86 = {.vector_ports = 3,
                                    .store = 0.8,
                                    .masked_store = 3,
@@ -13,47 +72,6 @@ constexpr CpuFamily kGenericX86 = {.vector_ports = 3,
                                    .scatter = 2.5,
                                    .float_division = 3,
                                    .integer_division = 6};
-
-// From Skylake to Tiger Lake, with the microcode that makes gathers safe and slow.
-constexpr CpuFamily kIceLake = {.issue_width = 4.5,
-                                .vector_ports = 3,
-                                .store = 0.5,
-                                .gather = 3,
-                                .scatter = 1,
-                                .float_division = 2.5,
-                                .integer_division = 6};
-
-constexpr CpuFamily kOtherIntel = [] {
-  CpuFamily family = kIceLake;
-  family.gather = 1;
-  return family;
-}();
-
-constexpr CpuFamily kZen = {.issue_width = 5,
-                            .vector_ports = 3.5,
-                            .shuffle_ports = 1.5,
-                            .load = 0.45,
-                            .store = 0.8,
-                            .masked_store = 12,
-                            .gather = 1.1,
-                            .scatter = 3,
-                            .float_division = 2,
-                            .divider_bits = 256,
-                            .integer_division = 6,
-                            .float_latency = 3};
-
-constexpr CpuFamily kZen5 = {.issue_width = 7,
-                             .vector_ports = 4,
-                             .wide_vector_ports = 4,
-                             .shuffle_ports = 2,
-                             .store = 0.5,
-                             .masked_store = 0.7,
-                             .gather = 0.8,
-                             .scatter = 1,
-                             .float_division = 1.25,
-                             .divider_bits = 256,
-                             .integer_division = 6,
-                             .float_latency = 3};
 
 }  // namespace
 
@@ -66,13 +84,9 @@ void DescribeX86(const Isa& isa, Machine& machine) {
 }
 
 CpuFamily X86FamilyOf(llvm::StringRef cpu) {
-  if (cpu.starts_with("znver")) return cpu < "znver5" ? kZen : kZen5;
-  for (const char* name : {"skylake", "cascadelake", "cooperlake", "cannonlake", "icelake",
-                           "tigerlake", "rocketlake"}) {
-    if (cpu.starts_with(name)) return kIceLake;
-  }
-  for (const char* name : {"lake", "rapids", "well", "tremont"}) {
-    if (cpu.contains(name)) return kOtherIntel;
+  for (const auto& [cpus, family] : kRows) {
+    if (llvm::any_of(llvm::split(cpus, ','), [&](llvm::StringRef part) { return cpu.contains(part); }))
+      return family;
   }
   return kGenericX86;
 }

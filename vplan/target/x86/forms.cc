@@ -90,6 +90,24 @@ Price OfWholeRecords(const Pricer& pricer, const MachineForm&, const VPRecipe& g
   return pricer.WideAccesses(load, pricer.BitsIn(load.data()) * load.fields(), load.mask());
 }
 
+// Without `pshufb`, narrow fields come out of their records by shifts and packs.
+bool HasNarrowRecords(const VPRecipe& group) {
+  const auto& load = cast<VPMemoryRecipe>(group);
+  const int64_t record_bits = load.fields() * group.result()->bits();
+  return group.result()->scalar_type()->isIntegerTy() && !load.mask() &&
+         std::ssize(group.list()) == load.fields() && (record_bits == 16 || record_bits == 32);
+}
+
+Price OfShiftedRecords(const Pricer& pricer, const MachineForm&, const VPRecipe& group) {
+  const auto& load = cast<VPMemoryRecipe>(group);
+  const VPValue* field = load.data();
+  const double registers = pricer.RecordRegisters(load);
+  return pricer.WideAccesses(load, pricer.BitsIn(field) * load.fields(), /*masked=*/false) +
+         (pricer.Vector(2 * registers, field) +
+          pricer.Shuffles(std::max(1.0, registers - pricer.Registers(field)), field)) *
+             static_cast<double>(load.fields());
+}
+
 template <unsigned kBits>
 bool FillsRegisters(const VPRecipe& load) {
   return SubjectBits(load) % kBits == 0 && !load.HasAttr(Attr::kFields);
@@ -126,6 +144,7 @@ constexpr MachineForm kForms[] = {
     {"vmovdqu",     Opcode::kLoadAhead,      "avx",     0, kFixed, FillsRegisters<256>, nullptr,        kLoadAhead, 256},
     {"mov[dqz]",    Opcode::kLoadAhead,      "sse2",    0, kFixed, nullptr,             nullptr,        kLoadAhead, 128, 0, 0, /*is_portable=*/true},
     {"psrl|and",    Opcode::kLoadGroup,      "",        0, kFixed, FillsRecords,        OfWholeRecords, kShiftFields},
+    {"psrl|and",    Opcode::kLoadGroup,      "-ssse3",  0, kFixed, HasNarrowRecords,    OfShiftedRecords, kShiftFields},
     {"kmov",        Opcode::kActiveLaneMask, "avx512f", 0, kFixed, FitsAWord,           nullptr,        kMaskFromBits},
     {"popcnt",      Opcode::kCountActive,    "popcnt",  0, kFixed, FitsAWord,           nullptr,        kPopulationCount},
 

@@ -43,9 +43,13 @@ Price GroupPrice(const Pricer& pricer, const VPMemoryRecipe& group) {
   const double per_field = data->bits() < 32 && !pricer.isa().Has("avx512vbmi") ? 1.5 : 1;
   // The fields of a long record share the first steps of a transposition.
   const double fields = std::min<double>(group.list().size(), 9);
-  const double most_shuffles = pricer.isa().Has("ssse3")
-                                   ? fields * registers * per_field + (group.mask() ? registers : 0)
-                                   : kImpossible;
+  double most_shuffles = fields * registers * per_field + (group.mask() ? registers : 0);
+  // Without `pshufb`, narrow fields can only be unpacked in pairs.
+  if (!pricer.isa().Has("ssse3") && (data->bits() < 32 || group.fields() > 2)) {
+    const bool unpacks = group.MayWrite() && !group.mask() &&
+                         std::ssize(group.list()) == group.fields() && llvm::isPowerOf2_64(group.fields());
+    most_shuffles = unpacks ? registers * llvm::Log2_64(group.fields()) : kImpossible;
+  }
   // A mask is spread over the fields of its records almost bit by bit, on few of the ports.
   const Price spreading = {.issue = group.mask() ? group.fields() * pricer.LanesOf(group) / 4 : 0};
   return pricer.Group(group, most_shuffles) + spreading;
@@ -91,6 +95,12 @@ Price X86Price(const Pricer& pricer, const VPRecipe& recipe) {
     case Opcode::kZExt:
       if (!IsFieldInPlace(pricer, recipe.result())) break;
       return pricer.Vector(1.5, recipe.result());
+    case Opcode::kIntrinsic:
+      if (recipe.Get(Attr::kIntrinsic) != llvm::Intrinsic::bswap || isa.Has("ssse3") ||
+          recipe.result()->bits() == 16)
+        break;
+      // The bytes are unpacked to words, shuffled in halves and packed again.
+      return pricer.Shuffles(7 * pricer.Registers(recipe.result()), recipe.result());
     case Opcode::kSelect:
       if (has_masks || recipe.result()->bits() == 1) break;
       return GenericPrice(pricer, recipe) * 1.5;
