@@ -6,6 +6,7 @@
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/cleanup/simplify.h"
 #include "passes/exits/count_exits.h"
+#include "passes/exits/leave_before_loads.h"
 #include "passes/exits/read_ahead.h"
 #include "passes/exits/reshape_search.h"
 #include "passes/exits/split_exits.h"
@@ -43,18 +44,19 @@
 #include "passes/normalize/narrow_widths.h"
 #include "passes/normalize/predicate.h"
 #include "passes/normalize/remove_redundant_induction_casts.h"
+#include "passes/normalize/unsign_divisions.h"
 #include "passes/pipeline.h"
 #include "passes/recurrences/classify_recurrences.h"
 #include "passes/recurrences/defer_remainders.h"
 #include "passes/recurrences/find_counters.h"
 #include "passes/widen/choose_accesses.h"
 #include "passes/widen/fold_tail.h"
+#include "passes/widen/leave_after_rows.h"
 #include "passes/widen/remove_redundant_canonical_ivs.h"
 #include "passes/widen/set_width.h"
 #include "passes/widen/skip_short_loops.h"
 #include "passes/widen/unroll.h"
 #include "passes/widen/widen.h"
-#include "passes/widen/leave_after_rows.h"
 
 namespace vplan {
 namespace {
@@ -132,6 +134,9 @@ Pipeline DefaultPipeline() {
       Row("remove-redundant-induction-casts", kPrepare, OnSkeleton(RemoveRedundantInductionCasts),
           {.needs = property::kInductions},
           "Drops casts of an induction under a guard that it does not wrap"),
+      Row("unsign-divisions", kPrepare, OnSkeleton(UnsignDivisions),
+          {.needs = property::kInductions},
+          "Guards that an index which is divided is not negative"),
       Row("linearize-addresses", kPrepare, OnSkeleton(LinearizeAddresses),
           {.needs = property::kInductions | property::kUniformChildren,
            .results = property::kLinearAddresses},
@@ -170,6 +175,9 @@ Pipeline DefaultPipeline() {
       Row("unmask-lookahead", kPrepare, OnSkeleton(UnmaskLookahead),
           {.needs = property::kLinearAddresses},
           "Drops the mask of a load that a later iteration performs anyway"),
+      Row("leave-before-loads", kPrepare, OnSkeleton(LeaveBeforeLoads),
+          {.needs = property::kSplitExits},
+          "Leaves the loop where an exit would need a conditional load"),
       Row("forward-stores", kPrepare, ForwardStores, {.needs = property::kGuards},
           "Carries a stored value in a register to the iteration that loads it"),
       Row("promote-invariant-stores", kPrepare, OnSkeleton(PromoteInvariantStores),

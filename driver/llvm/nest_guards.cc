@@ -4,13 +4,13 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include "vplan/ir/skeleton.h"
 #include "vplan/target/tuning.h"
-#include "llvm/Analysis/ValueTracking.h"
 
 namespace vplan {
 namespace {
@@ -80,7 +80,8 @@ class Lifter {
     const llvm::CmpInst::Predicate predicate = compare.getPredicate();
     if (Value* invariant = Expand(tested))
       return Lifted{builder_.CreateICmp(predicate, invariant, bound), true};
-    const bool is_floor = predicate == llvm::CmpInst::ICMP_UGE || predicate == llvm::CmpInst::ICMP_UGT;
+    const bool is_floor =
+        predicate == llvm::CmpInst::ICMP_UGE || predicate == llvm::CmpInst::ICMP_UGT;
     Value* least = is_floor ? LeastOf(tested) : nullptr;
     if (!least) return std::nullopt;
     return Lifted{builder_.CreateICmp(predicate, least, bound), false};
@@ -230,12 +231,12 @@ NestGuards::NestGuards(llvm::Function& function) : function_(function) {
 
 void NestGuards::Add(const VPlan& plan, BasicBlock& preheader) {
   std::vector<BasicBlock*> blocks;
-  for (BasicBlock* block = preheader.getNextNode(); block && known_.insert(block->getNumber()).second;
-       block = block->getNextNode())
+  for (BasicBlock* block = preheader.getNextNode();
+       block && known_.insert(block->getNumber()).second; block = block->getNextNode())
     blocks.push_back(block);
   const auto loops = plan.VectorLoops();
-  if (blocks.empty() || loops.empty() || !loops.front()->loop().nested || loops.front()->loop().resumes ||
-      GuardsOf(plan).empty())
+  if (blocks.empty() || loops.empty() || !loops.front()->loop().nested ||
+      loops.front()->loop().resumes || GuardsOf(plan).empty())
     return;
   const Hints& hints = plan.info().hints;
   plans_.push_back(

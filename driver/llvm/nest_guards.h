@@ -2,9 +2,11 @@
 #define DRIVER_LLVM_NEST_GUARDS_H_
 
 #include <vector>
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
 #include "vplan/ir/plan.h"
-#include "llvm/ADT/DenseSet.h"
 
 namespace vplan {
 

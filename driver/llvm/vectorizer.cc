@@ -1,7 +1,9 @@
 #include "driver/llvm/vectorizer.h"
 
 #include "driver/common/function_names.h"
+#include "driver/llvm/nest_guards.h"
 #include "driver/llvm/prepare_loops.h"
+#include "driver/llvm/small_counts.h"
 #include "driver/planner/function_target.h"
 #include "driver/planner/nest_planner.h"
 #include "driver/report/tracer.h"
@@ -12,7 +14,6 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "vplan/codegen/codegen.h"
 #include "vplan/frontend/platform.h"
-#include "driver/llvm/nest_guards.h"
 
 namespace vplan {
 namespace {
@@ -123,13 +124,19 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
       NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function))
           ? llvm::PreservedAnalyses::all()
           : PrepareLoops(function, analyses, before_link_);
-  const std::vector<PlannedLoop> loops = PlanNests(function, analyses, setup_, pipeline_);
+  SmallCounts counts;
+  if (!options.pragmas_only && !ScreenTarget(function)) counts.AddCopies(function, analyses);
+  const std::vector<PlannedLoop> loops =
+      PlanNests(function, analyses, setup_, pipeline_,
+                [&](const llvm::Loop& loop) { return counts.CountOf(loop); });
 
   if (!sources_) sources_ = std::make_shared<SourceFiles>();
   auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
-  bool changed = false;
-  for (const PlannedLoop& planned : loops)
+  bool changed = !counts.empty();
+  for (const PlannedLoop& planned : loops) {
     changed |= Announce(planned, setup_, KeepsLlvmVectorizer(function), *sources_, remarks);
+    if (planned.attempt->plan()) counts.Keep(*planned.loop);
+  }
 
   if (llvm::any_of(loops, [](const PlannedLoop& planned) { return planned.attempt->plan(); })) {
     // The backend updates no analysis, and a stale one would be told of each
@@ -144,9 +151,10 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
       }
     }
     guards.Hoist(analyses);
-    if (setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);
     changed = true;
   }
+  counts.RemoveOtherCopies();
+  if (changed && setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);
   for (const PlannedLoop& planned : loops) planned.attempt->Emitted(function);
   return changed ? llvm::PreservedAnalyses::none() : preserved;
 }

@@ -6,8 +6,8 @@
 #include "driver/planner/loop_attempt.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/TargetParser/Host.h"
-#include "vplan/text/parser.h"
 #include "vplan/cost/cost.h"
+#include "vplan/text/parser.h"
 
 namespace vplan {
 namespace {
@@ -36,7 +36,12 @@ Candidate CandidateOf(llvm::ArrayRef<VPRegionBlock*> loops) {
   Tail tail = last.folded ? Tail::kFoldedEpilogue : Tail::kEpilogue;
   if (last.duty == Duty::kMain) tail = main.folded ? Tail::kFold : Tail::kScalar;
   if (last.duty == Duty::kLast) tail = Tail::kOverlap;
-  return {.vf = main.vf, .uf = main.uf, .tail = tail, .epilogue_vf = last.vf, .peel = first == Duty::kPeel, .rows = first == Duty::kRow};
+  return {.vf = main.vf,
+          .uf = main.uf,
+          .tail = tail,
+          .epilogue_vf = last.vf,
+          .peel = first == Duty::kPeel,
+          .rows = first == Duty::kRow};
 }
 
 // What the options ask for; else what the plan has become; else the default.

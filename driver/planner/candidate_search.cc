@@ -4,9 +4,9 @@
 #include <set>
 
 #include "vplan/analysis/exits.h"
-#include "vplan/target/tuning.h"
 #include "vplan/cost/loop_cost.h"
 #include "vplan/ir/skeleton.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -155,7 +155,8 @@ class Search {
       // What is computed may be far wider than what is loaded, and then needs too many registers.
       const ElementCount half = vf.divideCoefficientBy(2);
       if (cost->penalties > tuning::kCrowded * cost->throughput && !forced_vf_ && vf.isFixed() &&
-          vf.getFixedValue() >= 16 && !llvm::is_contained(vfs, half) && (!best || i + 1 == vfs.size()))
+          vf.getFixedValue() >= 16 && !llvm::is_contained(vfs, half) &&
+          (!best || i + 1 == vfs.size()))
         vfs.push_back(half);
       // Unrolling will hide some of the latency.
       const double steady = std::max(cost->throughput, cost->latency / 2) + cost->penalties;
@@ -255,8 +256,8 @@ class Search {
   void ConsiderPeeling() {
     const PricedCandidate& chosen = decision_.candidates[decision_.chosen];
     if (!chosen.cost.memory_bound || RecipesIn(loop_).size() > tuning::kMaxPeeledRecipes ||
-        IsShort() || !MayBePeeled(loop_) || loop_.num_blocks() > 1 || target_.machine().vector_bits < 256 ||
-        chosen.candidate.tail == Tail::kScalar) {
+        IsShort() || !MayBePeeled(loop_) || loop_.num_blocks() > 1 ||
+        target_.machine().vector_bits < 256 || chosen.candidate.tail == Tail::kScalar) {
       return;
     }
     // One that may feed itself within a few vectors waits for its own stores.

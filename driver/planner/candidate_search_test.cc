@@ -117,6 +117,23 @@ TEST_F(CandidateSearchTest, TakesHalfARegisterWhereAWholeOneIsSlowOrImpossible) 
   }
 }
 
+TEST_F(CandidateSearchTest, GivesOnlyTheRowsOfABlockCodeForTheirLikelyLengths) {
+  EXPECT_TRUE(Choose({Scale("i8"), "nested block-row"}).rows);
+  EXPECT_FALSE(Choose({Scale("i8"), "nested"}).rows);
+  EXPECT_FALSE(Choose({Scale("i8"), "nested block-row", "optimize-size"}, {.force = true}).rows);
+}
+
+TEST_F(CandidateSearchTest, BuildsNoUnrolledCandidateThatCannotRepayItsSize) {
+  auto unrolls = [](const PricedCandidate& priced) { return priced.candidate.uf > 1; };
+  EXPECT_TRUE(llvm::any_of(Plan({Scale()}).candidates, unrolls));
+  target_.adjust = [](const VPRecipe& recipe, Price& price) {
+    if (recipe.Is(Opcode::kMul)) price.issue = 60;
+  };
+  const Decision decision = Plan({Scale()});
+  EXPECT_TRUE(decision.plan);
+  EXPECT_TRUE(llvm::none_of(decision.candidates, unrolls));
+}
+
 TEST_F(CandidateSearchTest, SaysWhyThereIsNoCandidate) {
   PriceProducts(2, std::numeric_limits<double>::infinity());
   EXPECT_THAT(Plan({Scale()}, {.force = true}).refusal.value().text, HasSubstr("no vector form"));

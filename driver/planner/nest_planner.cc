@@ -57,8 +57,12 @@ std::string InnerLoopsOf(const llvm::Loop& loop) {
 class NestPlanner {
  public:
   NestPlanner(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
-              const Pipeline& pipeline)
-      : function_(function), analyses_(analyses), setup_(setup), pipeline_(pipeline) {}
+              const Pipeline& pipeline, CountOfCopy count_of)
+      : function_(function),
+        analyses_(analyses),
+        setup_(setup),
+        pipeline_(pipeline),
+        count_of_(count_of) {}
 
   std::vector<PlannedLoop> Run() {
     const llvm::LoopInfo& loops = analyses_.getResult<llvm::LoopAnalysis>(function_);
@@ -92,6 +96,10 @@ class NestPlanner {
     const LoopPragmas pragmas = ReadPragmas(loop);
     body.done_before |= pragmas.vectorized;
     if (body.done_before) return body;
+    if (const unsigned count = count_of_ ? count_of_(loop) : 0) {
+      PlanCopy(loop, count);
+      return {};
+    }
 
     const bool has_pragma = pragmas.hints.forced && !pragmas.disabled;
     PlannedLoop planned = {&loop, has_pragma,
@@ -136,6 +144,25 @@ class NestPlanner {
     body.scalar_work *= trips;
     body.chosen_work *= trips;
     return body;
+  }
+
+  void PlanCopy(llvm::Loop& loop, unsigned count) {
+    // An observer that has seen a loop begin expects its verdict.
+    if (!setup_.observers.empty()) {
+      Setup unobserved = setup_;
+      unobserved.observers.clear();
+      PlannedLoop trial = {&loop, false,
+                           std::make_unique<LoopAttempt>(unobserved, PositionOf(loop), &loop)};
+      Plan(trial, /*force=*/false);
+      if (trial.attempt->report().verdict == LoopReport::Verdict::kDeclined) return;
+    }
+    PlannedLoop planned = {&loop, false,
+                           std::make_unique<LoopAttempt>(setup_, PositionOf(loop), &loop)};
+    Plan(planned, /*force=*/false);
+    planned.attempt->set_level_reason("this is a copy of the nest for an inner count of " +
+                                      std::to_string(count));
+    if (planned.attempt->report().verdict != LoopReport::Verdict::kDeclined)
+      planned_[&loop] = std::move(planned);
   }
 
   void PlanOuter(PlannedLoop& planned, const Summary& body) {
@@ -183,7 +210,8 @@ class NestPlanner {
                                                        std::to_string(position.column) + ")";
     const auto nest = outer.getLoopsInPreorder();
     for (const llvm::Loop* loop : llvm::drop_begin(nest)) {
-      planned_[loop].attempt->Yield("the loop around it" + where + " is vectorized instead");
+      if (auto found = planned_.find(loop); found != planned_.end())
+        found->second.attempt->Yield("the loop around it" + where + " is vectorized instead");
     }
   }
 
@@ -203,6 +231,7 @@ class NestPlanner {
   llvm::FunctionAnalysisManager& analyses_;
   const Setup& setup_;
   const Pipeline& pipeline_;
+  const CountOfCopy count_of_;
   bool too_deep_ = false;
   std::optional<FunctionTarget> target_;
   llvm::DenseMap<const llvm::Loop*, Summary> bodies_;
@@ -218,8 +247,8 @@ bool NestsTooDeeply(const llvm::LoopInfo& loops) {
 
 std::vector<PlannedLoop> PlanNests(llvm::Function& function,
                                    llvm::FunctionAnalysisManager& analyses, const Setup& setup,
-                                   const Pipeline& pipeline) {
-  return NestPlanner(function, analyses, setup, pipeline).Run();
+                                   const Pipeline& pipeline, CountOfCopy count_of) {
+  return NestPlanner(function, analyses, setup, pipeline, count_of).Run();
 }
 
 }  // namespace vplan

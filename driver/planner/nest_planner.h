@@ -34,12 +34,16 @@ struct PlannedLoop {
   SourceLoop source;
 };
 
+// For a copy of a nest that serves one trip count of its inner loop: that count. Else 0. A copy
+// that gets no plan is not reported.
+using CountOfCopy = llvm::function_ref<unsigned(const llvm::Loop&)>;
+
 // The result is in the order of the source, and no loop in it with a plan holds
 // another. It leaves out the work of vectorizers. The IR, which must be in
 // LCSSA form, does not change.
 std::vector<PlannedLoop> PlanNests(llvm::Function& function,
                                    llvm::FunctionAnalysisManager& analyses, const Setup& setup,
-                                   const Pipeline& pipeline);
+                                   const Pipeline& pipeline, CountOfCopy count_of = nullptr);
 
 }  // namespace vplan
 

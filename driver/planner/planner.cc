@@ -5,8 +5,8 @@
 #include "driver/planner/candidate_search.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "vplan/analysis/access_forms.h"
-#include "vplan/target/tuning.h"
 #include "vplan/ir/skeleton.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {

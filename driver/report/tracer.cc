@@ -15,10 +15,10 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 #include "vplan/analysis/dependences.h"
+#include "vplan/ir/skeleton.h"
 #include "vplan/trace/json.h"
 #include "vplan/trace/recorder.h"
 #include "vplan/verifier/verifier.h"
-#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -198,7 +198,7 @@ class Tracer::Follower final : public LoopObserver {
     loop_.guards.clear();
     llvm::StringSet<> seen;
     for (const VPRecipe* recipe : GuardsOf(plan)) {
- if (!seen.insert(recipe->note()).second) continue;
+      if (!seen.insert(recipe->note()).second) continue;
       loop_.guards.push_back(
           {recipe->id(), Locate(recipe->origin()), QuoteAccesses(recipe->note())});
     }

@@ -1,12 +1,12 @@
 #include "passes/cleanup/simplify.h"
 
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstrTypes.h"
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/cleanup/simplification_rules.h"
 #include "passes/support/open_blocks.h"
 #include "vplan/ir/builder.h"
 #include "vplan/ir/fold.h"
-#include "llvm/IR/InstrTypes.h"
 
 namespace vplan {
 namespace {
@@ -91,7 +91,8 @@ VPValue* SimplifyAcrossLanes(const VPRecipe& recipe, VPBuilder& builder) {
   return builder.Sub(last, builder.Value(Opcode::kLastActiveLane, x, last->type()));
 }
 
-// One side of a clamp: `tested` gives way to `bound` if it is beyond that, and else `rest` is taken.
+// One side of a clamp: `tested` gives way to `bound` if it is beyond that, and else `rest` is
+// taken.
 struct ClampSide {
   static std::optional<ClampSide> Of(const VPRecipe* select, bool ignores_zero_sign) {
     const VPRecipe* test = select ? DefinedBy(select->operand(0), Opcode::kFCmp) : nullptr;
@@ -137,7 +138,8 @@ VPValue* ChainClamp(const VPRecipe& select, VPBuilder& builder) {
   const llvm::APFloat& low = *AsReal((outer->beyond == Predicate::kOlt ? outer : inner)->bound);
   const llvm::APFloat& high = *AsReal((outer->beyond == Predicate::kOlt ? inner : outer)->bound);
   if (!(low < high)) return nullptr;
-  return outer->Apply(inner->Apply(inner->tested, select.flags(), builder), select.flags(), builder);
+  return outer->Apply(inner->Apply(inner->tested, select.flags(), builder), select.flags(),
+                      builder);
 }
 
 VPValue* Simpler(VPRecipe& recipe) {

@@ -9,6 +9,24 @@ namespace {
 // Records with more fields leave too few lanes in a vector.
 constexpr uint64_t kMaxFactor = 4;
 
+// A lane in which the division would trap lies after the exit, so any quotient will do for it.
+void MakeSafe(VPRecipe& division) {
+  VPBuilder builder = VPBuilder::Before(&division);
+  VPValue* dividend = builder.Freeze(division.operand(0));
+  VPValue* divisor = builder.Freeze(division.operand(1));
+  VPValue* traps = builder.Compare(Predicate::kEq, divisor, builder.Int(divisor, 0));
+  if (division.Is(Opcode::kSDiv) || division.Is(Opcode::kSRem)) {
+    VPValue* least = builder.plan().GetInt(llvm::APInt::getSignedMinValue(dividend->bits()));
+    VPValue* is_least = builder.Compare(Predicate::kEq, dividend, least);
+    VPValue* negates = builder.Compare(Predicate::kEq, divisor, builder.Int(divisor, -1));
+    traps = builder.Or(traps, builder.And(is_least, negates));
+  }
+  division.SetOperand(0, dividend);
+  division.SetOperand(1, builder.Select(traps, builder.Int(divisor, 1), divisor));
+  division.SetMask(nullptr);
+  division.set_flags(kSafe);
+}
+
 std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton,
                             const PassContext& context) {
   const std::vector subjects = {Subject::Of(recipe)};
@@ -60,7 +78,11 @@ PassResult ReadAhead(const Skeleton& skeleton, const PassContext& context) {
     const bool is_uniform =
         llvm::all_of(recipe->operands(), [&](VPValue* value) { return shapes.IsUniform(value); });
     if (!recipe->MayTrap() || is_uniform) continue;
-    if (std::optional<Refusal> refusal = Mark(*recipe, skeleton, context)) return *refusal;
+    if (recipe->Has(kElementwise) && !recipe->Is(Opcode::kCall)) {
+      MakeSafe(*recipe);
+    } else if (std::optional<Refusal> refusal = Mark(*recipe, skeleton, context)) {
+      return *refusal;
+    }
   }
   return PassResult::Changed();
 }

@@ -1,9 +1,11 @@
 #include "passes/memory/find_divided_accesses.h"
 
 #include "passes/cleanup/remove_dead_recipes.h"
+#include "passes/memory/bit_terms.h"
 #include "passes/support/polynomial_expander.h"
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/dependences.h"
+#include "vplan/analysis/masks.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/ir/fold.h"
 
@@ -11,16 +13,6 @@ namespace vplan {
 namespace {
 
 constexpr unsigned kMaxShift = 6;
-constexpr int kMaxDepth = 8;
-
-// An address of `base + bytes * ((first + iteration) >> shift)`.
-struct Division {
-  Polynomial base;
-  Polynomial first;
-  unsigned shift;
-
-  int64_t divisor() const { return int64_t{1} << shift; }
-};
 
 class DivisionFinder {
  public:
@@ -86,115 +78,144 @@ class DivisionFinder {
     return *ranges_;
   }
 
-  // If `value` is the low bits of the dividend, or of its negation, plus a constant: those bits as
-  // a function of the iteration.
-  std::optional<AffineForm> AsResidue(const VPValue* value, const Division& division) {
-    const VPRecipe* cut = DefinedBy(value, Opcode::kAnd);
-    const llvm::APInt* kept = cut ? AsInteger(cut->operand(1)) : nullptr;
-    if (!kept || kept->uge(division.divisor()) || value->bits() > kIndexBits) return std::nullopt;
-    const std::optional<AffineForm> form = affine_.AsAffine(affine_.Of(cut->operand(0)));
-    const std::optional<int64_t> stride = form ? form->stride.AsConstant() : std::nullopt;
-    if (stride != 1 && stride != -1) return std::nullopt;
-    const Polynomial offset = form->base - form->stride * division.first;
-    if (!offset.AsConstant()) return std::nullopt;
-    return AffineForm{offset, form->stride};
-  }
-
-  // One position within a word, with `flag`, the one varying bit that a term depends on, set or
-  // clear.
-  struct Case {
-    const Division& division;
-    int64_t position;
-    bool is_set;
-    VPValue*& flag;
-    llvm::DenseMap<const VPValue*, VPValue*> known{0};
-  };
-
-  // The constant that `value` is in that case, or null if it depends on more.
-  VPValue* Evaluate(VPValue* value, Case& given, int depth = 0) {
-    if (auto found = given.known.find(value); found != given.known.end()) return found->second;
-    VPValue* constant = Compute(value, given, depth);
-    return given.known[value] = constant;
-  }
-
-  VPValue* Compute(VPValue* value, Case& given, int depth) {
-    if (AsInteger(value)) return value;
-    if (!value->scalar_type()->isIntegerTy()) return nullptr;
-    VPRecipe* def = value->def();
-    if (const std::optional<AffineForm> residue = AsResidue(value, given.division)) {
-      const uint64_t sum = static_cast<uint64_t>(*residue->base.AsConstant()) +
-                           given.position * *residue->stride.AsConstant();
-      return plan_.GetInt(value->scalar_type(), sum & AsInteger(def->operand(1))->getZExtValue());
-    }
-    if (ranges().FitsUnsigned(value, 1) && !DefinedBy(value, Opcode::kZExt)) {
-      if (given.flag && given.flag != value) return nullptr;
-      given.flag = value;
-      return plan_.GetInt(value->scalar_type(), given.is_set);
-    }
-    if (!def || !def->Has(kElementwise) || !def->IsPure() || depth == kMaxDepth) return nullptr;
-    llvm::SmallVector<VPValue*, 3> operands;
-    for (VPValue* operand : def->operands()) {
-      operands.push_back(Evaluate(operand, given, depth + 1));
-      if (!operands.back()) return nullptr;
-    }
-    if (def->num_operands() > 2 && !def->Is(Opcode::kSelect)) return nullptr;
-    VPRecipe* copy = VPBuilder::Before(def).Insert(def->CloneWith(operands, def->ResultTypes()));
-    VPValue* folded = Fold(*copy);
-    copy->Erase();
-    return folded && AsInteger(folded) ? folded : nullptr;
-  }
-
-  // Whether `term` is a flag, or 1, in bit number `position ^ order`.
-  bool PlacesBit(VPValue* term, const Division& division, int64_t order, VPValue*& flag) {
-    for (int64_t position = 0; position < division.divisor(); ++position) {
-      Case if_set{division, position, true, flag};
-      const VPValue* set = Evaluate(term, if_set);
-      if (!set || !AsInteger(set)->isOneBitSet(position ^ order)) return false;
-      if (!flag) continue;
-      Case if_clear{division, position, false, flag};
-      const VPValue* clear = Evaluate(term, if_clear);
-      if (!clear || !IsZero(clear)) return false;
-    }
-    return true;
-  }
-
   bool MarkUpdate(const Stream& stream, const Division& division) {
-    const std::optional<MemoryUpdate> update =
-        stream.accesses.size() == 2 ? MemoryUpdate::Of(*stream.accesses.back().recipe)
-                                    : std::nullopt;
-    if (!update || update->term->bits() != division.divisor() ||
-        !llvm::is_contained({Combiner::kOr, Combiner::kXor, Combiner::kAdd}, update->combiner)) {
-      return false;
+    if (stream.accesses.front().recipe->data()->bits() != division.divisor()) return false;
+    BitTerms terms(division, affine_, ranges());
+    for (const int64_t order : {int64_t{0}, division.divisor() - 1}) {
+      std::optional<BitUpdate> update = AsCombination(stream, order, terms);
+      if (!update) update = AsAssignment(stream, order, terms);
+      if (!update) continue;
+      VPBuilder guards = skeleton_.InGuards();
+      VPValue* misfit = guards.Binary(
+          Opcode::kAnd, expander_.Invariant(division.first),
+          guards.Index((division.divisor() - 1) | std::numeric_limits<int64_t>::min()));
+      skeleton_.Require(guards.Compare(Predicate::kEq, misfit, guards.Index(0)),
+                        "the bits at " + PositionOf(*update->store) + " start with a whole word");
+      MemoryAccess first = stream.accesses.front();
+      first.recipe = update->load;
+      Mark(first, division);
+      update->store->SetAddress(update->load->address());
+      for (VPRecipe* access : {update->load, update->store}) {
+        access->Set(Attr::kAccess, Access::kDivided);
+        access->Set(Attr::kDivisor, division.divisor());
+        access->Set(Attr::kBitOrder, order == 0 ? BitOrder::kLowFirst : BitOrder::kHighFirst);
+      }
+      return true;
     }
-    VPValue* flag = nullptr;
-    const int64_t last = division.divisor() - 1;
-    const int64_t order = PlacesBit(update->term, division, 0, flag) ? 0 : last;
-    if (order != 0 && !PlacesBit(update->term, division, order, flag)) return false;
+    return false;
+  }
 
-    VPBuilder guards = skeleton_.InGuards();
-    VPValue* misfit = guards.Binary(Opcode::kAnd, expander_.Invariant(division.first),
-                                    guards.Index(last | std::numeric_limits<int64_t>::min()));
-    skeleton_.Require(guards.Compare(Predicate::kEq, misfit, guards.Index(0)),
-                      "the bits at " + PositionOf(*update->store) + " start with a whole word");
-    VPBuilder builder = VPBuilder::Before(update->step);
-    llvm::Type* word = update->term->scalar_type();
-    VPValue* position = builder.Binary(
-        Opcode::kAnd, builder.Resize(loop_.canonical_iv(), word, false), plan_.GetInt(word, last));
+  // The one spelling of `flag`, or else of 1, in the iteration's bit of a word.
+  VPValue* PlaceBit(VPValue* flag, llvm::Type* word, int64_t order, VPBuilder& builder) const {
+    VPValue* position =
+        builder.Binary(Opcode::kAnd, builder.Resize(loop_.canonical_iv(), word, false),
+                       plan_.GetInt(word, BitsOf(word) - 1));
     VPValue* bit =
         flag ? builder.Cast(Opcode::kZExt, builder.Resize(flag, plan_.mask_type(), false), word)
              : plan_.GetInt(word, 1);
-    update->step->ReplaceUsesOf(
-        update->term,
-        builder.Binary(Opcode::kShl, bit,
-                       builder.Binary(Opcode::kXor, position, plan_.GetInt(word, order))));
-    Mark(stream.accesses.front(), division);
-    update->store->SetAddress(update->load->address());
-    for (VPRecipe* access : {update->load, update->store}) {
-      access->Set(Attr::kAccess, Access::kDivided);
-      access->Set(Attr::kDivisor, division.divisor());
-      access->Set(Attr::kBitOrder, order == 0 ? BitOrder::kLowFirst : BitOrder::kHighFirst);
+    return builder.Binary(Opcode::kShl, bit,
+                          builder.Binary(Opcode::kXor, position, plan_.GetInt(word, order)));
+  }
+
+  // `word |= flag << i % 64`, or the same with `^` or `+`.
+  std::optional<BitUpdate> AsCombination(const Stream& stream, int64_t order,
+                                         BitTerms& terms) const {
+    const std::optional<MemoryUpdate> update =
+        stream.accesses.size() == 2 ? MemoryUpdate::Of(*stream.accesses.back().recipe)
+                                    : std::nullopt;
+    VPValue* flag = nullptr;
+    if (!update ||
+        !llvm::is_contained({Combiner::kOr, Combiner::kXor, Combiner::kAdd}, update->combiner) ||
+        !terms.PlacesBit(update->term, order, flag)) {
+      return std::nullopt;
+    }
+    VPBuilder builder = VPBuilder::Before(update->step);
+    update->step->ReplaceUsesOf(update->term,
+                                PlaceBit(flag, update->term->scalar_type(), order, builder));
+    return BitUpdate::Of(*update->store);
+  }
+
+  // Whether `loads` lead to nothing but the data of `stores`, and each bit of them to the same bit.
+  static bool AreBitwise(llvm::ArrayRef<VPMemoryRecipe*> loads,
+                         llvm::ArrayRef<VPMemoryRecipe*> stores) {
+    llvm::SetVector<const VPRecipe*> steps(loads.begin(), loads.end());
+    for (size_t i = 0; i < steps.size(); ++i) {
+      for (const VPRecipe* user : steps[i]->result()->users()) {
+        if (llvm::is_contained(stores, user)) continue;
+        if (!llvm::is_contained({Opcode::kAnd, Opcode::kOr, Opcode::kXor, Opcode::kSelect},
+                                user->opcode()))
+          return false;
+        steps.insert(user);
+      }
     }
     return true;
+  }
+
+  // Stores that set or clear the iteration's bit, of which no iteration runs two. They become one.
+  std::optional<BitUpdate> AsAssignment(const Stream& stream, int64_t order,
+                                        BitTerms& terms) const {
+    llvm::SmallVector<VPMemoryRecipe*> loads;
+    llvm::SmallVector<VPMemoryRecipe*> stores;
+    for (const MemoryAccess& access : stream.accesses) {
+      auto excludes = [&](const VPMemoryRecipe* store) {
+        return store->mask() && access.recipe->mask() &&
+               AreEquivalentWhere(Condition::Of(store->mask()), access.recipe->mask(),
+                                  plan_.GetBool(false));
+      };
+      if (access.offset != stream.accesses.front().offset || !llvm::all_of(stores, excludes))
+        return std::nullopt;
+      (access.recipe->MayWrite() ? stores : loads).push_back(access.recipe);
+    }
+    // The stores move, which only a guard against the other accesses makes safe.
+    if (loads.empty() || loop_.loop().parallel || !AreBitwise(loads, stores)) return std::nullopt;
+
+    struct Arm {
+      VPValue* mask;
+      VPValue* flag;
+      bool is_set;
+      BitAction action;
+    };
+    llvm::SmallVector<Arm> arms;
+    for (VPMemoryRecipe* store : stores) {
+      VPValue* flag = nullptr;
+      const std::optional<BitAction> if_set =
+          terms.ActionOf(store->data(), loads, order, true, flag);
+      const std::optional<BitAction> if_clear =
+          terms.ActionOf(store->data(), loads, order, false, flag);
+      if (!if_set || !if_clear) return std::nullopt;
+      arms.push_back({store->mask(), *if_set == *if_clear ? nullptr : flag, true, *if_set});
+      if (*if_set != *if_clear) arms.push_back({store->mask(), flag, false, *if_clear});
+    }
+
+    VPMemoryRecipe& store = *stores.back();
+    VPBuilder builder = VPBuilder::Before(&store);
+    auto where = [&](llvm::ArrayRef<BitAction> actions) {
+      VPValue* any = plan_.GetBool(false);
+      for (const Arm& arm : arms) {
+        if (!llvm::is_contained(actions, arm.action)) continue;
+        VPValue* flag =
+            arm.flag ? builder.Resize(arm.flag, plan_.mask_type(), false) : plan_.GetBool(true);
+        any = builder.Or(any, builder.And(arm.mask, arm.is_set ? flag : builder.Not(flag)));
+      }
+      return any;
+    };
+    llvm::Type* word = store.data()->scalar_type();
+    VPValue* set = PlaceBit(where(BitAction::kSet), word, order, builder);
+    VPValue* cleared = PlaceBit(where(BitAction::kClear), word, order, builder);
+    VPValue* mask = store.mask();
+    for (VPMemoryRecipe* other : llvm::drop_end(stores)) {
+      mask = builder.Or(other->mask(), mask);
+      other->Erase();
+    }
+    if (AreEquivalent(mask, nullptr)) mask = nullptr;
+    auto* load = cast<VPMemoryRecipe>(builder.Insert(loads.front()->Clone()));
+    load->SetAddress(store.address());
+    load->SetMask(mask);
+    store.SetMask(mask);
+    VPValue* kept = builder.Binary(Opcode::kAnd, load->result(),
+                                   builder.Binary(Opcode::kXor, cleared, plan_.GetInt(word, -1)));
+    store.SetOperand(0, builder.Binary(Opcode::kOr, kept, set));
+    return BitUpdate::Of(store);
   }
 
   bool MarkLoads(const Stream& stream, const Division& division) {

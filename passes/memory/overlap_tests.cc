@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "llvm/ADT/Sequence.h"
+#include "vplan/analysis/quotients.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -202,11 +203,13 @@ std::optional<OverlapTests::Interval> OverlapTests::ExtentOf(const Stream& strea
 std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id) {
   const auto [value, extension] = affine_.atom(id);
   VPBuilder guards = skeleton_.InGuards();
-  const VPRecipe* quotient = DefinedBy(value, Opcode::kLShr);
-  if (quotient && quotient->operand(0) == skeleton_.loop->canonical_iv() &&
-      AsInteger(quotient->operand(1)) && skeleton_.HasLimit()) {
-    VPValue* last = guards.Sub(skeleton_.limit(), guards.Index(1));
-    return Interval{guards.Index(0), guards.Binary(Opcode::kLShr, last, quotient->operand(1))};
+  if (const std::optional<Quotient> quotient = Quotient::Of(value, affine_);
+      quotient && skeleton_.HasLimit()) {
+    VPValue* first = expander_.Invariant(quotient->first);
+    VPValue* last = guards.Add(first, guards.Sub(skeleton_.limit(), guards.Index(1)));
+    VPValue* low = guards.Binary(Opcode::kUDiv, first, guards.Index(quotient->divisor));
+    return Interval{
+        low, guards.Sub(guards.Binary(Opcode::kUDiv, last, guards.Index(quotient->divisor)), low)};
   }
   const auto* phi = DefinedBy<VPLoopPhiRecipe>(value);
   if (value == skeleton_.loop->canonical_iv() || (phi && phi->role() == Role::kCounter)) {

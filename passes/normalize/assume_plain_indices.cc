@@ -5,10 +5,10 @@
 #include "passes/normalize/find_inductions.h"
 #include "passes/support/first_iteration.h"
 #include "passes/support/polynomial_expander.h"
-#include "vplan/ir/combiner.h"
-#include "vplan/ir/pattern.h"
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/rings.h"
+#include "vplan/ir/combiner.h"
+#include "vplan/ir/pattern.h"
 
 namespace vplan {
 namespace {
@@ -110,7 +110,7 @@ class IndexAssumer {
     VPValue* counter = wrap.operand(*side);
     VPValue* size = wrap.operand(1 - *side);
     if (AsInteger(size) && !IsRingSize(*AsInteger(size), is_mask)) {
-return nullptr;
+      return nullptr;
     }
 
     VPBuilder guards = skeleton_.InGuards().From(wrap);

@@ -2,12 +2,12 @@
 
 #include "llvm/IR/Intrinsics.h"
 #include "passes/cleanup/remove_dead_recipes.h"
+#include "passes/cleanup/simplify.h"
+#include "passes/support/rewriting.h"
 #include "vplan/analysis/knots.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
 #include "vplan/ir/builder.h"
-#include "passes/support/rewriting.h"
-#include "passes/cleanup/simplify.h"
 #include "vplan/ir/skeleton.h"
 
 namespace vplan {
@@ -132,7 +132,8 @@ class Narrower {
       if (!DefinedBy<VPInductionRecipe>(source)) return nullptr;
       return Truncate(source, recipe.result()->bits(), builder);
     }
-    if (!recipe.Has(kElementwise) || recipe.mask()) return nullptr;
+    // A division that is safe at its own width need not be at a narrower one.
+    if (!recipe.Has(kElementwise) || recipe.mask() || recipe.HasFlags(kSafe)) return nullptr;
     auto operands = recipe.inputs().drop_front(recipe.Is(Opcode::kSelect));
     if (recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::abs) operands = operands.take_front();
     if (!operands.front()->scalar_type()->isIntegerTy()) return nullptr;

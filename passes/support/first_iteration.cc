@@ -11,7 +11,7 @@ constexpr size_t kMaxAccesses = 256;
 
 FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
     : skeleton_(skeleton),
- premise_(premise),
+      premise_(premise),
       known_({skeleton.loop->canonical_iv()}),
       are_fresh_(skeleton.plan().GetBool(true)) {
   llvm::DenseMap<const VPValue*, unsigned> depths;
@@ -115,7 +115,8 @@ VPValue* FirstIteration::AreApart(const VPMemoryRecipe& store, const VPMemoryRec
         entry.Cast(Opcode::kPtrToInt, Of(access.address()), entry.plan().index_type()));
   };
   VPValue* stored = number_of(store);
-  VPValue* lead = entry.Add(entry.Sub(stored, number_of(load)), entry.Index(store.element_bytes() - 1));
+  VPValue* lead =
+      entry.Add(entry.Sub(stored, number_of(load)), entry.Index(store.element_bytes() - 1));
   return entry.Compare(Predicate::kUgt, lead,
                        entry.Index(store.element_bytes() + load.element_bytes() - 2));
 }

@@ -1,5 +1,6 @@
 #include "passes/widen/leave_after_rows.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "vplan/ir/builder.h"
 
@@ -11,7 +12,8 @@ bool Leaves(const VPBlock* block) {
   return basic && basic->terminator() && basic->terminator()->Is(Opcode::kLeave);
 }
 
-// The blocks that run after `row` when no iteration is left, up to the exit. Empty if there is none.
+// The blocks that run after `row` when no iteration is left, up to the exit. Empty if there is
+// none.
 llvm::SmallVector<VPBasicBlock*> WayOut(const VPRegionBlock& row) {
   llvm::SmallVector<VPBasicBlock*> way;
   for (VPBlock* block = row.exit_block(); !Leaves(block);) {

@@ -17,8 +17,7 @@ PassResult SkipShortLoops(VPlan& plan, const PassContext& context) {
   VPBuilder builder = VPBuilder::Before(enough);
   VPValue* minimum = builder.Combine(Combiner::kUMax, enough->operand(1),
                                      builder.Index(context.candidate.min_trips));
-  user->SetOperand(
-      0, builder.Compare(Predicate::kUge, enough->operand(0), minimum));
+  user->SetOperand(0, builder.Compare(Predicate::kUge, enough->operand(0), minimum));
   return PassResult::Changed();
 }
 

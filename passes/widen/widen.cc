@@ -46,6 +46,7 @@ std::optional<Refusal> Widener::Run() {
   }
   WidenGroups(*this);
   WidenPeriodicLoads(*this);
+  WidenStretchedLoads(*this);
   if (std::optional<Refusal> refusal = WidenDivided(*this)) return refusal;
   if (std::optional<Refusal> refusal = WidenSerialAccesses(*this)) return refusal;
   WidenClassTests(*this);

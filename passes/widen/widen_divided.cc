@@ -56,16 +56,14 @@ VPValue* FlagsOf(VPValue* term, Widener& widener, VPRecipe& before) {
 }
 
 // Each word gets its lanes' bits at once. One that no lane updates is left alone.
-void PackBits(const MemoryUpdate& update, Widener& widener) {
+void PackBits(const BitUpdate& update, Widener& widener) {
   VPMemoryRecipe& store = *update.store;
   VPlan& plan = widener.plan();
   const int lanes = widener.lanes().getFixedValue();
   const int divisor = store.divisor();
   const int each = std::min(lanes, divisor);
   const bool is_descending = store.bit_order() == BitOrder::kHighFirst;
-  VPValue* flags = FlagsOf(update.term, widener, store);
   VPValue* mask = widener.VectorMask(store);
-  if (!flags && !mask) flags = widener.Vector(plan.GetBool(true));
   VPBuilder builder = VPBuilder::Before(&store);
   auto bits_of = [&](VPValue* lanes_on) {
     llvm::SmallVector<int> order;
@@ -74,8 +72,14 @@ void PackBits(const MemoryUpdate& update, Widener& widener) {
                          is_descending ? builder.Shuffle(lanes_on, order) : lanes_on,
                          VPType::Scalar(plan.IntType(lanes)));
   };
-  VPValue* bits = bits_of(flags ? builder.Freeze(builder.And(mask, flags)) : mask);
-  VPValue* touched = !mask ? nullptr : flags ? bits_of(mask) : bits;
+  VPValue* touched = mask ? bits_of(mask) : nullptr;
+  auto bits_in = [&](VPValue* term) {
+    VPValue* flags = FlagsOf(term, widener, store);
+    if (!flags && !mask) flags = widener.Vector(plan.GetBool(true));
+    return flags ? bits_of(builder.Freeze(builder.And(mask, flags))) : touched;
+  };
+  VPValue* bits = bits_in(update.term);
+  VPValue* cleared = update.cleared ? bits_in(update.cleared) : nullptr;
 
   llvm::Type* word = store.data()->scalar_type();
   // Where a vector that is shorter than a word lies within it.
@@ -92,6 +96,11 @@ void PackBits(const MemoryUpdate& update, Widener& widener) {
         touched ? builder.Compare(Predicate::kNe, part_of(touched), plan.GetInt(word, 0)) : nullptr;
     VPValue* address = ElementAddress(store, number, widener, builder);
     VPValue* old = AccessLike(*update.load, address, store.data()->type(), runs, builder)->result();
+    if (cleared) {
+      VPValue* gone = builder.Binary(Opcode::kShl, part_of(cleared), place);
+      old = builder.Binary(Opcode::kAnd, old,
+                           builder.Binary(Opcode::kXor, gone, builder.Int(gone, -1)));
+    }
     VPValue* term = builder.Binary(Opcode::kShl, part_of(bits), place);
     AccessLike(store, {builder.Combine(update.combiner, old, term), address}, {}, runs, builder);
   }
@@ -134,7 +143,8 @@ std::optional<Refusal> WidenDivided(Widener& widener) {
   }
   FixResidues(widener);
   for (VPMemoryRecipe* access : accesses) {
-    if (const std::optional<MemoryUpdate> update = MemoryUpdate::Of(*access)) {
+    if (const std::optional<BitUpdate> update = BitUpdate::Of(*access)) {
+      if (update->clearing) widener.Skip(update->clearing);
       widener.Skip(update->step);
       widener.Instead(access, [update, &widener] { PackBits(*update, widener); });
     } else if (access->bit_order()) {

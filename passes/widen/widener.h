@@ -105,6 +105,7 @@ class Widener {
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenGroups(Widener& widener);
 void WidenPeriodicLoads(Widener& widener);
+void WidenStretchedLoads(Widener& widener);
 void WidenClassTests(Widener& widener);
 std::optional<Refusal> WidenDivided(Widener& widener);
 std::optional<Refusal> WidenSerialAccesses(Widener& widener);

@@ -90,14 +90,14 @@ long indirect(const int* table, const int* indices, long n) {
 }
 
 long both(const int* a, const int* b, long n) {
-  // CHECK: :[[#@LINE+1]]:3: loop not vectorized: {{.*}}'b[i]'{{.*}} runs only under a condition
+  // CHECK: :[[#@LINE+1]]:3: vectorized loop ({{.*}}side exit
   for (long i = 0; i < n; i++)
     if (a[i] == 1 && b[i] == 2) return i;
   return n;
 }
 
 long divides(const int* divisors, int value, long n) {
-  // CHECK: :[[#@LINE+1]]:3: loop not vectorized: {{.*}} could trap in iterations after the exit
+  // CHECK: :[[#@LINE+1]]:3: vectorized loop ({{.*}}early exit
   for (long i = 0; i < n; i++)
     if (value % divisors[i] == 0) return i;
   return n;

@@ -5,7 +5,7 @@ The inputs break each assumption now and then.
 
 from tools.fuzz import everyday, running
 from tools.fuzz.classic import Maker, maybe_guarded, publish
-from tools.fuzz.expressions import condition, varying
+from tools.fuzz.expressions import arithmetic, condition, varying
 from tools.fuzz.nodes import (
     F32,
     F64,
@@ -282,6 +282,67 @@ def _narrow_taps(scope: Scope) -> Node:
     )
 
 
+def _channels(scope: Scope) -> Node:
+    """Each iteration is a frame, whose channels are known only at run time."""
+    function, type_ = scope.function, scope.any_type()
+    count = function.bounded_parameter(0, 5, scope.pick(I32, I32, I64, U64))
+    out, source, gains = (scope.private_array(type_) for _ in range(3))
+    out.after = source.after = 5
+    c = function.variable(count.type, "0")
+    at = f"(long)i * (long){count} + (long){c}"
+    element = expression(type_, f"{source.name}[{at}]")
+    value = arithmetic("+", element, expression(type_, f"{gains.name}[{c}]"))
+    header = f"for ({c} = 0; {c} < {count}; {c}++)"
+    if scope.chance(0.6):
+        return statement(f"{header} {out.name}[{at}] = $0;", value)
+    total = function.variable(type_, "0")
+    return statement(
+        f"{total} = 0;\n{header} {total} = $0;\n{out.name}[i] = {total};",
+        arithmetic("+", total, value),
+    )
+
+
+def _stretched(scope: Scope) -> Node:
+    phase = scope.function.bounded_parameter(-3, 40, scope.pick(I32, I64))
+    dividend = scope.pick("i", "(long)i", "(i + 2)", f"((int)i + {phase})")
+    type_ = scope.any_type()
+    element = f"{scope.private_array(type_).name}[{dividend} / {scope.pick(2, 3, 3, 5, 6, 7, 64)}]"
+    return running.consume(scope, expression(type_, element))
+
+
+def _assigned_bit(scope: Scope) -> Node:
+    type_ = scope.pick(U8, U16, U32, U64)
+    index = scope.pick("(uint64_t)i", "(long)i")
+    word = f"{scope.private_array(type_).name}[{index} / {type_.bits}]"
+    place = scope.pick("", "", f"{type_.bits - 1} - ") + f"(uint64_t)i % {type_.bits}"
+    bit = f"((uint64_t)1 << ({place}))"
+    update = scope.pick(
+        f"if ($0) {word} |= {bit}; else {word} &= ~{bit};",
+        f"if ($0) {word} &= ~{bit};",
+        f"{word} = ($0) ? {word} & ~{bit} : {word} | {bit};",
+        f"{word} = ({word} & ~{bit}) | (uint64_t)!($0) << ({place});",
+    )
+    return maybe_guarded(scope, statement(update, condition(scope, 0)), 0.2)
+
+
+def _risky_exit(scope: Scope) -> Node:
+    """What decides it may fault or trap in the iterations after it."""
+    scope.results.append(scope.counter)
+    second = scope.private_array(scope.integer_type(), (0, 9))
+    if scope.chance(0.6):
+        return statement(f"if ({_seldom(scope)} && {second.name}[i] == 3) break;")
+    first = scope.private_array(second.type, (0, 99))
+    # The first zero among the divisors follows an exit.
+    second.setup = (
+        f"for (size_t at = 0, end = random_position(in.n); at <= end; at++) {{\n"
+        f"in.{second.name}[at] |= 1;\n"
+        f"if (at == end) in.{first.name}[at] = 0;\n}}"
+    )
+    at = scope.accumulator(U64, literal(U64, 0))
+    quotient = f"{first.name}[{at}] {scope.pick('/', '%')} {second.name}[{at}]"
+    return statement(f"if ({quotient} == 0) break;\n{at}++;")
+
+
 def _rare_work(scope: Scope) -> Node:
     """A side exit, whose work may change what later iterations read."""
     type_ = scope.integer_type()
@@ -315,5 +376,9 @@ _MAKERS: dict[Maker, float] = {
     _pixels: 1,
     _block_row: 3,
     _narrow_taps: 1,
+    _channels: 1.5,
+    _stretched: 1.5,
+    _assigned_bit: 1.5,
+    _risky_exit: 1.5,
     _rare_work: 4,
 }

@@ -20,6 +20,22 @@ std::optional<MemoryUpdate> MemoryUpdate::Of(VPMemoryRecipe& store) {
   return std::nullopt;
 }
 
+std::optional<BitUpdate> BitUpdate::Of(VPMemoryRecipe& store) {
+  if (const std::optional<MemoryUpdate> update = MemoryUpdate::Of(store)) return BitUpdate{*update};
+  VPValue* old = nullptr;
+  VPValue* cleared = nullptr;
+  VPValue* term = nullptr;
+  if (!store.MayWrite() ||
+      !Match(store.data(), Or(And(Bind(old), Xor(Bind(cleared), kAllOnes)), Bind(term))))
+    return std::nullopt;
+  VPRecipe* step = store.data()->def();
+  auto* load = DefinedBy<VPMemoryRecipe>(old);
+  if (!load || load->address() != store.address() || !old->HasOneUse() ||
+      !step->operand(0)->HasOneUse() || !store.data()->HasOneUse())
+    return std::nullopt;
+  return BitUpdate{{load, step, &store, Combiner::kOr, term}, step->operand(0)->def(), cleared};
+}
+
 std::optional<TableLookup> TableLookup::Of(const VPMemoryRecipe& load) {
   VPValue* base = nullptr;
   VPValue* index = nullptr;

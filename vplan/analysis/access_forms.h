@@ -23,6 +23,15 @@ struct MemoryUpdate {
   VPValue* term;
 };
 
+// An update of a word of a bitmap, which may first clear bits: `combiner(*address & ~cleared,
+// term)`.
+struct BitUpdate : MemoryUpdate {
+  static std::optional<BitUpdate> Of(VPMemoryRecipe& store);
+
+  VPRecipe* clearing = nullptr;  // The `and`, if there is one.
+  VPValue* cleared = nullptr;
+};
+
 // A load from a table that the loop does not change, which a vector register may be able to hold.
 struct TableLookup {
   static std::optional<TableLookup> Of(const VPMemoryRecipe& load);

@@ -82,8 +82,9 @@ class SourceHost final : public Host {
     // The scalar loop runs long only if a guard fails. Unrolling it for that repays its size if the
     // guard is a guess, or if the function is there for this loop alone.
     const bool may_run_long = llvm::any_of(GuardsOf(plan), [&](const VPRecipe* guard) {
- return IsGuess(guard) || plan.info().hints.rivals == 0; });
-for (llvm::Instruction* latch : remainder_latches_) {
+      return IsGuess(guard) || plan.info().hints.rivals == 0;
+    });
+    for (llvm::Instruction* latch : remainder_latches_) {
       if (resumption_) latch = resumption_->Close(*latch);
       MarkVectorized(
           *latch, latch->getMetadata(llvm::LLVMContext::MD_loop),

@@ -1,8 +1,8 @@
 #include "vplan/codegen/resumption.h"
 
 #include "vplan/analysis/exits.h"
+#include "vplan/codegen/copy_blocks.h"
 #include "vplan/target/tuning.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 namespace vplan {
 namespace {
@@ -112,29 +112,17 @@ Resumption::Entrance Resumption::PlainEntrance() const {
 
 Resumption::Entrance Resumption::PeelFirstIteration(const llvm::Instruction& latch) const {
   llvm::ValueToValueMapTy copies;
-  llvm::SmallVector<BasicBlock*> blocks;
-  for (BasicBlock* block : source_.blocks) {
-    blocks.push_back(llvm::CloneBasicBlock(block, copies, ".first", block->getParent()));
-    blocks.back()->moveBefore(start_);
-    copies[block] = blocks.back();
-  }
+  CopyBlocks(source_.blocks, *start_, copies);
+  // The map follows each phi to the value that replaces it.
   for (const auto [phi, value] : PlainEntrance().values) {
     auto* copy = cast<llvm::PHINode>(copies[phi]);
-    copies[phi] = value;
+    copy->replaceAllUsesWith(value);
     copy->eraseFromParent();
   }
-  llvm::remapInstructionsInBlocks(blocks, copies);
   auto copy_of = [&](Value* value) -> Value* {
     Value* copy = copies.lookup(value);
     return copy ? copy : value;
   };
-  for (const auto [block, copy] : llvm::zip(source_.blocks, blocks)) {
-    for (BasicBlock* to : llvm::successors(block)) {
-      if (copies.count(to)) continue;
-      for (llvm::PHINode& phi : to->phis())
-        phi.addIncoming(copy_of(phi.getIncomingValueForBlock(block)), copy);
-    }
-  }
   Entrance entrance = {.first = cast<BasicBlock>(copies[source_.header]),
                        .from = cast<BasicBlock>(copies[latch.getParent()])};
   entrance.from->getTerminator()->replaceSuccessorWith(entrance.first, source_.header);

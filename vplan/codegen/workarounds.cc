@@ -156,7 +156,8 @@ Value* FenceSelectedLoads(Context&, Instruction& instruction, llvm::IRBuilderBas
 // LLVM 22.1.8, before SSE4.1: the upper half of a sign extension is unpacked into a register that
 // holds a result of the last iteration, and waits for it. Behind a conversion that is a long wait.
 // So the numbers are biased, and extended with zeros.
-Value* ConvertWithoutWaiting(Context& context, Instruction& conversion, llvm::IRBuilderBase& builder) {
+Value* ConvertWithoutWaiting(Context& context, Instruction& conversion,
+                             llvm::IRBuilderBase& builder) {
   if (!isa<llvm::SIToFPInst>(conversion) || context.isa.Targets("sse4.1")) return nullptr;
   Value* source = conversion.getOperand(0);
   if (const auto* extension = dyn_cast<llvm::SExtInst>(source)) source = extension->getOperand(0);
@@ -240,6 +241,25 @@ void NameMaskRegisters(const Isa& isa, llvm::BasicBlock& start) {
   builder.CreateBr(rest);
 }
 
+// LLVM 22.1.8, any target: the SLP vectorizer takes a long conjunction of guards for a reduction,
+// and may use one of its vectors before it is made. It leaves conjunctions of three alone.
+void CutConjunctions(llvm::BasicBlock& block) {
+  constexpr unsigned kLong = 16;
+  auto* branch = dyn_cast_or_null<llvm::BranchInst>(block.getTerminator());
+  if (!branch || !branch->isConditional()) return;
+  llvm::SmallVector<Instruction*> links;
+  for (auto* link = dyn_cast<Instruction>(branch->getCondition());
+       link && link->getOpcode() == Instruction::And;
+       link = dyn_cast<Instruction>(link->getOperand(0)))
+    links.push_back(link);
+  for (size_t i = 1; links.size() >= kLong && i < links.size(); i += 2) {
+    llvm::IRBuilder<> builder(links[i]);
+    Value* so_far =
+        Opaque(builder, builder.CreateZExt(links[i]->getOperand(0), builder.getInt64Ty()));
+    links[i]->setOperand(0, builder.CreateIsNotNull(so_far));
+  }
+}
+
 bool IsFixedMask(const Value* value) {
   return llvm::isa<llvm::FixedVectorType>(value->getType()) &&
          value->getType()->isIntOrIntVectorTy(1);
@@ -252,16 +272,14 @@ struct Rewrite {
 };
 
 constexpr Rewrite kRewrites[] = {
-    {"sse2", MultiplyToDivide},
-    {"sse2", ConvertWithoutWaiting},
-    {"avx512f", FillRegisters},
-    {"avx512f", FenceSelectedLoads},
-    {"avx512bw", FenceRepeatedBytes},
+    {"sse2", MultiplyToDivide},      {"sse2", ConvertWithoutWaiting},  {"avx512f", FillRegisters},
+    {"avx512f", FenceSelectedLoads}, {"avx512bw", FenceRepeatedBytes},
 };
 
 }  // namespace
 
 void AvoidBackendBugs(Emitter& emitter) {
+  for (llvm::BasicBlock& block : emitter.blocks()) CutConjunctions(block);
   const Isa& isa = emitter.isa();
   if (!isa.IsX86()) return;
   llvm::SmallVector<Instruction*, 0> instructions;

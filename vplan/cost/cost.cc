@@ -4,8 +4,8 @@
 
 #include "vplan/cost/loop_cost.h"
 #include "vplan/cost/trips.h"
-#include "vplan/target/tuning.h"
 #include "vplan/ir/skeleton.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -49,7 +49,7 @@ double AssistCycles(const VPRegionBlock& loop, const Machine& machine) {
 double ChanceToPass(const VPlan& plan) {
   int64_t least = 1000;
   for (const VPRecipe* guard : GuardsOf(plan))
- least = std::min(least, guard->Find(Attr::kLikelihood).value_or(1000));
+    least = std::min(least, guard->Find(Attr::kLikelihood).value_or(1000));
   return static_cast<double>(least) / 1000;
 }
 
@@ -144,15 +144,17 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
       passed_main |= &loop == &main;
       const double preheader = PriceBlock(*loop.preheader(), target);
       const double exit = PriceBlock(*loop.exit_block(), target);
-      sections.push_back({.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
-                          .folded = loop.loop().folded,
-                          .steps_back = steps_back,
-                          .peels = loop.loop().duty == Duty::kPeel,
-                          .is_row = is_row,
-                          .check = pending - preheader,
-                          .around = preheader * (loop.loop().block_row ? tuning::kRowPreheader : 1) + exit + AssistCycles(loop, target.machine()) +
-                                    (steps_back || is_row ? 0 : tuning::kLoopOverhead),
-                          .iteration = iteration.iteration()});
+      sections.push_back(
+          {.lanes = static_cast<uint64_t>(target.ExpectedLanes(loop.loop().lanes())),
+           .folded = loop.loop().folded,
+           .steps_back = steps_back,
+           .peels = loop.loop().duty == Duty::kPeel,
+           .is_row = is_row,
+           .check = pending - preheader,
+           .around = preheader * (loop.loop().block_row ? tuning::kRowPreheader : 1) + exit +
+                     AssistCycles(loop, target.machine()) +
+                     (steps_back || is_row ? 0 : tuning::kLoopOverhead),
+           .iteration = iteration.iteration()});
       if (&loop == &main) cost.overhead = sections.back().check + sections.back().around;
       pending = -exit;
     } else if (const auto* basic = dyn_cast<VPBasicBlock>(block);
@@ -172,7 +174,8 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
     });
   };
   for (unsigned trips = 1; trips < tuning::kMaxBreakEven && !known; ++trips) {
-    if (!has_row(trips) && timeline.Vector(trips, sections) > timeline.Scalar(trips)) cost.min_trips = trips + 1;
+    if (!has_row(trips) && timeline.Vector(trips, sections) > timeline.Scalar(trips))
+      cost.min_trips = trips + 1;
   }
   const uint64_t scalar_start = main.loop().scalar_start;
   const double passing = Expect(main.loop(), [&](uint64_t trips) {
@@ -181,7 +184,8 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
                          static_cast<double>(trips - rest) / target.machine().issue_width;
     if (rest == 0) return burst;
     return burst + entry +
-           (rest < cost.min_trips && !has_row(rest) ? timeline.Scalar(rest) : timeline.Vector(rest, sections));
+           (rest < cost.min_trips && !has_row(rest) ? timeline.Scalar(rest)
+                                                    : timeline.Vector(rest, sections));
   });
   cost.total = passing;
   if (const double chance = ChanceToPass(plan); chance < 1) {
@@ -215,9 +219,9 @@ double LeastScoreWithTail(uint64_t lanes, bool complete, const VPlan& plan, cons
   const double passing = Expect(loop, [&](uint64_t trips) {
     const uint64_t rest = complete ? 0 : trips % lanes;
     const double start = static_cast<double>(trips) < main_lanes ? 1 : cost.overhead;
-    return std::min(timeline.Scalar(trips),
-                    start + static_cast<double>(trips - rest) * cost.throughput +
-                        timeline.Scalar(rest));
+    return std::min(
+        timeline.Scalar(trips),
+        start + static_cast<double>(trips - rest) * cost.throughput + timeline.Scalar(rest));
   });
   const double chance = ChanceToPass(plan);
   return std::pow(passing, chance) * std::pow(scalar.total, 1 - chance) *

@@ -293,9 +293,8 @@ class LoopPricer {
                  ? value->type().lanes.getKnownMinValue() * value->bits() / kIndexBits
                  : 0;
     };
-    const bool has_words = llvm::any_of(body_, [&](const auto& entry) {
-      return llvm::any_of(entry.first->results(), words);
-    });
+    const bool has_words = llvm::any_of(
+        body_, [&](const auto& entry) { return llvm::any_of(entry.first->results(), words); });
     return Spills(machine.vector_registers, vectors) +
            (has_words ? Spills(machine.scalar_registers / 2.0, words) : 0) +
            (machine.mask_registers ? Spills(machine.mask_registers, masks) : 0);

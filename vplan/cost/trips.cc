@@ -9,10 +9,10 @@ llvm::SmallVector<tuning::TripCount> PriorOf(const LoopAttributes& loop) {
   if (loop.expected_trips != 0) return {{loop.expected_trips, 1}};
   if (loop.exit_chance == 0) {
     using Table = llvm::ArrayRef<tuning::TripCount>;
-    return llvm::to_vector(loop.ragged   ? Table(tuning::kRaggedTrips)
+    return llvm::to_vector(loop.ragged      ? Table(tuning::kRaggedTrips)
                            : loop.block_row ? Table(tuning::kBlockRowTrips)
- : loop.nested ? Table(tuning::kNestedTrips)
-                                         : Table(tuning::kUnknownTrips));
+                           : loop.nested    ? Table(tuning::kNestedTrips)
+                                            : Table(tuning::kUnknownTrips));
   }
   llvm::SmallVector<tuning::TripCount> trips = {tuning::kLongSearch};
   for (const auto& [multiple, weight] : tuning::kSearchLengths)

@@ -90,7 +90,8 @@ bool IsBlockRow(const llvm::Loop& loop, const SCEV* count, ScalarEvolution& evol
   const auto width = LeavesOf(count);
   return llvm::any_of(*loop.getHeader(), [&](llvm::Instruction& instruction) {
     llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
-    const auto* along = address ? dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(address)) : nullptr;
+    const auto* along =
+        address ? dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(address)) : nullptr;
     const auto* down = along && along->getLoop() == &loop
                            ? dyn_cast<llvm::SCEVAddRecExpr>(along->getStart())
                            : nullptr;

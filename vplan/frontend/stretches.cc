@@ -39,11 +39,13 @@ class StretchFinder {
       if (isa<llvm::LoadInst>(step)) continue;
       for (llvm::Value* operand : step.operand_values()) Follow(operand);
     }
-    return llvm::any_of(loop_.getHeader()->phis(), [&](llvm::PHINode& phi) {
-      return !slice_.contains(&phi) &&
-             pm::match(NextOf(phi), pm::m_URem(pm::m_c_Add(pm::m_Specific(&phi), pm::m_Value()),
-                                               pm::m_ConstantInt()));
-    });
+    return ExitsOnConditionalLoad() ||
+           llvm::any_of(loop_.getHeader()->phis(), [&](llvm::PHINode& phi) {
+             return !slice_.contains(&phi) &&
+                    pm::match(NextOf(phi),
+                              pm::m_URem(pm::m_c_Add(pm::m_Specific(&phi), pm::m_Value()),
+                                         pm::m_ConstantInt()));
+           });
   }
 
  private:
@@ -55,6 +57,32 @@ class StretchFinder {
            llvm::none_of(loop_.blocks(), [](const BasicBlock* block) {
              return llvm::any_of(*block, std::mem_fn(&llvm::Instruction::mayWriteToMemory));
            });
+  }
+
+  // As `tags[i] == tag && keys[i] == key` does. A load from an array that each iteration reads is
+  // better served by reading ahead.
+  bool ExitsOnConditionalLoad() const {
+    llvm::SmallPtrSet<const llvm::SCEV*, 8> always_read;
+    llvm::SmallVector<llvm::LoadInst*> conditional;
+    auto array_of = [&](llvm::LoadInst* load) {
+      return analyses_.evolution.getPointerBase(
+          analyses_.evolution.getSCEV(load->getPointerOperand()));
+    };
+    for (BasicBlock* block : loop_.blocks()) {
+      const bool always_runs = analyses_.dominators.dominates(block, loop_.getLoopLatch());
+      if (!always_runs && !loop_.isLoopExiting(block)) continue;
+      for (llvm::Instruction& instruction : *block) {
+        auto* load = dyn_cast<llvm::LoadInst>(&instruction);
+        if (load && always_runs) always_read.insert(array_of(load));
+        if (load && !always_runs) conditional.push_back(load);
+      }
+    }
+    return llvm::any_of(conditional, [&](llvm::LoadInst* load) {
+      return !loop_.isLoopInvariant(load->getPointerOperand()) &&
+             !always_read.contains(array_of(load)) &&
+             !llvm::isDereferenceableAndAlignedInLoop(load, &loop_, analyses_.evolution,
+                                                      analyses_.dominators, &analyses_.assumptions);
+    });
   }
 
   void Follow(llvm::Value* value) {
@@ -95,7 +123,7 @@ class StretchFinder {
       return false;
     const auto* size = dyn_cast<llvm::ConstantInt>(step.getOperand(1));
     if (size && !IsRingSize(size->getValue(), is_mask)) return false;
-return MeetsBound(step, step) && (is_mask || loop_.isLoopInvariant(step.getOperand(1)));
+    return MeetsBound(step, step) && (is_mask || loop_.isLoopInvariant(step.getOperand(1)));
   }
 
   bool IsClamp(llvm::Instruction& step) const {

@@ -33,7 +33,7 @@ enum Flag : Flags {
   kApproxFunc = 1 << 12,
   kReassoc = 1 << 13,
 
-  kSafe = 1 << 14,      // A load or call that may run where the source would not run it.
+  kSafe = 1 << 14,      // A load, call or division that may run where the source would not.
   kExisting = 1 << 15,  // The IR computes this value before the loop; the backend may reuse it.
   kSignedA = 1 << 16,
   kSignedB = 1 << 17,

@@ -1,6 +1,7 @@
 #include "vplan/ir/recipe.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/Constants.h"
 #include "vplan/ir/block.h"
 
 namespace vplan {

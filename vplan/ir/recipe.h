@@ -11,6 +11,10 @@
 #include "vplan/ir/opcode.h"
 #include "vplan/ir/value.h"
 
+namespace llvm {
+class APFloat;
+}  // namespace llvm
+
 namespace vplan {
 
 class VPBasicBlock;

@@ -23,7 +23,7 @@ struct CpuFamily {
   double divider_bits = 128;    // A narrower division of floats takes as long as one of this width.
   double integer_division = 0;  // Of one scalar.
   double float_latency = 4;
-  double split_store = 0;  // What a store of 64 bytes adds if it straddles two cache lines.
+  double split_store = 0;  // Of 64 bytes that straddle two cache lines. 0 if that does no harm.
 
   // The instruction of a row in the table of forms, as that spells it, on one register.
   struct Form {

@@ -19,7 +19,7 @@ struct Machine {
   double masking_operations = 0;  // What a mask register adds to an access, per vector register.
   double masked_store_wait = 0;   // Cycles that the loads after a masked store wait for it.
   double masked_page_fault = 0;  // Cycles to expect for lanes that are off and lie before an array.
-  double split_store = 0;  // What a store of 64 bytes adds if it straddles two cache lines. Cycles.
+  double split_store = 0;        // Cycles for a store of 64 bytes that straddles two cache lines.
 
   // The cycles that a branch is expected to lose, given the chance of its likeliest way. A
   // predictor learns most branches, and misses a small share of even ones.

@@ -77,8 +77,8 @@ inline constexpr TripCount kNestedTrips[] = {{3, 0.2},     {8, 0.07},   {12, 0.0
                                              {27, 0.08},   {45, 0.06},  {90, 0.08}, {299, 0.18},
                                              {1501, 0.15}, {4099, 0.05}};
 // The rows of a block are mostly as long as a codec has them. The rest are those of a picture.
-inline constexpr TripCount kBlockRowTrips[] = {{3, 0.05},  {4, 0.1},   {8, 0.18},   {12, 0.05},
-                                               {16, 0.18}, {32, 0.08}, {45, 0.05},  {64, 0.06},
+inline constexpr TripCount kBlockRowTrips[] = {{3, 0.05},   {4, 0.1},    {8, 0.18},  {12, 0.05},
+                                               {16, 0.18},  {32, 0.08},  {45, 0.05}, {64, 0.06},
                                                {299, 0.13}, {1501, 0.12}};
 // The lengths of row that may get code of their own, the likeliest first.
 inline constexpr unsigned kRowLengths[] = {8, 16, 4};
@@ -144,7 +144,7 @@ inline constexpr double kCrowded = 0.08;
 // A body of more recipes gains little from code for each length of row.
 inline constexpr size_t kMaxRowRecipes = 40;
 // With more rivals, a nest is too cold to be given a second test of its guards, before it starts.
-inline constexpr unsigned kMaxRivalsForNestGuards = 3;
+inline constexpr unsigned kMaxRivalsForNestGuards = 5;
 // For a loop that has only its counting to spread over the parts, or whose lanes wait for the last.
 inline constexpr unsigned kMaxPlainUf = 4;
 // The recipes of a loop times its UF, beyond which unrolling gains nothing.

@@ -85,11 +85,8 @@ inline constexpr Spelling<Properties> kProperties[] = {
 };
 
 inline constexpr Spelling<Duty> kDuties[] = {
-    {Duty::kMain, "main"},
-    {Duty::kPeel, "peel"},
-    {Duty::kEpilogue, "epilogue"},
-    {Duty::kLast, "last"},
-    {Duty::kRow, "row"},
+    {Duty::kMain, "main"}, {Duty::kPeel, "peel"}, {Duty::kEpilogue, "epilogue"},
+    {Duty::kLast, "last"}, {Duty::kRow, "row"},
 };
 
 inline constexpr Spelling<Phase> kPhases[] = {

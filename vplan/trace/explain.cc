@@ -129,7 +129,8 @@ std::string Verdict(const Loop& loop) {
 
 std::string NameOf(const Candidate& candidate) {
   return formatv("VF {0}, UF {1}, {2}{3}{4}", candidate.vf, candidate.uf,
- candidate.peel ? "peeled, " : "", candidate.rows ? "short rows, " : "", candidate.tail);
+                 candidate.peel ? "peeled, " : "", candidate.rows ? "short rows, " : "",
+                 candidate.tail);
 }
 
 std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {

@@ -118,23 +118,25 @@ class AccessRules {
       return "its address must move by one element once in {divisor} iterations";
     }
     if (access.MayRead() && !access.bit_order()) return nullptr;
-    const std::optional<MemoryUpdate> update = UpdateAround(access);
+    const std::optional<BitUpdate> update = UpdateAround(access);
     const bool sets_bit =
         update && update->load->bit_order() == update->store->bit_order() && access.bit_order() &&
         update->load->divisor() == update->store->divisor() && access.data()->bits() == divisor &&
         llvm::is_contained({Combiner::kOr, Combiner::kXor, Combiner::kAdd}, update->combiner) &&
-        PlacesBit(update->term, divisor - 1, *access.bit_order());
+        PlacesBit(update->term, divisor - 1, *access.bit_order()) &&
+        (!update->cleared || PlacesBit(update->cleared, divisor - 1, *access.bit_order()));
     return sets_bit ? nullptr
                     : "it must be part of an update that sets one bit, in its {bit-order}";
   }
 
-  static std::optional<MemoryUpdate> UpdateAround(VPMemoryRecipe& access) {
-    if (access.MayWrite()) return MemoryUpdate::Of(access);
-    const VPRecipe* step = access.result()->SingleUser();
-    VPRecipe* store = step && step->num_results() == 1 ? step->result()->SingleUser() : nullptr;
-    const std::optional<MemoryUpdate> update =
-        store && store->MayWrite() ? MemoryUpdate::Of(*cast<VPMemoryRecipe>(store)) : std::nullopt;
-    return update && update->load == &access ? update : std::nullopt;
+  static std::optional<BitUpdate> UpdateAround(VPMemoryRecipe& access) {
+    constexpr int kMaxSteps = 3;
+    VPRecipe* store = &access;
+    for (int step = 0; step < kMaxSteps && store && store->num_results() == 1; ++step)
+      store = store->result()->SingleUser();
+    const std::optional<BitUpdate> update =
+        store && store->MayWrite() ? BitUpdate::Of(*cast<VPMemoryRecipe>(store)) : std::nullopt;
+    return update && (update->load == &access || store == &access) ? update : std::nullopt;
   }
 
   // Whether `term` is a flag, or 1, in the bit that belongs to the iteration.

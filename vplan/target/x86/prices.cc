@@ -47,7 +47,8 @@ Price GroupPrice(const Pricer& pricer, const VPMemoryRecipe& group) {
   // Without `pshufb`, narrow fields can only be unpacked in pairs.
   if (!pricer.isa().Has("ssse3") && (data->bits() < 32 || group.fields() > 2)) {
     const bool unpacks = group.MayWrite() && !group.mask() &&
-                         std::ssize(group.list()) == group.fields() && llvm::isPowerOf2_64(group.fields());
+                         std::ssize(group.list()) == group.fields() &&
+                         llvm::isPowerOf2_64(group.fields());
     most_shuffles = unpacks ? registers * llvm::Log2_64(group.fields()) : kImpossible;
   }
   // A mask is spread over the fields of its records almost bit by bit, on few of the ports.
