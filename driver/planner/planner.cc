@@ -83,7 +83,9 @@ std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
   }
   const bool is_indirect = llvm::is_contained(decision.idioms, kIndirectUpdate);
   const double least = is_indirect ? tuning::kMinIndirectGain : tuning::kMinGain;
-  const double bulk = decision.candidates[decision.chosen].cost.bulk;
+  // A very large loop is no colder for that, and its function grows no more than by a small one.
+  const double bulk =
+      std::min(decision.candidates[decision.chosen].cost.bulk, 1 + (1 + hints.rivals) / 4.0);
   if (decision.gain() >= std::max(least, (least - 1) / 2 + bulk)) return std::nullopt;
   if (decision.gain() >= least) {
     return Refusal{

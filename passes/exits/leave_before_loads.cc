@@ -10,6 +10,8 @@ namespace {
 
 // Each condition is one more test of each vector.
 constexpr int kMaxConditions = 4;
+// A search has little else to do. In a larger loop the condition tends to choose the usual work.
+constexpr size_t kMaxRecipes = 40;
 
 // The first load with a mask that an exit depends on, and that may fault. Null if there is none.
 VPRecipe* FindConditionalLoad(const VPRegionBlock& loop) {
@@ -30,7 +32,8 @@ VPRecipe* FindConditionalLoad(const VPRegionBlock& loop) {
 
 PassResult LeaveBeforeLoads(const Skeleton& skeleton, const PassContext& context) {
   const VPRegionBlock& loop = *skeleton.loop;
-  if (!loop.loop().resumes || loop.num_blocks() > 1) return PassResult::Unchanged();
+  if (!loop.loop().resumes || loop.num_blocks() > 1 || RecipesIn(loop).size() > kMaxRecipes)
+    return PassResult::Unchanged();
   int conditions = 0;
   for (; conditions < kMaxConditions; ++conditions) {
     VPRecipe* load = FindConditionalLoad(loop);

@@ -37,8 +37,9 @@ std::optional<Refusal> Widener::Run() {
       return Refusal{"{0} has no form for scalable vectors", {Subject::Of(*recipe)}};
     }
   }
-  // A scan may deal with the reduction that it feeds.
   auto phis = loop_.LoopPhis();
+  WidenDelayLines(*this);
+  // A scan may deal with the reduction that it feeds.
   std::ranges::partition(phis, [](auto* phi) { return phi->role() == Role::kScan; });
   for (VPLoopPhiRecipe* phi : phis) {
     if (!skipped_.insert(phi).second) continue;

@@ -103,6 +103,7 @@ class Widener {
 
 // The families. All but the last run before the walk, and tell the widener what to do during it.
 std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
+void WidenDelayLines(Widener& widener);
 void WidenGroups(Widener& widener);
 void WidenPeriodicLoads(Widener& widener);
 void WidenStretchedLoads(Widener& widener);

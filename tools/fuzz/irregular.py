@@ -282,6 +282,15 @@ def _narrow_taps(scope: Scope) -> Node:
     )
 
 
+def _delay_line(scope: Scope) -> Node:
+    type_ = scope.any_type()
+    taps = [scope.accumulator(type_, live_out=scope.chance(0.3)) for _ in range(scope.pick(2, 3, 5, 9))]
+    shifts = [f"{older} = {newer};" for newer, older in zip(taps, taps[1:])]
+    use = running.consume(scope, arithmetic("+", taps[-1], scope.pick(*taps)))
+    shift = statement(" ".join(shifts[::-1]) + f" {taps[0]} = $0;", varying(scope, type_))
+    return block([use, shift])
+
+
 def _channels(scope: Scope) -> Node:
     """Each iteration is a frame, whose channels are known only at run time."""
     function, type_ = scope.function, scope.any_type()
@@ -376,6 +385,7 @@ _MAKERS: dict[Maker, float] = {
     _pixels: 1,
     _block_row: 3,
     _narrow_taps: 1,
+    _delay_line: 1.5,
     _channels: 1.5,
     _stretched: 1.5,
     _assigned_bit: 1.5,

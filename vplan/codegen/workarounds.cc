@@ -260,6 +260,28 @@ void CutConjunctions(llvm::BasicBlock& block) {
   }
 }
 
+// LLVM 22.1.8, any target: the SLP vectorizer takes seconds over a hundred phis that start from
+// lanes of vectors, as those of a long delay line do. So it is not shown where they come from.
+void HideResumedLanes(llvm::BasicBlock& block) {
+  constexpr size_t kMany = 24;
+  llvm::SmallVector<Instruction*> lanes;
+  for (Instruction& lane : block) {
+    if (isa<llvm::ExtractElementInst>(lane) && llvm::isPowerOf2_32(BitsOf(lane.getType())) &&
+        BitsOf(lane.getType()) >= 8 && BitsOf(lane.getType()) <= kIndexBits &&
+        llvm::any_of(lane.users(), llvm::IsaPred<llvm::PHINode>))
+      lanes.push_back(&lane);
+  }
+  if (lanes.size() < kMany) return;
+  for (Instruction* lane : lanes) {
+    llvm::IRBuilder<> builder(lane->getNextNode());
+    Value* hidden = lane->getType()->isFloatingPointTy()
+                        ? builder.CreateArithmeticFence(lane, lane->getType())
+                        : Opaque(builder, lane);
+    lane->replaceUsesWithIf(hidden,
+                            [](const llvm::Use& use) { return isa<llvm::PHINode>(use.getUser()); });
+  }
+}
+
 bool IsFixedMask(const Value* value) {
   return llvm::isa<llvm::FixedVectorType>(value->getType()) &&
          value->getType()->isIntOrIntVectorTy(1);
@@ -279,7 +301,10 @@ constexpr Rewrite kRewrites[] = {
 }  // namespace
 
 void AvoidBackendBugs(Emitter& emitter) {
-  for (llvm::BasicBlock& block : emitter.blocks()) CutConjunctions(block);
+  for (llvm::BasicBlock& block : emitter.blocks()) {
+    CutConjunctions(block);
+    HideResumedLanes(block);
+  }
   const Isa& isa = emitter.isa();
   if (!isa.IsX86()) return;
   llvm::SmallVector<Instruction*, 0> instructions;

@@ -45,6 +45,19 @@ double AssistCycles(const VPRegionBlock& loop, const Machine& machine) {
   return may_assist ? machine.masked_page_fault : 0;
 }
 
+// Ragged rows that update an array tend to be windows that overlap. Their first load then straddles
+// the vectors that the last row stored, and waits for the cache.
+double OverlapCycles(const VPRegionBlock& loop) {
+  auto updates = [](const VPRecipe* recipe) {
+    return recipe->Is(Opcode::kStore) && recipe->form() == Form::kVector &&
+           llvm::any_of(cast<VPMemoryRecipe>(recipe)->address()->users(),
+                        std::mem_fn(&VPRecipe::MayRead));
+  };
+  return loop.loop().ragged && llvm::any_of(RecipesIn(loop), updates)
+             ? tuning::kFailedForwarding / 2
+             : 0;
+}
+
 // Guards that guess at one thing tend to fail together.
 double ChanceToPass(const VPlan& plan) {
   int64_t least = 1000;
@@ -152,7 +165,7 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
            .is_row = is_row,
            .check = pending - preheader,
            .around = preheader * (loop.loop().block_row ? tuning::kRowPreheader : 1) + exit +
-                     AssistCycles(loop, target.machine()) +
+                     AssistCycles(loop, target.machine()) + OverlapCycles(loop) +
                      (steps_back || is_row ? 0 : tuning::kLoopOverhead),
            .iteration = iteration.iteration()});
       if (&loop == &main) cost.overhead = sections.back().check + sections.back().around;
