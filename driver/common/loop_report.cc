@@ -8,12 +8,23 @@ namespace {
 
 std::string DescribeGuards(llvm::ArrayRef<std::string> guards) {
   constexpr size_t kMostNamed = 3;
-  if (guards.empty()) return "";
-  const std::string named = "; it runs if " + llvm::join(guards.take_front(kMostNamed), ", and ");
+  const std::string named = "runs if " + llvm::join(guards.take_front(kMostNamed), "; ");
   if (guards.size() <= kMostNamed) return named;
-  const size_t more = guards.size() - kMostNamed;
-  return named + ", and " + std::to_string(more) +
-         (more == 1 ? " more guard holds" : " more guards hold");
+  return named + "; and " + std::to_string(guards.size() - kMostNamed) + " more";
+}
+
+std::string ListChoices(const LoopReport& report, llvm::ArrayRef<std::string> guards) {
+  const Candidate& candidate = report.candidate;
+  std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
+                                    "UF " + std::to_string(candidate.uf)};
+  if (report.position.outer) facts.emplace_back("outer loop");
+  llvm::append_range(facts, report.idioms);
+  if (candidate.peel) facts.emplace_back("peeled for alignment");
+  if (candidate.rows) facts.emplace_back("short rows");
+  facts.emplace_back(DescribeTail(candidate.tail));
+  if (!guards.empty()) facts.push_back(DescribeGuards(guards));
+  if (report.gain > 0) facts.push_back("estimated gain " + DescribeGain(report.gain));
+  return llvm::join(facts, ", ");
 }
 
 }  // namespace
@@ -41,8 +52,8 @@ std::string LoopPosition::Describe() const {
 
 std::string LoopReport::Describe() const {
   if (!vectorized()) return "loop not vectorized: " + cause;
-  const std::string remark = "vectorized loop (" + DescribeChoice() + ")";
-  return remark + (level_reason.empty() ? "" : ": " + level_reason) + DescribeGuards(guards);
+  const std::string remark = "vectorized loop (" + ListChoices(*this, guards) + ")";
+  return level_reason.empty() ? remark : remark + ": " + level_reason;
 }
 
 std::string LoopReport::DescribeFailure() const {
@@ -51,17 +62,7 @@ std::string LoopReport::DescribeFailure() const {
          "with the source file and the compiler's flags; the option verify-each names the pass";
 }
 
-std::string LoopReport::DescribeChoice() const {
-  std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
-                                    "UF " + std::to_string(candidate.uf)};
-  if (position.outer) facts.emplace_back("outer loop");
-  llvm::append_range(facts, idioms);
-  if (candidate.peel) facts.emplace_back("peeled for alignment");
-  if (candidate.rows) facts.emplace_back("short rows");
-  facts.emplace_back(DescribeTail(candidate.tail));
-  if (gain > 0) facts.push_back("estimated gain " + DescribeGain(gain));
-  return llvm::join(facts, ", ");
-}
+std::string LoopReport::DescribeChoice() const { return ListChoices(*this, {}); }
 
 std::string DescribeLanes(llvm::ElementCount lanes) {
   return (lanes.isScalable() ? "vscale x " : "") + std::to_string(lanes.getKnownMinValue());

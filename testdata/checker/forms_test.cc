@@ -14,8 +14,8 @@
 #include "llvm/Support/Regex.h"
 #include "llvm/Target/TargetMachine.h"
 #include "vplan/codegen/codegen.h"
-#include "vplan/text/parser.h"
 #include "vplan/ir/builder.h"
+#include "vplan/text/parser.h"
 
 namespace vplan {
 namespace {
@@ -25,19 +25,24 @@ struct Cpu {
   std::string features;
 };
 
-// The last line of each is the recipe. It may use the pointers %p and %q and the integers %i and %n,
-// and its result, if it has one, is %r.
+// The last line of each is the recipe. It may use the pointers %p and %q and the integers %i and
+// %n, and its result, if it has one, is %r.
 std::vector<std::string> Samples(const std::string& scale) {
   std::vector<std::string> samples;
-  auto vector = [&](int lanes, int bits) { return llvm::formatv("<{0}{1} x i{2}>", scale, lanes, bits).str(); };
+  auto vector = [&](int lanes, int bits) {
+    return llvm::formatv("<{0}{1} x i{2}>", scale, lanes, bits).str();
+  };
   auto load = [&](const char* name, int lanes, int bits) {
-    return llvm::formatv("{0}.at = gep %q, {1}\n{0} = load {0}.at : {2}\n", name, 512 * name[1], vector(lanes, bits)).str();
+    return llvm::formatv("{0}.at = gep %q, {1}\n{0} = load {0}.at : {2}\n", name, 512 * name[1],
+                         vector(lanes, bits))
+        .str();
   };
   for (const int bits : {8, 16, 32, 64}) {
     for (const int register_bits : {128, 256, 512}) {
       const int lanes = register_bits / bits;
       const std::string type = vector(lanes, bits);
-      const std::string inputs = load("%a", lanes, bits) + load("%b", lanes, bits) + "%m = icmp slt %a, %b\n";
+      const std::string inputs =
+          load("%a", lanes, bits) + load("%b", lanes, bits) + "%m = icmp slt %a, %b\n";
       auto add = [&](const std::string& recipe) { samples.push_back(inputs + recipe); };
       add("%r = load-ahead %p : " + type);
       add("%r = count-active %m : i64");
@@ -47,15 +52,18 @@ std::vector<std::string> Samples(const std::string& scale) {
         add("%r = expand-load " + history + "%p if %m : " + type);
       }
       add("%r, %s = load-group %p [0, 1] {fields=2} : " + type);
+      add("%r, %s = load-group %p [0, 1] {align=64, fields=2} : " + type);
       add("store-group %a, %b, %p [0, 1] {fields=2}");
       for (const int table_bits : {128, 256, 512}) {
-        if (scale.empty()) add(load("%t", table_bits / bits, bits) + "%r = permute %t, %a : " + type);
+        if (scale.empty())
+          add(load("%t", table_bits / bits, bits) + "%r = permute %t, %a : " + type);
       }
       for (const int sum_bits : {32, 64}) {
         if (bits > 16) break;
         const std::string sums = vector(register_bits / sum_bits, sum_bits);
         const std::string start = load("%s", register_bits / sum_bits, sum_bits);
-        for (const std::string signs : {"", "signed-b", "signed-a signed-b"}) add(start + "%r = dot " + signs + " %s, %a, %b : " + sums);
+        for (const std::string signs : {"", "signed-b", "signed-a signed-b"})
+          add(start + "%r = dot " + signs + " %s, %a, %b : " + sums);
         add(start + "%r = sum-abs-diff %s, %a, %b : " + sums);
         const std::string constant = "%c = broadcast i" + std::to_string(bits);
         add(start + constant + " 1 : " + type + "\n%r = dot %s, %a, %c : " + sums);
@@ -79,21 +87,29 @@ class Trial {
           entry:
           {3}
           leave
-          })", triple, cpu.name, cpu.features, sample).str(), context_)),
+          })",
+                                       triple, cpu.name, cpu.features, sample)
+                             .str(),
+                         context_)),
         recipe_(*RecipesIn(plan_->root()).end()[-2]) {
     VPBuilder builder = VPBuilder::AtEnd(plan_->entry());
-    // Fields are extended to their record's size, and a mask is made into something to store.
+    // Fields are extended to their record's size, unless the sample aligns it to 64. A mask is made
+    // into something to store.
     for (VPValue* result : recipe_.results()) {
-      if (recipe_.Is(Opcode::kLoadGroup) && result->bits() < 64) result = builder.Resize(result, plan_->IntType(2 * result->bits()), false);
+      if (recipe_.Is(Opcode::kLoadGroup) && result->bits() < 64 && recipe_.Get(Attr::kAlign) != 64)
+        result = builder.Resize(result, plan_->IntType(2 * result->bits()), false);
       if (result->bits() == 1) result = builder.Resize(result, plan_->IntType(8), true);
-      VPValue* address = builder.Gep(plan_->LiveInFor(*plan_->Inputs()[1]), builder.Index(-4096 * ++stores_));
+      VPValue* address =
+          builder.Gep(plan_->LiveInFor(*plan_->Inputs()[1]), builder.Index(-4096 * ++stores_));
       builder.Create(Opcode::kStore, {result, address}, {}, {{Attr::kAlign, 1}});
     }
   }
 
   const MachineForm* Form() const { return SelectForm(Isa(plan_->info()), recipe_); }
 
-  double Cycles() { return (*CreatePlanTarget(plan_->info(), context_))->PriceOf(recipe_).Throughput(); }
+  double Cycles() {
+    return (*CreatePlanTarget(plan_->info(), context_))->PriceOf(recipe_).Throughput();
+  }
 
   std::string Assembly() {
     llvm::Module module("sample", context_);
@@ -114,7 +130,8 @@ void CheckTable(const std::string& triple, const std::vector<Cpu>& cpus) {
   std::map<const MachineForm*, int> trials;
   for (const Cpu& cpu : cpus) {
     std::vector<std::string> samples = Samples("");
-    if (cpu.features.ends_with("+sve2") || cpu.features.ends_with("+v")) llvm::append_range(samples, Samples("vscale x "));
+    if (cpu.features.ends_with("+sve2") || cpu.features.ends_with("+v"))
+      llvm::append_range(samples, Samples("vscale x "));
     for (const std::string& sample : samples) {
       Trial trial(triple, cpu, sample);
       const MachineForm* form = trial.Form();
@@ -125,7 +142,8 @@ void CheckTable(const std::string& triple, const std::vector<Cpu>& cpus) {
       EXPECT_TRUE(cycles > 0 && std::isfinite(cycles)) << cycles;
       const std::string assembly = trial.Assembly();
       EXPECT_TRUE(llvm::Regex(("\t[a-z]*(" + form->instruction + ")").str()).match(assembly))
-          << "no " << form->instruction.str() << " in\n" << assembly;
+          << "no " << form->instruction.str() << " in\n"
+          << assembly;
     }
   }
   for (const auto [row, form] : llvm::enumerate(FormsOf(Isa({.triple = triple})))) {
@@ -137,11 +155,14 @@ void CheckTable(const std::string& triple, const std::vector<Cpu>& cpus) {
 constexpr char kX86[] = "x86_64-linux-gnu";
 
 TEST(FormsTest, X86) {
-  CheckTable(kX86, {{"x86-64"}, {"x86-64-v2"}, {"x86-64-v3"}, {"alderlake"}, {"x86-64-v4"}, {"znver5"}});
+  CheckTable(kX86,
+             {{"x86-64"}, {"x86-64-v2"}, {"x86-64-v3"}, {"alderlake"}, {"x86-64-v4"}, {"znver5"}});
 }
 
 TEST(FormsTest, AArch64) {
-  CheckTable("aarch64-linux-gnu", {{"generic", "+neon"}, {"generic", "+neon,+dotprod,+i8mm"}, {"generic", "+neon,+sve2"}});
+  CheckTable(
+      "aarch64-linux-gnu",
+      {{"generic", "+neon"}, {"generic", "+neon,+dotprod,+i8mm"}, {"generic", "+neon,+sve2"}});
 }
 
 TEST(FormsTest, RiscV) { CheckTable("riscv64-linux-gnu", {{"generic-rv64", "+m,+d,+v"}}); }
@@ -149,7 +170,10 @@ TEST(FormsTest, RiscV) { CheckTable("riscv64-linux-gnu", {{"generic-rv64", "+m,+
 // `pmaddwd` would overflow in the first, and takes no unsigned words.
 TEST(FormsTest, ADotProductWithoutAFormCostsMoreThanOneWith) {
   auto dot = [](const char* signs, const char* sums) {
-    return llvm::formatv("%a = load %p : <16 x i16>\n%s = load %q : {1}\n%r = dot {0} %s, %a, %a : {1}", signs, sums).str();
+    return llvm::formatv(
+               "%a = load %p : <16 x i16>\n%s = load %q : {1}\n%r = dot {0} %s, %a, %a : {1}",
+               signs, sums)
+        .str();
   };
   Trial direct(kX86, {"x86-64-v3"}, dot("signed-a signed-b", "<8 x i32>"));
   ASSERT_NE(direct.Form(), nullptr);

@@ -7,7 +7,7 @@ from pathlib import Path
 from tools.compare import compare, remarks, toolchain
 
 STDERR = """\
-a.c:3:5: remark: vectorized loop (VF 8, UF 2) [-Rpass=vplan]
+a.c:3:5: remark: vectorized loop (VF 8, UF 2, runs if a, b; c) [-Rpass=vplan]
 a.c:7:1: remark: vectorized loop (outer loop, VF vscale x 4, UF 1, tail (masked)) [-Rpass=vplan]
 a.c:9:2: remark: loop not vectorized: the store to 'out[i]' (13:14) is 2 apart [-Rpass-missed=vplan]
 a.c:11:2: warning: unrelated

@@ -9,6 +9,7 @@ _REMARK = re.compile(
     r"(?: \[-Rpass[^\]\n]*\])?$",
     re.MULTILINE,
 )
+_GUARDS = re.compile(r", runs if .*?(?=, estimated gain|$)")
 
 
 @dataclass(frozen=True, order=True)
@@ -25,7 +26,7 @@ class Position:
 class Remark:
     position: Position
     vectorized: bool
-    # What was made of the loop, such as "VF 8, UF 2", or why nothing was.
+    # What was made of the loop, such as "VF 8, UF 2", or why nothing was. It leaves out the guards.
     text: str
 
     @property
@@ -58,7 +59,7 @@ def parse(stderr: str) -> list[Remark]:
                 found["file"] or "<unknown>", int(found["line"] or 0), int(found["column"] or 0)
             ),
             found["shape"] is not None,
-            found["shape"] or found["cause"] or "",
+            _GUARDS.sub("", found["shape"] or "") or found["cause"] or "",
         )
         for found in _REMARK.finditer(stderr)
     ]
