@@ -90,6 +90,7 @@ FORMS = (
     Probe("vmovdqu", "vmovdqu {at}(%rdi), %ymm{r}"),
     Probe("mov[dqz]", "vmovdqu {at}(%rdi), %xmm{r}"),
     Probe("psrl|and", "vpsrld $8, %ymm14, %ymm{r}"),
+    _binary("pack", "vpackssdw", register="xmm"),
     Probe("kmov", "kmovw %ecx, %k2", "avx512f"),
     Probe("popcnt", "popcntl %ecx, %eax"),
     _binary("pshufb", "vpshufb", register="xmm"),

@@ -26,9 +26,9 @@ constexpr Row kRows[] = {
       .forms = {{{"psadbw", 1},     {"vpdpbusd", 0.5}, {"pmaddubsw", 0.5},  {"(maddw|dpwss)d", 0.5},
                  {"compress", 2},   {"vpcompress", 2}, {"expand", 2},       {"vpexpand", 2},
                  {"shuf|perm", 1},  {"bsf|tzcnt", 1},  {"vmovdqu64", 0.91}, {"vmovdqu", 0.5},
-                 {"mov[dqz]", 0.5}, {"psrl|and", 0.5}, {"kmov", 1},         {"popcnt", 1},
-                 {"pshufb", 0.5},   {"vpshufb", 0.5},  {"vperm(d|ps)", 1},  {"vpermw", 1},
-                 {"vpermb", 1},     {"vperm(q|pd)", 1}}}}},
+                 {"mov[dqz]", 0.5}, {"psrl|and", 0.5}, {"pack", 1},         {"kmov", 1},
+                 {"popcnt", 1},     {"pshufb", 0.5},   {"vpshufb", 0.5},    {"vperm(d|ps)", 1},
+                 {"vpermw", 1},     {"vpermb", 1},     {"vperm(q|pd)", 1}}}}},
     // Estimated from those, with gathers that no microcode slows.
     {"lake,rapids,well,tremont",
      {.issue_width = 4.5,

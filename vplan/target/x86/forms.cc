@@ -144,7 +144,7 @@ constexpr MachineForm kForms[] = {
     {"vmovdqu",     Opcode::kLoadAhead,      "avx",     0, kFixed, FillsRegisters<256>, nullptr,        kLoadAhead, 256},
     {"mov[dqz]",    Opcode::kLoadAhead,      "sse2",    0, kFixed, nullptr,             nullptr,        kLoadAhead, 128, 0, 0, /*is_portable=*/true},
     {"psrl|and",    Opcode::kLoadGroup,      "",        0, kFixed, FillsRecords,        OfWholeRecords, kShiftFields},
-    {"psrl|and",    Opcode::kLoadGroup,      "-ssse3",  0, kFixed, HasNarrowRecords,    OfShiftedRecords, kShiftFields},
+    {"pack",        Opcode::kLoadGroup,      "-ssse3",  0, kFixed, HasNarrowRecords,    OfShiftedRecords, kShiftFields},
     {"kmov",        Opcode::kActiveLaneMask, "avx512f", 0, kFixed, FitsAWord,           nullptr,        kMaskFromBits},
     {"popcnt",      Opcode::kCountActive,    "popcnt",  0, kFixed, FitsAWord,           nullptr,        kPopulationCount},
 
