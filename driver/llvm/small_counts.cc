@@ -25,7 +25,8 @@ constexpr size_t kMaxLoopsInFunction = 6;
 class Nest {
  public:
   // Nothing unless `outer` is a loop over records whose length is the trip count of its one child.
-  static std::optional<Nest> Of(llvm::Loop& outer, llvm::ScalarEvolution& evolution) {
+  static std::optional<Nest> Of(llvm::Loop& outer, const llvm::LoopInfo& loops,
+                                llvm::ScalarEvolution& evolution) {
     if (outer.getSubLoops().size() != 1 || !outer.isLoopSimplifyForm()) return std::nullopt;
     llvm::Loop& inner = *outer.getSubLoops().front();
     if (inner.getNumBlocks() != 1 || !inner.getExitBlock() || !inner.getLoopPreheader() ||
@@ -41,6 +42,11 @@ class Nest {
       return count != nullptr;
     });
     if (!count || !count->getType()->isIntegerTy() || count->getType()->getIntegerBitWidth() < 8)
+      return std::nullopt;
+    // Scalar evolution sees into earlier loops, whose copies would then bypass the count.
+    const auto* step = dyn_cast<Instruction>(count);
+    if (const llvm::Loop* home = step ? loops.getLoopFor(step->getParent()) : nullptr;
+        home && !home->contains(&outer))
       return std::nullopt;
     Nest nest(outer, count, evolution);
     for (unsigned trips = 1; trips <= kMaxCount; ++trips) {
@@ -190,7 +196,8 @@ void SmallCounts::AddCopies(llvm::Function& function, llvm::FunctionAnalysisMana
   for (llvm::Loop* loop : loops) {
     if (loop->isInnermost()) continue;
     const std::optional<Nest> nest =
-        Nest::Of(*loop, analyses.getResult<llvm::ScalarEvolutionAnalysis>(function));
+        Nest::Of(*loop, analyses.getResult<llvm::LoopAnalysis>(function),
+                 analyses.getResult<llvm::ScalarEvolutionAnalysis>(function));
     if (!nest) continue;
     nests.emplace_back(*nest, std::vector<Constants>());
     for (unsigned count = 1; count <= kMaxCount; ++count)

@@ -34,6 +34,7 @@ class InvariantAssumer {
     for (const Variable& variable : variables)
       initials.push_back(LoadBeforeLoop(*variable.front(), first));
     premise_ = first.AreRight();
+    is_blind_ = has_untested_;
     bool changed = false;
     for (const auto [variable, initial] : llvm::zip(variables, initials)) {
       if (llvm::none_of(variable, std::mem_fn(&VPRecipe::MayWrite))) {
@@ -109,13 +110,16 @@ class InvariantAssumer {
   }
 
   // What `access` would read before the loop, or null if it is a store or that may fault.
-  VPValue* LoadBeforeLoop(VPMemoryRecipe& access, FirstIteration& first) const {
+  VPValue* LoadBeforeLoop(VPMemoryRecipe& access, FirstIteration& first) {
     if (access.MayWrite()) return nullptr;
-    if (access.HasFlags(kSafe) && !access.mask())
+    const bool may_be_stale = first.MayBeStale(access);
+    const bool can_test = first.Knows(access.result()) && !is_blind_;
+    if (access.HasFlags(kSafe) && !access.mask() && !(may_be_stale && can_test)) {
+      has_untested_ |= may_be_stale;
       return VPBuilder::AtEnd(plan_.entry()).Insert(access.Clone())->result();
+    }
     // Where the plan resumes, it can wait for an iteration that performs the load.
-    if (!first.Knows(access.result()) || !(loop_.loop().resumes || Implies(Stays(), access.mask())))
-      return nullptr;
+    if (!can_test || !(loop_.loop().resumes || Implies(Stays(), access.mask()))) return nullptr;
     VPValue* value = first.Of(access.result());
     if (VPValue* mask = value->def()->mask())
       skeleton_.Require(mask, "the first iteration performs the load at " + PositionOf(access));
@@ -287,6 +291,9 @@ class InvariantAssumer {
   // That the first iteration is as the rounds so far have taken it to be. The guards that say so
   // come after the loads of later rounds.
   VPValue* premise_ = nullptr;
+  // A value was taken that the premise cannot vouch for. Later rounds load only what cannot fault.
+  bool has_untested_ = false;
+  bool is_blind_ = false;
   llvm::DenseSet<const VPValue*> assumed_;  // The hoisted loads, and what is computed from them.
   llvm::DenseSet<unsigned> promoted_;       // The ids of the phis that stand for variables.
 };

@@ -22,6 +22,9 @@ class FirstIteration {
   }
   VPValue* Of(VPValue* value);
 
+  // Whether a store of the first iteration may change what `load` then reads.
+  bool MayBeStale(const VPRecipe& load) const { return !StoresBefore(load).empty(); }
+
   // The condition under which all the values that `Of` has given are right, or null for always.
   VPValue* AreRight();
 

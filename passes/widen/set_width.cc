@@ -4,6 +4,7 @@
 #include "passes/widen/repeatable.h"
 #include "vplan/ir/clone.h"
 #include "vplan/ir/combiner.h"
+#include "vplan/ir/pattern.h"
 #include "vplan/ir/skeleton.h"
 #include "vplan/target/tuning.h"
 
@@ -135,6 +136,13 @@ llvm::SmallVector<unsigned> RowLengths(const LoopAttributes& loop) {
   return lengths;
 }
 
+// Whether no iteration is left to the scalar loop once the limit is reached.
+bool EndsAtLimit(const Skeleton& skeleton) {
+  const VPRecipe* branch = skeleton.tail()->terminator();
+  return branch && branch->Is(Opcode::kBranch) &&
+         Match(branch->operand(0), ICmp(Predicate::kEq, Any(), Exactly(skeleton.limit())));
+}
+
 // Makes the section run the whole loop if that has `length` iterations.
 void RunRow(const Section& section, unsigned length, ElementCount widest) {
   VPBuilder check = section.InCheck();
@@ -221,7 +229,7 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
     return Refusal{"its vectors must start at a multiple of their length"};
   }
   if (candidate.rows && (candidate.peel || candidate.vf.isScalable() || skeleton->HasEarlyExit() ||
-                         skeleton->tail()->successors().size() != 2)) {
+                         !EndsAtLimit(*skeleton))) {
     return Refusal{"one vector cannot run a whole row of it"};
   }
   const VPMemoryRecipe* aligned =

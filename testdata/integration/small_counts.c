@@ -41,6 +41,24 @@ BOTH(void, scale, GAINS)
 BOTH(short, mix, MIX)
 BOTH(void, divide, DIVIDE)
 
+// The second count is loaded in the first nest, so only that one gets copies.
+// CHECK-COUNT-4: :[[@LINE+3]]:{{.*}}vectorized loop {{.*}}for an inner count of {{[1-4]}}
+void chained(int* restrict a, int* restrict b, const long* counts, long n, long channels) {
+  long count, i = 0;
+  do {
+    long c = 0;
+    count = counts[i];
+    do a[i * channels + c] += count;
+    while (++c < channels);
+  } while (++i < n);
+  i = 0;
+  do {
+    long c = 0;
+    do b[i * count + c] += 3;
+    while (++c < count);
+  } while (++i < n);
+}
+
 enum { kSize = 1024 };
 static short got[kSize], wanted[kSize], in[kSize], gains[] = {2, 3, 5, 7, 11, 13};
 

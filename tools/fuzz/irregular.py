@@ -260,10 +260,13 @@ def _block_row(scope: Scope) -> Node:
     target = f"{out.name}[(long)i * {pitches[0]} + {x}]"
     element = f"{source.name}[(long)i * {scope.pick(*pitches)} + {x}]"
     total = scope.accumulator(F32 if type_.real else U32)
+    last = function.bounded_parameter(3, 17)
     work = scope.pick(
         f"{target} = {element} + 1;",
         f"{target} = ({target} + {element} + 1) / 2;",
         f"if ({element} > 9) {target} = {element};",
+        f"{target} = {element} > 9 ? (&{element})[1] : 0;",
+        f"{target} = {source.name}[{x} < {last} ? {x} : {last}];",
         f"{total} += {element}; {target} = 3;",
     )
     return statement(f"for ({x} = 0; {x} < {width}; {x}++) {{ {work} }}")
