@@ -189,6 +189,12 @@ static bool check_size(const Build* reference, const Build* subject, size_t n) {
     printf("invalid: n=%zu: %s\n", n, problem);
     return false;
   }
+#ifdef __aarch64__
+  // The trace misses a memcpy. If an SVE load then faults in the middle of an
+  // element, qemu 7.2 aborts.
+  if (!matches(reference, &expected, kTouchedEnd))
+    widen_to_buffers(&expected.footprint);
+#endif
   for (Edge edge = 0; edge < kEdgeCount; edge++) {
     // Half the sizes for each written edge is plenty, and saves a quarter.
     if (edge == (n % 2 ? kWrittenBegin : kWrittenEnd)) continue;

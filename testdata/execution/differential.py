@@ -128,7 +128,9 @@ class Checker:
             while done < len(kernels):
                 program: toolchain.Command = [*runner.command, self._program(target)]
                 result = toolchain.run([*program, reference, subject, *kernels[done:]])
-                found = [_parse(line, runner.name) for line in result.stdout.splitlines()]
+                # qemu's last words follow the verdicts.
+                lines = result.stdout.partition("Bail out!")[0].splitlines()
+                found = [_parse(line, runner.name) for line in lines]
                 if len(found) < len(kernels) - done:
                     found.append(_explain_death(target, subject, result))
                 for verdict in found:

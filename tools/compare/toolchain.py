@@ -33,6 +33,10 @@ SHARED = (
 
 Command = Sequence[str | Path]
 
+# LLVM 22 forgets a note on an index register when it makes a blend of a masked load. It then works
+# that out anew, so only its verifier minds.
+_HARMLESS_COMPLAINT = re.compile(r"Kill missing from LiveVariables.*BLENDM\w+rm", re.S)
+
 
 class ToolError(Exception):
     """A problem with the set-up or the input, as opposed to a finding."""
@@ -388,7 +392,11 @@ class Build:
     def shared_library(self, source: Path, library: Path, flags: Sequence[str]) -> Result:
         """Code that will not run goes through LLVM's machine verifier instead."""
         verify = [] if self.runs else ["-mllvm", "-verify-machineinstrs"]
-        return self.link(source, library, [*flags, *verify, "-fPIC"], SHARED)
+        result = self.link(source, library, [*flags, *verify, "-fPIC"], SHARED)
+        complaints = re.findall(r"\*\*\* Bad machine code: .*?- instruction: [^\n]*", result.stderr, re.S)
+        if complaints and all(_HARMLESS_COMPLAINT.search(each) for each in complaints):
+            return self.link(source, library, [*flags, "-fPIC"], SHARED)
+        return result
 
     def link(
         self, source: Path, output: Path, flags: Sequence[str], link_flags: Sequence[str]

@@ -282,6 +282,22 @@ void HideResumedLanes(llvm::BasicBlock& block) {
   }
 }
 
+// LLVM 22.1.8, any target: InstCombine compares or subtracts vectors of pointers by their offsets
+// from a common base, and turns the scalar steps on the way there into vectors. So that way is cut.
+void HideScalarBases(llvm::BasicBlock& block) {
+  for (Instruction& user : block) {
+    if (!isa<llvm::ICmpInst, llvm::PtrToIntInst>(user) || !user.getType()->isVectorTy()) continue;
+    for (Value* pointers : user.operand_values()) {
+      auto* step = dyn_cast<llvm::GetElementPtrInst>(pointers);
+      while (step && step->getPointerOperandType()->isVectorTy())
+        step = dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand());
+      if (!step || !isa<llvm::GetElementPtrInst>(step->getPointerOperand())) continue;
+      llvm::IRBuilder<> builder(step);
+      step->setOperand(0, Opaque(builder, step->getPointerOperand()));
+    }
+  }
+}
+
 bool IsFixedMask(const Value* value) {
   return llvm::isa<llvm::FixedVectorType>(value->getType()) &&
          value->getType()->isIntOrIntVectorTy(1);
@@ -304,6 +320,7 @@ void AvoidBackendBugs(Emitter& emitter) {
   for (llvm::BasicBlock& block : emitter.blocks()) {
     CutConjunctions(block);
     HideResumedLanes(block);
+    HideScalarBases(block);
   }
   const Isa& isa = emitter.isa();
   if (!isa.IsX86()) return;
