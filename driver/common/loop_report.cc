@@ -17,6 +17,7 @@ std::string ListChoices(const LoopReport& report, llvm::ArrayRef<std::string> gu
   const Candidate& candidate = report.candidate;
   std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
                                     "UF " + std::to_string(candidate.uf)};
+  if (!report.version.empty()) facts.push_back(report.version + " version");
   if (report.position.outer) facts.emplace_back("outer loop");
   llvm::append_range(facts, report.idioms);
   if (candidate.peel) facts.emplace_back("peeled for alignment");
@@ -51,9 +52,12 @@ std::string LoopPosition::Describe() const {
 }
 
 std::string LoopReport::Describe() const {
-  if (!vectorized()) return "loop not vectorized: " + cause;
-  const std::string remark = "vectorized loop (" + ListChoices(*this, guards) + ")";
-  return level_reason.empty() ? remark : remark + ": " + level_reason;
+  if (!vectorized())
+    return "loop not vectorized" + (version.empty() ? "" : " for " + version) + ": " + cause;
+  std::string remark = "vectorized loop (" + ListChoices(*this, guards) + ")";
+  if (!level_reason.empty()) remark += ": " + level_reason;
+  if (!why_no_version.empty()) remark += "; no version for a richer processor: " + why_no_version;
+  return remark;
 }
 
 std::string LoopReport::DescribeFailure() const {

@@ -56,6 +56,11 @@ struct LoopReport {
 
   std::vector<std::string> guards;  // Of a vectorized loop: what it tests before it runs.
 
+  // With the option `dispatch`: the level, such as "x86-64-v3", if this is a loop's version for a
+  // richer processor; and of a loop that has no such version, why not.
+  std::string version;
+  std::string why_no_version;
+
   bool vectorized() const { return verdict == Verdict::kVectorized; }
   // The remark: "vectorized loop (VF 8, UF 2, ...)" or "loop not vectorized:
   // CAUSE".

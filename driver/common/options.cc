@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "driver/common/dispatch_levels.h"
 #include "driver/common/errors.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,6 +16,9 @@ struct Count {
   unsigned most;
   bool power_of_two;
 };
+struct Levels {
+  std::vector<std::string> Options::* field;
+};
 using Switch = bool Options::*;
 using Text = std::string Options::*;
 using Texts = std::vector<std::string> Options::*;
@@ -23,10 +27,13 @@ using TailStyle = std::optional<Tail> Options::*;
 struct Option {
   llvm::StringLiteral name;
   llvm::StringLiteral value;  // What stands after the '=', if anything does.
-  std::variant<Switch, Count, Text, Texts, TailStyle> field;
+  std::variant<Switch, Count, Text, Texts, TailStyle, Levels> field;
   llvm::StringLiteral help;
 
-  std::string Usage() const { return value.empty() ? name.str() : (name + "=" + value).str(); }
+  std::string Usage() const {
+    if (std::holds_alternative<Levels>(field)) return (name + "[=" + value + "]").str();
+    return value.empty() ? name.str() : (name + "=" + value).str();
+  }
 };
 
 constexpr Option kOptions[] = {
@@ -43,6 +50,10 @@ constexpr Option kOptions[] = {
      "Let LLVM's vectorizer try the loops that are left"},
     {"no-read-ahead", "", &Options::no_read_ahead, "Never read past an early exit's object"},
     {"declare-simd", "", &Options::declare_simd, "Call the variants that `declare simd` promises"},
+    {"dispatch", "LEVELS", Levels{&Options::dispatch},
+     "Give loops versions for richer processors, chosen at run time"},
+    {"dispatch-inexact", "", &Options::dispatch_inexact,
+     "Also where fast-math lets their results differ"},
     {"portable", "", &Options::portable, "Emit no intrinsic of the target"},
     {"disable", "PASS", &Options::disable, "Skip a pass"},
     {"max-steps", "N", Count{&Options::max_steps, 4'000'000'000, false},
@@ -77,6 +88,27 @@ absl::Status SetCount(const Option& option, llvm::StringRef value, Options& opti
   return absl::OkStatus();
 }
 
+absl::Status SetLevels(llvm::StringRef list, std::vector<std::string>& levels) {
+  const auto known = llvm::map_range(DispatchLevels(), std::mem_fn(&DispatchLevel::name));
+  levels.clear();
+  for (const llvm::StringRef name : llvm::split(list, '+')) {
+    if (!llvm::is_contained(known, name.trim())) {
+      return BadInput("option 'dispatch' takes some of " + llvm::join(known, ", ") +
+                      " with a '+' between them, not '" + name.trim() + "'");
+    }
+    levels.push_back(name.trim().str());
+  }
+  return absl::OkStatus();
+}
+
+std::vector<std::string> DefaultLevels() {
+  std::vector<std::string> levels;
+  for (const DispatchLevel& level : DispatchLevels()) {
+    if (level.is_default) levels.push_back(level.name.str());
+  }
+  return levels;
+}
+
 absl::Status Apply(llvm::StringRef item, Options& options) {
   const llvm::StringRef name = item.split('=').first.trim();
   const llvm::StringRef value = item.split('=').second.trim();
@@ -87,6 +119,9 @@ absl::Status Apply(llvm::StringRef item, Options& options) {
   if (const auto* field = std::get_if<Switch>(&option->field)) {
     if (item.contains('=')) return BadInput("option '" + name + "' takes no value");
     options.*(*field) = true;
+  } else if (const auto* levels = std::get_if<Levels>(&option->field)) {
+    if (item.contains('=')) return SetLevels(value, options.*levels->field);
+    options.*levels->field = DefaultLevels();
   } else if (value.empty()) {
     return BadInput("option '" + name + "' needs a value: " + option->Usage());
   } else if (const auto* field = std::get_if<Text>(&option->field)) {
@@ -131,6 +166,8 @@ std::string PrintOptions(const Options& options) {
       if (!(options.*(*field)).empty()) add(options.*(*field));
     } else if (const auto* field = std::get_if<Texts>(&option.field)) {
       llvm::for_each(options.*(*field), add);
+    } else if (const auto* levels = std::get_if<Levels>(&option.field)) {
+      if (!(options.*levels->field).empty()) add(llvm::join(options.*levels->field, "+"));
     } else if (const std::optional<Tail> tail = options.*std::get<TailStyle>(option.field)) {
       add(NameOf(*tail));
     }

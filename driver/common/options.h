@@ -41,6 +41,10 @@ struct Options {
   unsigned max_steps = 0;  // 0 stands for the default.
   bool count = false;
 
+  // The names of the richer processors for which a loop may get a version.
+  std::vector<std::string> dispatch;
+  bool dispatch_inexact = false;
+
   // Whether a bug in a pass is an error. Else its loop stays scalar, with a warning.
   bool stops_on_bugs() const { return verify_each || check; }
 

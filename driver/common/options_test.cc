@@ -37,6 +37,15 @@ TEST(OptionsTest, PrintsWhatItParsed) {
   EXPECT_EQ(PrintOptions({}), "");
 }
 
+TEST(OptionsTest, TakesLevelsOrTheirDefault) {
+  EXPECT_THAT(ParseOptions("dispatch")->dispatch,
+              ElementsAre("x86-64-v3", "x86-64-v4", "dotprod", "sve"));
+  EXPECT_EQ(PrintOptions(*ParseOptions("dispatch,dispatch=x86-64-v2 + sve2")),
+            "dispatch=x86-64-v2+sve2");
+  EXPECT_THAT(ErrorOf("dispatch=avx2"), HasSubstr("takes some of x86-64-v2, x86-64-v3, "));
+  EXPECT_THAT(ErrorOf("dispatch="), HasSubstr("not ''"));
+}
+
 TEST(OptionsTest, ExplainsMistakes) {
   EXPECT_THAT(ErrorOf("vf=4"), HasSubstr("unknown option 'vf'; the options are force-vf=N, "));
   EXPECT_THAT(ErrorOf("force-vf=3"), HasSubstr("a power of two from 1 to 256, not '3'"));

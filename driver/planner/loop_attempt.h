@@ -34,6 +34,10 @@ class LoopAttempt {
   // Gives way to another loop of the nest.
   void Yield(std::string why);
   void set_level_reason(std::string reason) { report_.level_reason = std::move(reason); }
+  void set_version(llvm::StringRef version, llvm::StringRef why_none) {
+    report_.version = version;
+    report_.why_no_version = why_none;
+  }
 
   // Verified, and null unless the loop is to be vectorized.
   const VPlan* plan() const { return plan_.get(); }
