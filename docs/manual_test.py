@@ -16,7 +16,7 @@ from pathlib import Path
 PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
 RUN_PAGES = [
     *("README.md", "using.md", "options.md", "remarks.md"),
-    *("embedding.md", "tour.md", "writing-a-pass.md"),
+    *("embedding.md", "tour.md", "writing-a-pass.md", "dispatch.md"),
 ]
 
 

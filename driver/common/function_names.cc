@@ -10,12 +10,13 @@ namespace vplan {
 std::string SourceName(llvm::StringRef symbol) {
   // The demangler recurses on its input.
   constexpr size_t kLongestSymbol = 2048;
-  std::string name = symbol.str();
+  const llvm::StringRef stem = symbol.split('.').first;
+  const std::string name = stem.str();
   llvm::ItaniumPartialDemangler demangler;
-  if (name.size() > kLongestSymbol || demangler.partialDemangle(name.c_str())) return name;
+  if (name.size() > kLongestSymbol || demangler.partialDemangle(name.c_str())) return symbol.str();
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       demangler.getFunctionName(nullptr, nullptr), &std::free);
-  return demangled ? demangled.get() : name;
+  return (demangled ? demangled.get() : name) + symbol.drop_front(stem.size()).str();
 }
 
 bool NamesFunction(llvm::StringRef wanted, llvm::StringRef symbol) {

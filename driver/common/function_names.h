@@ -7,8 +7,8 @@
 
 namespace vplan {
 
-// "image::blur" for the symbol of `image::blur(float*, int)`. Any other name
-// stays as it is.
+// "image::blur" for the symbol of `image::blur(float*, int)`. A suffix such as
+// ".x86_64_v3" stays, and so does any other name.
 std::string SourceName(llvm::StringRef symbol);
 
 // Whether `wanted` is empty, the symbol, or its source name with or without

@@ -53,7 +53,7 @@ std::string LoopPosition::Describe() const {
 
 std::string LoopReport::Describe() const {
   if (!vectorized())
-    return "loop not vectorized" + (version.empty() ? "" : " for " + version) + ": " + cause;
+    return "loop not vectorized: " + (version.empty() ? "" : "for " + version + ", ") + cause;
   std::string remark = "vectorized loop (" + ListChoices(*this, guards) + ")";
   if (!level_reason.empty()) remark += ": " + level_reason;
   if (!why_no_version.empty()) remark += "; no version for a richer processor: " + why_no_version;

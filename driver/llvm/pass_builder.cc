@@ -4,6 +4,8 @@
 
 #include "driver/common/errors.h"
 #include "driver/common/function_names.h"
+#include "driver/dispatch/retarget.h"
+#include "driver/dispatch/simd_variants.h"
 #include "driver/llvm/machine.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -82,11 +84,16 @@ class ChosenVectorizer : public llvm::PassInfoMixin<ChosenVectorizer> {
     const Vectorizer& chosen = choose_(function);
     Vectorizer& copy = copies_.try_emplace(&chosen, chosen).first->second;
     copy.before_link_ = before_link_;
+    copy.fences_later_ = true;
     return copy.run(function, analyses);
   }
   static llvm::StringRef name() { return Vectorizer::name(); }
 
   void set_before_link(bool before_link) { before_link_ = before_link; }
+
+  const Options& OptionsOf(const llvm::Function& function) const {
+    return choose_(function).setup_.options;
+  }
 
   // Whether LLVM's pass of this name is still to run on `function`.
   bool Allows(llvm::StringRef pass, const llvm::Function& function) const {
@@ -118,6 +125,13 @@ void AddVectorizers(llvm::PassBuilder& builder, ChooseVectorizer choose) {
   builder.registerOptimizerEarlyEPCallback(
       [state](llvm::ModulePassManager&, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
         state->pass.set_before_link(phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink);
+      });
+  AddSimdVariants(builder, [state](const llvm::Function& function) -> const Options& {
+    return state->pass.OptionsOf(function);
+  });
+  builder.registerVectorizerEndEPCallback(
+      [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+        passes.addPass(FenceProducts());
       });
   // This hook also serves ThinLTO and full LTO.
   builder.registerVectorizerStartEPCallback(

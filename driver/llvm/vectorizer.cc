@@ -1,6 +1,7 @@
 #include "driver/llvm/vectorizer.h"
 
 #include "driver/common/function_names.h"
+#include "driver/dispatch/dispatch.h"
 #include "driver/llvm/nest_guards.h"
 #include "driver/llvm/prepare_loops.h"
 #include "driver/llvm/small_counts.h"
@@ -61,14 +62,15 @@ void WarnOfBug(const PlannedLoop& planned, const Setup& setup,
 
 // Tells everyone the verdict on a loop. Returns whether that changed the loop's
 // metadata.
-bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_next,
+bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_next, bool is_trial,
               SourceFiles& sources, llvm::OptimizationRemarkEmitter& remarks) {
   const LoopReport& report = planned.attempt->report();
   llvm::Loop& loop = *planned.loop;
+  planned.attempt->set_version(LevelOfVersion(*loop.getHeader()->getParent()), WhyNoVersion(loop));
   const bool fails = setup.diagnose && report.verdict == Verdict::kFailed;
   const bool warns = setup.diagnose && planned.has_pragma && report.verdict == Verdict::kDeclined &&
                      !llvm_tries_next;
-  const bool remarked = remarks.allowExtraAnalysis(kRemarkPass);
+  const bool remarked = !is_trial && remarks.allowExtraAnalysis(kRemarkPass);
   const bool seen = fails || warns || remarked || !setup.observers.empty();
   planned.attempt->Decide(seen ? &sources : nullptr);
 
@@ -78,7 +80,7 @@ bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_ne
   } else if (fails) {
     WarnOfBug(planned, setup, remarks);
   }
-  if (warns) {
+  if (warns && report.version.empty()) {
     remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "FailedPragma",
                                                          loop.getStartLoc(), loop.getHeader())
                  << report.Describe());
@@ -116,10 +118,19 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
                                         llvm::FunctionAnalysisManager& analyses) {
   const Options& options = setup_.options;
   if (options.off || function.isDeclaration() || function.hasOptNone() ||
-      !NamesFunction(options.function, function.getName()) ||
-      analyses.getResult<llvm::LoopAnalysis>(function).empty()) {
+      !NamesFunction(options.function, function.getName()) || !LevelOfVersion(function).empty()) {
     return llvm::PreservedAnalyses::all();
   }
+  if (options.dispatch.empty() || NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function)))
+    return Vectorize(function, analyses);
+  return VectorizeWithVersions(function, analyses);
+}
+
+llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
+                                              llvm::FunctionAnalysisManager& analyses) {
+  const Options& options = setup_.options;
+  if (analyses.getResult<llvm::LoopAnalysis>(function).empty())
+    return llvm::PreservedAnalyses::all();
   llvm::PreservedAnalyses preserved =
       NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function))
           ? llvm::PreservedAnalyses::all()
@@ -134,7 +145,8 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
   auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
   bool changed = !counts.empty();
   for (const PlannedLoop& planned : loops) {
-    changed |= Announce(planned, setup_, KeepsLlvmVectorizer(function), *sources_, remarks);
+    changed |=
+        Announce(planned, setup_, KeepsLlvmVectorizer(function), is_trial_, *sources_, remarks);
     if (planned.attempt->plan()) counts.Keep(*planned.loop);
   }
 

@@ -48,13 +48,22 @@ class Vectorizer : public llvm::PassInfoMixin<Vectorizer> {
   // Whether LLVM's vectorizer is to try the loops that we leave.
   bool KeepsLlvmVectorizer(const llvm::Function& function) const;
 
+  llvm::PreservedAnalyses Vectorize(llvm::Function& function,
+                                    llvm::FunctionAnalysisManager& analyses);
+  llvm::PreservedAnalyses VectorizeWithVersions(llvm::Function& function,
+                                                llvm::FunctionAnalysisManager& analyses);
+  std::vector<LoopReport> RunTrial(llvm::Function& function,
+                                   llvm::FunctionAnalysisManager& analyses) const;
+
   absl::StatusOr<std::vector<LoopReport>> RunOn(llvm::Module& module,
                                                 llvm::ArrayRef<llvm::Function*> functions,
                                                 llvm::TargetMachine& machine) const;
 
   Setup setup_;
   Pipeline pipeline_;
-  bool before_link_ = false;  // Link-time optimization is still to come.
+  bool before_link_ = false;   // Link-time optimization is still to come.
+  bool fences_later_ = false;  // The pipeline runs `FenceProducts`.
+  bool is_trial_ = false;      // Its code will be thrown away, so it makes no remarks.
   // Made on first use, so that the copies of a vectorizer that never ran do not
   // share it.
   std::shared_ptr<SourceFiles> sources_;

@@ -11,15 +11,27 @@ namespace {
 
 using Verdict = LoopReport::Verdict;
 
+// A loop counts once, however many versions it has.
+auto LoopsOf(const Report& report) {
+  return llvm::make_filter_range(report.loops,
+                                 [](const LoopReport& loop) { return loop.version.empty(); });
+}
+
+size_t CountVersions(const Report& report) {
+  return llvm::count_if(report.loops, [](const LoopReport& loop) {
+    return loop.vectorized() && !loop.version.empty();
+  });
+}
+
 size_t CountOf(const Report& report, Verdict verdict) {
-  return llvm::count_if(report.loops,
+  return llvm::count_if(LoopsOf(report),
                         [&](const LoopReport& loop) { return loop.verdict == verdict; });
 }
 
 // The commonest first.
 std::vector<std::pair<std::string, size_t>> CountCauses(const Report& report) {
   std::map<std::string, size_t> counts;
-  for (const LoopReport& loop : report.loops) {
+  for (const LoopReport& loop : LoopsOf(report)) {
     if (loop.verdict == Verdict::kDeclined) ++counts[loop.general_cause];
   }
   std::vector<std::pair<std::string, size_t>> causes(counts.begin(), counts.end());
@@ -56,6 +68,8 @@ void WriteLoop(const LoopReport& loop, llvm::json::OStream& json) {
   json.attribute("depth", loop.position.depth);
   json.attribute("outer", loop.position.outer);
   json.attribute("verdict", NameOfVerdict(loop.verdict));
+  if (!loop.version.empty()) json.attribute("dispatch", loop.version);
+  if (!loop.why_no_version.empty()) json.attribute("no_dispatch", loop.why_no_version);
   if (!loop.vectorized()) return json.attribute("cause", JsonText(loop.cause));
   json.attribute("vf", loop.candidate.vf.getKnownMinValue());
   json.attribute("scalable", loop.candidate.vf.isScalable());
@@ -83,9 +97,11 @@ std::string PrintTotals(const Report& report) {
   };
   std::string text = llvm::formatv(
       "{0} in {1}: {2} vectorized, {3} at another level of their nest, {4} declined\n",
-      count(report.loops.size(), "loop"), count(report.files - report.errors.size(), "file"),
-      CountOf(report, Verdict::kVectorized), CountOf(report, Verdict::kOtherLevel),
-      CountOf(report, Verdict::kDeclined));
+      count(llvm::range_size(LoopsOf(report)), "loop"),
+      count(report.files - report.errors.size(), "file"), CountOf(report, Verdict::kVectorized),
+      CountOf(report, Verdict::kOtherLevel), CountOf(report, Verdict::kDeclined));
+  if (const size_t versions = CountVersions(report))
+    text += count(versions, "vectorized version") + " for richer processors\n";
   auto causes = CountCauses(report);
   if (causes.empty()) return text;
   causes.resize(std::min(causes.size(), kMostCauses));
@@ -102,7 +118,8 @@ std::string PrintJson(const Report& report) {
     json.attribute("version", kReportJsonVersion);
     json.attributeObject("totals", [&] {
       json.attribute("files", report.files);
-      json.attribute("loops", report.loops.size());
+      json.attribute("loops", llvm::range_size(LoopsOf(report)));
+      if (const size_t versions = CountVersions(report)) json.attribute("versions", versions);
       for (const Verdict verdict :
            {Verdict::kVectorized, Verdict::kOtherLevel, Verdict::kDeclined}) {
         json.attribute(NameOfVerdict(verdict), CountOf(report, verdict));

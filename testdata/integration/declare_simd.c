@@ -1,4 +1,4 @@
-// clang emits no bodies for the variants that `declare simd` promises, so they take an option.
+// Plain clang emits no bodies for the variants that `declare simd` promises, so calls take an option.
 // REQUIRES: x86_64
 // DEFINE: %{compile} = %clang -O2 -fopenmp-simd -fpass-plugin=%plugin
 // RUN: %{compile} -fopenmp -S %s -o - | not grep _ZGV

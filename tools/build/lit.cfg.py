@@ -56,6 +56,6 @@ for key, path in params.items():
 config.available_features.add(platform.machine())
 with open("/proc/cpuinfo", encoding="utf-8") as cpuinfo:
     config.available_features |= {"avx2", "avx512f"} & set(cpuinfo.read().split())
-for program in ["ccache", "flang", "qemu-aarch64", "qemu-riscv64"]:
+for program in ["ccache", "flang", "gcc", "qemu-aarch64", "qemu-riscv64", "qemu-x86_64"]:
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)

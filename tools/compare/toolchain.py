@@ -149,6 +149,8 @@ class Target:
     sanitized: bool = False
     # Whether the IR is optimized for `flags` but compiled for the host, which may lack them.
     retargeted: bool = False
+    # Options of the plugin that every build for it gets.
+    options: str = ""
 
     @property
     def triple_flags(self) -> list[str]:
@@ -222,6 +224,22 @@ _X86 = (
     ),
 )
 
+# One binary, on processors of each level. qemu warns of the features that it lacks.
+_X86_LEVELS = (
+    Runner(),
+    *(
+        Runner(cpu, ("qemu-x86_64", "-cpu", f"{cpu},check=off"))
+        for cpu in ("qemu64", "Nehalem", "Haswell")
+    ),
+)
+_ARM_LEVELS = (*(_qemu("aarch64", cpu, cpu) for cpu in ("cortex-a72", "neoverse-n1")), _sve(256))
+_DISPATCHING = (
+    Target("dispatch", ("-march=x86-64",), runners=_X86_LEVELS, options="dispatch"),
+    # A function that asks for its return address cannot be copied whole, so its nests are outlined.
+    Target("dispatch-nests", ("-march=x86-64", "-finstrument-functions"), options="dispatch"),
+    Target("dispatch-arm", (), "aarch64-linux-gnu", _ARM_LEVELS, options="dispatch"),
+)
+
 TARGETS = {
     target.name: target
     for target in (
@@ -232,6 +250,7 @@ TARGETS = {
         Target("neon", (), "aarch64-linux-gnu", (_qemu("aarch64", "cortex-a72"),)),
         Target("sve2", ("-march=armv9-a+sve2",), "aarch64-linux-gnu", (_sve(128), _sve(512)), True),
         Target("rvv", ("-march=rv64gcv",), "riscv64-linux-gnu", (_rvv(128), _rvv(256)), True),
+        *_DISPATCHING,
     )
 }
 
@@ -367,7 +386,8 @@ class Build:
 
     def command(self) -> list[str | Path]:
         # The host can lower generic IR only, not the intrinsics of a CPU that it is not.
-        options = ",".join(filter(None, [self.options, "portable" * self.target.retargeted]))
+        portable = "portable" * self.target.retargeted
+        options = ",".join(filter(None, [self.options, self.target.options, portable]))
         return [
             *(plugin_launcher() if self.vectorizer.plugin else ()),
             llvm_tool("clang"),

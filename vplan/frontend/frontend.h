@@ -32,8 +32,11 @@ struct LoopPragmas {
 
 LoopPragmas ReadPragmas(const llvm::Loop& loop);
 
+// A property of a loop: it has so many more rivals than its function shows.
+inline constexpr char kRivalsProperty[] = "vplan.loop.rivals";
+
 struct ImportOptions {
-  // Use the variants that `declare simd` promises. clang emits no bodies for them.
+  // Use the variants that `declare simd` promises. Plain clang emits no bodies for them.
   bool declare_simd = false;
 };
 

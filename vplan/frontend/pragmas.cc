@@ -4,6 +4,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "vplan/frontend/frontend.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -55,6 +56,7 @@ LoopPragmas ReadPragmas(const llvm::Loop& loop) {
   hints.scalable = ReadSwitch(id, "llvm.loop.vectorize.scalable.enable");
   if (hints.width != 0 && !hints.scalable) hints.scalable = false;
   hints.fold_tail = ReadSwitch(id, "llvm.loop.vectorize.predicate.enable");
+  hints.rivals = std::min<uint64_t>(Read(id, kRivalsProperty).value_or(0), tuning::kMaxRivals);
 
   const bool stays_scalar = hints.width == 1 && hints.scalable == false && hints.interleave <= 1;
   const bool only_forced = Read(id, "llvm.loop.disable_nonforced").has_value();

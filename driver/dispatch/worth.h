@@ -1,0 +1,55 @@
+// The model that says whether a version pays.
+
+#ifndef DRIVER_DISPATCH_WORTH_H_
+#define DRIVER_DISPATCH_WORTH_H_
+
+#include "driver/common/loop_report.h"
+#include "llvm/Analysis/LoopInfo.h"
+
+namespace llvm {
+class ScalarEvolution;
+}  // namespace llvm
+
+namespace vplan {
+
+// What a trial has shown.
+struct TrialOutcome {
+  static TrialOutcome Of(const llvm::Function& trial, llvm::ArrayRef<LoopReport> reports);
+
+  // The logarithms of the gains of its innermost loops, added up: any one may be the hot one.
+  double benefit = 0;
+  double best_gain = 1;
+  unsigned size = 0;  // Instructions.
+  bool vectorized = false;
+  bool left_scalar = false;  // Some innermost loop is.
+  bool spans_nest = false;   // The plan of an outermost loop covers those inside it.
+};
+
+// The price of a version. All figures are in the unit of `TrialOutcome::benefit`.
+class VersionWorth {
+ public:
+  // `nest` is null for the whole function. `call` is the operations that a call takes.
+  VersionWorth(const llvm::Function& function, const llvm::Loop* nest, const llvm::LoopInfo& loops,
+               llvm::ScalarEvolution& evolution, unsigned call);
+
+  // What the first version of the excerpt gains over the baseline, less its call and its code.
+  double OfFirst(const TrialOutcome& version, const TrialOutcome& baseline) const;
+  // Likewise for one more, over that for the next poorer processor.
+  double OfNext(const TrialOutcome& version, const TrialOutcome& poorer) const;
+
+  // An innermost loop that will run fewer iterations does not make the call. 0 if it always does.
+  uint64_t fewest_trips() const { return fewest_trips_; }
+
+ private:
+  double call_;
+  double instruction_price_;
+  double work_ = 0;  // The instructions that the excerpt runs as scalar code.
+  uint64_t fewest_trips_ = 0;
+};
+
+// The innermost loops that compete for being hot with those of `nest`.
+unsigned RivalsOutside(const llvm::Loop& nest, const llvm::LoopInfo& loops);
+
+}  // namespace vplan
+
+#endif  // DRIVER_DISPATCH_WORTH_H_
