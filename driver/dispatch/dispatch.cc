@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
@@ -15,7 +16,6 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include "vplan/frontend/frontend.h"
-#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -34,6 +34,8 @@ constexpr size_t kLargestExcerpt = 3000;
 constexpr size_t kSmallestBlock = 32;
 // With more instructions outside its loops, the parts of an excerpt are tried too.
 constexpr size_t kLittleGlue = 60;
+// The baseline code of a loop with versions is planned as if it had so many more rivals.
+constexpr unsigned kFallbackRivals = 16;
 
 bool Forbids(const llvm::Function& function, llvm::StringRef features) {
   const llvm::StringRef own = function.getFnAttribute("target-features").getValueAsString();
@@ -216,7 +218,10 @@ class Dispatcher {
 
   // The excerpts in `nest` that gain most: itself, or some of its parts.
   std::vector<Choice> Choose(Loop* nest) {
-    if (nest && llvm::findOptionMDForLoop(nest, kFallbackProperty)) return {};
+    if (nest && llvm::findOptionMDForLoop(nest, kFallbackProperty)) {
+      for (Loop* loop : LoopsOf(nest)) causes_.erase(loop);
+      return {};
+    }
     if (NeverRan(nest)) {
       Note(nest, Refusal{"the profile says that it never runs"});
       return {};
@@ -234,7 +239,7 @@ class Dispatcher {
     Choice whole = {nest, nest ? Outline(*nest, analyses_) : WholeFunction(function_)};
     Note(nest, Refusal{"it would gain too little to repay the call and the code"});
     const TrialOutcome richest = Try(whole, &levels_.back());
-    if (!richest.vectorized) return {};
+    if (richest.vectorized == 0) return {};
     const TrialOutcome baseline = Try(whole, nullptr);
     ChooseLevels(whole, baseline, richest);
 
@@ -268,9 +273,9 @@ class Dispatcher {
     TrialOutcome poorer = baseline;
     for (const Level& level : levels_) {
       const TrialOutcome outcome = &level == &levels_.back() ? richest : Try(choice, &level);
-      const double gained =
-          choice.levels.empty() ? worth.OfFirst(outcome, poorer) : worth.OfNext(outcome, poorer);
-      if (!outcome.vectorized || (gained <= 0 && !forced)) continue;
+      const double gained = worth.Of(outcome, poorer, &level == &levels_.front()) -
+                            (choice.levels.empty() ? worth.CallPrice(outcome) : 0);
+      if (outcome.vectorized == 0 || (gained <= 0 && !forced)) continue;
       choice.levels.push_back(&level);
       choice.worth += gained;
       poorer = outcome;
@@ -333,9 +338,9 @@ class Dispatcher {
       causes_.erase(loop);
       SetProperty(*loop, kFallbackProperty, "");
       if (serves_many) continue;
-      llvm::addStringMetadataToLoop(loop, kRivalsProperty, tuning::kMaxRivals);
+      llvm::addStringMetadataToLoop(loop, kRivalsProperty, kFallbackRivals);
       if (llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified)
-        SetProperty(*loop, "llvm.loop.unroll.runtime.disable", "");
+        SetProperty(*loop, "llvm.loop.unroll.disable", "");
     }
   }
 
@@ -391,6 +396,16 @@ std::vector<llvm::Function*> AddVersions(llvm::Function& function,
   passes.addPass(llvm::InjectTLIMappings());
   passes.run(function, analyses);
   return Dispatcher(function, analyses, options, std::move(levels), trial).Run(before_link);
+}
+
+void KeepRemaindersRolled(llvm::Function& version) {
+  const llvm::DominatorTree dominators(version);
+  const llvm::LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    if (ReadPragmas(*loop).vectorized &&
+        llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified)
+      SetProperty(*loop, "llvm.loop.unroll.runtime.disable", "");
+  }
 }
 
 llvm::StringRef LevelOfVersion(const llvm::Function& function) {

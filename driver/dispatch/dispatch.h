@@ -31,6 +31,9 @@ std::vector<llvm::Function*> AddVersions(llvm::Function& function,
                                          llvm::FunctionAnalysisManager& analyses,
                                          const Options& options, bool before_link, RunTrial trial);
 
+// Keeps LLVM from unrolling the scalar loops that stand behind the vector loops of a version.
+void KeepRemaindersRolled(llvm::Function& version);
+
 // The name of the level that `function` is a version for, or nothing.
 llvm::StringRef LevelOfVersion(const llvm::Function& function);
 

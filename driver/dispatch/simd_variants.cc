@@ -126,7 +126,7 @@ class VariantWriter {
   }
 
   Value* Advance(Value* start, Value* step, Value* lane) {
-    Value* distance = builder_.CreateMul(lane, builder_.CreateSExt(step, lane->getType()));
+    Value* distance = builder_.CreateMul(lane, step);
     if (start->getType()->isPointerTy()) return builder_.CreatePtrAdd(start, distance);
     return builder_.CreateAdd(start, builder_.CreateTrunc(distance, start->getType()));
   }
@@ -137,8 +137,12 @@ class VariantWriter {
     if (signature_.parameters[index])
       return builder_.CreateTrunc(ElementOf(index, lane), scalar_.getArg(index)->getType());
     if (parameter.ParamKind == Kind::OMP_Uniform) return given;
-    if (parameter.ParamKind == Kind::OMP_LinearPos)
-      return Advance(given, received_[parameter.LinearStepOrPos], lane);
+    if (parameter.ParamKind == Kind::OMP_LinearPos) {
+      const unsigned step = parameter.LinearStepOrPos;
+      const bool is_signed = !scalar_.getArg(step)->hasZExtAttr();
+      return Advance(given, builder_.CreateIntCast(received_[step], lane->getType(), is_signed),
+                     lane);
+    }
     Value* step = llvm::ConstantInt::getSigned(lane->getType(), parameter.LinearStepOrPos);
     if (parameter.ParamKind != Kind::OMP_LinearUVal) return Advance(given, step, lane);
 

@@ -97,6 +97,8 @@ class Abi {
     if (scalar_.isVarArg() || !llvm::all_of(scalar_.args(), is_plain) ||
         !(scalar_.getReturnType()->isVoidTy() || FitsLane(scalar_.getReturnType())))
       return Refusal{"no lane of a vector holds one of its types"};
+    if (!llvm::all_of(Parameters(), [&](const auto& parameter) { return SuitsClause(parameter); }))
+      return Refusal{"VPlan does not know its calling convention"};
     if (llvm::any_of(Parameters(), [&](const auto& parameter) { return NeedsPointee(parameter); }))
       return Refusal{
           "it depends on the size of what a pointer points to, which the IR does not say"};
@@ -105,6 +107,18 @@ class Abi {
     if (Is(VFISAKind::SVE) && !Widths().empty() && Widths().back() * lanes_ != 128)
       return Refusal{"VPlan does not know its calling convention"};
     return std::nullopt;
+  }
+
+  // LLVM may have changed the parameters of a local function, and a step may be a reference.
+  bool SuitsClause(const llvm::VFParameter& parameter) const {
+    if (IsVector(parameter) || parameter.ParamKind == Kind::OMP_Uniform) return true;
+    if (TypeOf(parameter)->isPointerTy()) return true;
+    if (!TypeOf(parameter)->isIntegerTy()) return false;
+    const auto step = static_cast<unsigned>(parameter.LinearStepOrPos);
+    return parameter.ParamKind == Kind::OMP_Linear ||
+           (parameter.ParamKind == Kind::OMP_LinearPos && step < scalar_.arg_size() &&
+            scalar_.getArg(step)->getType()->isIntegerTy() &&
+            Parameters()[step].ParamKind == Kind::OMP_Uniform);
   }
 
   bool NeedsPointee(const llvm::VFParameter& parameter) const {

@@ -11,12 +11,15 @@ namespace {
 // These were fitted to the speed and the size of the programs of //bench and the kernels of
 // //tools/bench, built for x86-64.
 
-// The model is not exact, so a version must promise a twentieth more than it costs.
+// The model is not exact, so each loop must promise a twentieth more than it costs.
 constexpr double kLeastBenefit = 0.05;
 // So many instructions cost as much as a unit of benefit gains, in a function with one loop.
 constexpr double kInstructionsPerUnit = 4000;
-// A second version serves fewer processors, and those are well served already.
-constexpr double kNextVersionPrice = 2;
+// Each other loop of the function adds this much to that price, up to a limit: few can be hot.
+constexpr double kRivalPrice = 2.5;
+constexpr unsigned kMostCompeting = 16;
+// The code for a richer level counts for more, since fewer processors run it.
+constexpr double kRareLevelPrice = 2;
 // A loop is handed to a version if it runs so many times the operations of the call.
 constexpr uint64_t kWorkPerCall = 8;
 // The iterations of a loop that has passed that test; and of a nested one that has no trip count,
@@ -60,13 +63,13 @@ TrialOutcome TrialOutcome::Of(const llvm::Function& trial, llvm::ArrayRef<LoopRe
     if (cover && report.position.depth <= cover->position.depth) cover = nullptr;
     if (report.vectorized()) {
       cover = &report;
-      outcome.vectorized = true;
       outcome.best_gain = std::max(outcome.best_gain, report.gain);
       outcome.spans_nest |=
           report.position.depth == 1 && (report.position.outer || !report.level_reason.empty());
     }
     if (report.position.outer) continue;
     outcome.left_scalar |= !cover;
+    outcome.vectorized += cover != nullptr;
     if (cover && cover->gain > 0) outcome.benefit += std::log(cover->gain);
   }
   return outcome;
@@ -78,7 +81,8 @@ VersionWorth::VersionWorth(const llvm::Function& function, const llvm::Loop* nes
     : call_(call) {
   const unsigned competing =
       IsKnownToBeHot(function) ? 1 : CountInnermost(loops.getLoopsInPreorder());
-  instruction_price_ = std::clamp(competing, 1U, tuning::kMaxRivals + 1) / kInstructionsPerUnit;
+  instruction_price_ =
+      (1 + kRivalPrice * (std::clamp(competing, 1U, kMostCompeting) - 1)) / kInstructionsPerUnit;
 
   const bool is_tested = nest && nest->isInnermost() && HasRunTimeCount(*nest, loops, evolution);
   auto trips_of = [&](const llvm::Loop* loop) {
@@ -104,19 +108,20 @@ VersionWorth::VersionWorth(const llvm::Function& function, const llvm::Loop* nes
   if (is_tested) fewest_trips_ = std::ceil(kWorkPerCall * call_ * trips_of(nest) / work_);
 }
 
-double VersionWorth::OfFirst(const TrialOutcome& version, const TrialOutcome& baseline) const {
-  return version.benefit - baseline.benefit - std::log1p(call_ * version.best_gain / work_) -
-         version.size * instruction_price_ - kLeastBenefit;
+double VersionWorth::Of(const TrialOutcome& version, const TrialOutcome& poorer,
+                        bool serves_most) const {
+  return version.benefit - poorer.benefit - version.vectorized * kLeastBenefit -
+         version.size * instruction_price_ * (serves_most ? 1 : kRareLevelPrice);
 }
 
-double VersionWorth::OfNext(const TrialOutcome& version, const TrialOutcome& poorer) const {
-  return version.benefit - poorer.benefit - kNextVersionPrice * version.size * instruction_price_ -
-         kLeastBenefit;
+double VersionWorth::CallPrice(const TrialOutcome& version) const {
+  return std::log1p(call_ * version.best_gain / work_);
 }
 
 unsigned RivalsOutside(const llvm::Loop& nest, const llvm::LoopInfo& loops) {
   if (IsKnownToBeHot(*nest.getHeader()->getParent())) return 0;
-  return CountInnermost(loops.getLoopsInPreorder()) - CountInnermost(nest.getLoopsInPreorder());
+  const unsigned all = std::min(CountInnermost(loops.getLoopsInPreorder()), tuning::kMaxRivals + 1);
+  return all - std::min(all, CountInnermost(nest.getLoopsInPreorder()));
 }
 
 }  // namespace vplan

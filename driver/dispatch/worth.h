@@ -19,8 +19,8 @@ struct TrialOutcome {
   // The logarithms of the gains of its innermost loops, added up: any one may be the hot one.
   double benefit = 0;
   double best_gain = 1;
-  unsigned size = 0;  // Instructions.
-  bool vectorized = false;
+  unsigned size = 0;         // Instructions.
+  unsigned vectorized = 0;   // Innermost loops.
   bool left_scalar = false;  // Some innermost loop is.
   bool spans_nest = false;   // The plan of an outermost loop covers those inside it.
 };
@@ -32,10 +32,11 @@ class VersionWorth {
   VersionWorth(const llvm::Function& function, const llvm::Loop* nest, const llvm::LoopInfo& loops,
                llvm::ScalarEvolution& evolution, unsigned call);
 
-  // What the first version of the excerpt gains over the baseline, less its call and its code.
-  double OfFirst(const TrialOutcome& version, const TrialOutcome& baseline) const;
-  // Likewise for one more, over that for the next poorer processor.
-  double OfNext(const TrialOutcome& version, const TrialOutcome& poorer) const;
+  // What a version gains over the code that its processors would run without it, less its own
+  // code. It `serves_most` if it is for the poorest level on offer.
+  double Of(const TrialOutcome& version, const TrialOutcome& poorer, bool serves_most) const;
+  // What the call takes off the gain of an excerpt's first version.
+  double CallPrice(const TrialOutcome& version) const;
 
   // An innermost loop that will run fewer iterations does not make the call. 0 if it always does.
   uint64_t fewest_trips() const { return fewest_trips_; }

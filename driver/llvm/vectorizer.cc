@@ -71,7 +71,7 @@ bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_ne
   const bool warns = setup.diagnose && planned.has_pragma && report.verdict == Verdict::kDeclined &&
                      !llvm_tries_next;
   const bool remarked = !is_trial && remarks.allowExtraAnalysis(kRemarkPass);
-  const bool seen = fails || warns || remarked || !setup.observers.empty();
+  const bool seen = fails || warns || remarked || (!is_trial && !setup.observers.empty());
   planned.attempt->Decide(seen ? &sources : nullptr);
 
   if (remarked) EmitRemark(planned, remarks);

@@ -27,6 +27,7 @@ llvm::PreservedAnalyses Vectorizer::VectorizeWithVersions(llvm::Function& functi
   Vectorize(function, analyses);
   for (llvm::Function* version : versions) {
     Vectorize(*version, analyses);
+    KeepRemaindersRolled(*version);
     if (!fences_later_) FenceProducts::run(*version, analyses);
     analyses.clear(*version, version->getName());
   }

@@ -224,13 +224,11 @@ _X86 = (
     ),
 )
 
-# One binary, on processors of each level. qemu warns of the features that it lacks.
+# One binary, at each level. qemu 7.2 cannot stand for AVX2 here: its masked loads touch all lanes.
 _X86_LEVELS = (
     Runner(),
-    *(
-        Runner(cpu, ("qemu-x86_64", "-cpu", f"{cpu},check=off"))
-        for cpu in ("qemu64", "Nehalem", "Haswell")
-    ),
+    Runner("x86-64-v3", ("env", "VPLAN_MAX_LEVEL=x86-64-v3")),
+    Runner("qemu64", ("qemu-x86_64", "-cpu", "qemu64")),
 )
 _ARM_LEVELS = (*(_qemu("aarch64", cpu, cpu) for cpu in ("cortex-a72", "neoverse-n1")), _sve(256))
 _DISPATCHING = (

@@ -63,10 +63,8 @@ PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) 
   info.features = function.getFnAttribute("target-features").getValueAsString();
   info.hints = ReadPragmas(loop).hints;
   info.hints.optimize_size = function.hasOptSize() || (!info.hints.forced && IsCold(loop, manager));
-  info.hints.rivals = std::min(
-      info.hints.rivals +
-          RivalsOf(loop, manager.getResult<llvm::LoopAnalysis>(*loop.getHeader()->getParent())),
-      tuning::kMaxRivals);
+  info.hints.rivals +=
+      RivalsOf(loop, manager.getResult<llvm::LoopAnalysis>(*loop.getHeader()->getParent()));
   info.hints.exact_accesses = IsSanitized(function) || MayHaveMemoryTags(function);
   return info;
 }

@@ -4,7 +4,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "vplan/frontend/frontend.h"
-#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -12,6 +11,8 @@ namespace {
 // clang ignores a request beyond these.
 constexpr unsigned kMaxWidth = 64;
 constexpr unsigned kMaxInterleave = 16;
+
+constexpr unsigned kMaxAddedRivals = 100;
 
 // An option with no value reads as 1. LLVM's own readers trust the shape of the node, which its
 // verifier does not check.
@@ -56,7 +57,7 @@ LoopPragmas ReadPragmas(const llvm::Loop& loop) {
   hints.scalable = ReadSwitch(id, "llvm.loop.vectorize.scalable.enable");
   if (hints.width != 0 && !hints.scalable) hints.scalable = false;
   hints.fold_tail = ReadSwitch(id, "llvm.loop.vectorize.predicate.enable");
-  hints.rivals = std::min<uint64_t>(Read(id, kRivalsProperty).value_or(0), tuning::kMaxRivals);
+  hints.rivals = std::min<uint64_t>(Read(id, kRivalsProperty).value_or(0), kMaxAddedRivals);
 
   const bool stays_scalar = hints.width == 1 && hints.scalable == false && hints.interleave <= 1;
   const bool only_forced = Read(id, "llvm.loop.disable_nonforced").has_value();
