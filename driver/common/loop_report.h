@@ -11,6 +11,17 @@
 
 namespace vplan {
 
+// A place in the source: that of a loop, or of a call that was inlined.
+struct SourcePlace {
+  std::string function;  // Without its scopes.
+  std::string path;      // Absolute, if the compiler knew its directory.
+  unsigned line = 0;
+  unsigned column = 0;
+  unsigned function_line = 0;
+};
+
+// Where a loop lies in a library's header, `file`, `line` and `column` are those of the user's
+// call.
 struct LoopPosition {
   std::string function;  // As the IR spells it.
   std::string file;      // Empty without debug locations, and the line is then 0.
@@ -19,6 +30,11 @@ struct LoopPosition {
   std::string header;  // The name of its first block, if that has one.
   unsigned depth = 1;  // 1 if no loop is around it.
   bool outer = false;  // It holds other loops.
+  // The loop itself, and then each call that brought it into `function`. Empty without debug
+  // locations.
+  std::vector<SourcePlace> places;
+  unsigned lead = 0;       // Which of them `file`, `line` and `column` give.
+  unsigned last_line = 0;  // Of the loop itself.
 
   // "file.c:12:5", or else "function:%header".
   std::string Describe() const;
@@ -60,6 +76,10 @@ struct LoopReport {
   // richer processor; and of a loop that has no such version, why not.
   std::string version;
   std::string why_no_version;
+
+  // What the model expects an iteration to take, as scalar code and as chosen; 0 if not priced.
+  double scalar_cycles = 0;
+  double cycles = 0;
 
   bool vectorized() const { return verdict == Verdict::kVectorized; }
   // The remark: "vectorized loop (VF 8, UF 2, ...)" or "loop not vectorized:

@@ -59,6 +59,8 @@ constexpr Option kOptions[] = {
     {"max-steps", "N", Count{&Options::max_steps, 4'000'000'000, false},
      "Decline a loop whose planning takes more than N steps"},
     {"count", "", &Options::count, "Count each loop's iterations and failed guards at run time"},
+    {"record", "DIR", &Options::record, "Prepare for --run, and describe the loops in DIR"},
+    {"profile", "FILE", &Options::profile, "Plan from what --run measured"},
     {"verify-each", "", &Options::verify_each, "Verify the plan after each pass"},
     {"check", "", &Options::check, "Run the plan after each pass against the scalar loop"},
     {"print-before", "PASS", &Options::print_before, "Print the plan before a pass"},

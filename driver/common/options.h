@@ -40,6 +40,8 @@ struct Options {
 
   unsigned max_steps = 0;  // 0 stands for the default.
   bool count = false;
+  std::string record;
+  std::string profile;
 
   // The names of the richer processors for which a loop may get a version.
   std::vector<std::string> dispatch;

@@ -96,8 +96,12 @@ class Search {
   }
 
   // With so few iterations the tail matters more than the steady state.
-  bool IsShort() const { return loop_.loop().ragged || (Trips() != 0 && Trips() <= 256); }
+  bool IsShort() const {
+    if (!loop_.loop().usual_trips.empty()) return loop_.loop().MeanTrips() <= 256;
+    return loop_.loop().ragged || (Trips() != 0 && Trips() <= 256);
+  }
   uint64_t Trips() const {
+    if (!loop_.loop().usual_trips.empty()) return loop_.loop().usual_trips.back().trips;
     return loop_.loop().expected_trips ? loop_.loop().expected_trips : loop_.loop().max_trips;
   }
   bool Allows(uint64_t lanes) const {
@@ -313,7 +317,7 @@ class Search {
     if (options_.tail && consider(*options_.tail)) return;
     // Such a search needs neither a mask nor a second loop.
     if (!options_.tail && MayOverrun(loop_) && consider(Tail::kFold)) return;
-    const bool divides = Trips() != 0 && !main.vf.isScalable() &&
+    const bool divides = loop_.loop().expected_trips != 0 && !main.vf.isScalable() &&
                          Trips() % (main.vf.getFixedValue() * main.uf) == 0 &&
                          loop_.loop().max_trips == loop_.loop().expected_trips;
     if ((hints_.fold_tail == true || (hints_.optimize_size && !divides)) && !options_.tail &&

@@ -190,6 +190,8 @@ class Reroller {
     });
     loop_.loop().max_trips = 0;
     loop_.loop().expected_trips *= copies_;
+    for (TripShare& share : loop_.loop().usual_trips)
+      share.trips = std::min<uint64_t>(share.trips * copies_, UINT32_MAX);
     if (!skeleton_.HasLimit()) return;
     VPBuilder entry = InEntry(skeleton_);
     loop_.iterate()->SetOperand(

@@ -1,5 +1,7 @@
 #include "passes/lower/skip_idle_work.h"
 
+#include <cmath>
+
 #include "llvm/ADT/SetVector.h"
 #include "vplan/analysis/masks.h"
 #include "vplan/ir/builder.h"
@@ -73,6 +75,10 @@ class IdleWork {
     for (const VPRecipe* member : members_) {
       if (!IsInvariant(*member)) price += target.PriceOf(*member);
     }
+    if (const std::optional<double> busy = ChanceOfWork()) {
+      return (1 - *busy) * price.Throughput() - tuning::kUniformBranchCycles -
+             2 * std::min(*busy, 1 - *busy) * target.machine().misprediction;
+    }
     return price.Throughput() -
            (IsUniform() ? tuning::kUniformBranchCycles : target.machine().misprediction);
   }
@@ -88,7 +94,11 @@ class IdleWork {
     VPBuilder builder = VPBuilder::AtEnd(block_).From(*members_.back());
     VPValue* mask = condition_.holds_if ? condition_.value : builder.Not(condition_.value);
     VPRecipe* branch = builder.Create(Opcode::kBranch, builder.Any(builder.Freeze(mask)));
-    if (!IsUniform()) branch->Set(Attr::kLikelihood, tuning::kNearlyAlways);
+    if (const std::optional<double> busy = ChanceOfWork()) {
+      branch->Set(Attr::kLikelihood, std::lround(1000 * *busy));
+    } else if (!IsUniform()) {
+      branch->Set(Attr::kLikelihood, tuning::kNearlyAlways);
+    }
     block_->AddSuccessor(work);
     work->AddSuccessor(join);
     block_->AddSuccessor(join);
@@ -112,6 +122,15 @@ class IdleWork {
 
  private:
   bool IsUniform() const { return condition_.value->type().IsScalar(); }
+  // That the condition holds in some lane, if a profile or a hint says that it seldom does.
+  std::optional<double> ChanceOfWork() const {
+    const VPRecipe* test = condition_.value->def();
+    if (IsUniform() || !test || !test->HasAttr(Attr::kLikelihood)) return std::nullopt;
+    const double holds = static_cast<double>(test->Get(Attr::kLikelihood)) / 1000;
+    const double idle = std::pow(condition_.holds_if ? 1 - holds : holds,
+                                 condition_.value->type().lanes.getKnownMinValue());
+    return idle > 0.5 ? std::optional(1 - idle) : std::nullopt;
+  }
   bool IsSetBy(VPValue* mask) const { return Condition::Of(mask) == condition_; }
   bool IsInvariant(const VPRecipe& recipe) const {
     return recipe.IsPure() && llvm::none_of(recipe.operands(), [&](const VPValue* operand) {

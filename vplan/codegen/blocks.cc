@@ -3,12 +3,12 @@
 #include <map>
 
 #include "llvm/ADT/SmallPtrSet.h"
-#include "llvm/IR/MDBuilder.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/loop_metadata.h"
 #include "vplan/codegen/replicate_regions.h"
 #include "vplan/codegen/tally.h"
 #include "vplan/codegen/undo_log.h"
+#include "vplan/codegen/weights.h"
 #include "vplan/codegen/workarounds.h"
 
 namespace vplan {
@@ -111,8 +111,8 @@ class BlockEmitter {
       } else if (!recipe.Has(kPinned) && !IsEmittedWithRegion(recipe)) {
         if (recipe.MayWrite()) RecordStore(cast<VPMemoryRecipe>(recipe));
         EmitRecipe(emitter_, recipe);
-        if (Tally* tally = emitter_.host().tally(); tally && recipe.Is(Opcode::kGuard))
-          tally->CountGuard(recipe.note(), emitter_.Get(recipe.result()), builder_);
+        if (recipe.Is(Opcode::kGuard))
+          emitter_.host().AfterGuard(recipe, emitter_.Get(recipe.result()), builder_);
       }
     }
     if (!block.terminator()) FallThrough(block);
@@ -148,14 +148,7 @@ class BlockEmitter {
       }
       return;
     }
-    const uint32_t likelihood = recipe.Get(Attr::kLikelihood);
-    builder_.CreateCondBr(
-        in[0], targets[0], targets[1],
-        recipe.HasAttr(Attr::kLikelihood) ? Weights(likelihood, 1000 - likelihood) : nullptr);
-  }
-
-  llvm::MDNode* Weights(uint32_t first, uint32_t second) {
-    return llvm::MDBuilder(builder_.getContext()).createBranchWeights(first, second);
+    builder_.CreateCondBr(in[0], targets[0], targets[1], WeightsOfBranch(recipe));
   }
 
   LoopState& StateOf(const VPRegionBlock* loop) { return loops_.at(loop); }
@@ -242,12 +235,9 @@ class BlockEmitter {
         MarkVectorized(latch, id, Product::kRemainderLoop);
         break;
     }
-    if (source && source->hasMetadata(llvm::LLVMContext::MD_prof) &&
-        attributes.expected_trips > 0) {
-      const uint64_t trips = attributes.expected_trips / attributes.lanes().getKnownMinValue();
-      latch.setMetadata(llvm::LLVMContext::MD_prof,
-                        Weights(1, std::clamp<uint64_t>(trips, 1, UINT32_MAX) - 1));
-    }
+    if (!attributes.usual_trips.empty() ||
+        (source && source->hasMetadata(llvm::LLVMContext::MD_prof)))
+      latch.setMetadata(llvm::LLVMContext::MD_prof, WeightsOfLatch(loop));
   }
 
   void RecordStore(const VPMemoryRecipe& store) {
@@ -262,7 +252,8 @@ class BlockEmitter {
     BasicBlock* exit = StartOf(state.region.exit_block());
     BasicBlock* leave = state.undo_log ? emitter_.NewBlock("undo") : exit;
     BasicBlock* stay = emitter_.NewBlock(recipe.parent()->name() + ".stay");
-    builder_.CreateCondBr(emitter_.Get(recipe.operand(0)), leave, stay);
+    builder_.CreateCondBr(emitter_.Get(recipe.operand(0)), leave, stay,
+                          WeightsOfExit(state.region));
     if (state.undo_log) {
       emitter_.Enter(leave);
       state.undo_log->Undo();

@@ -3,12 +3,15 @@
 #ifndef VPLAN_CODEGEN_CODEGEN_H_
 #define VPLAN_CODEGEN_CODEGEN_H_
 
+#include <functional>
+
 #include "vplan/frontend/source_loop.h"
 #include "vplan/ir/plan.h"
 
 namespace llvm {
 class Function;
 class Module;
+class Value;
 }  // namespace llvm
 
 namespace vplan {
@@ -18,6 +21,8 @@ struct EmitOptions {
   bool portable = false;
   // Count what the loop does, and print that when the program ends. Only `EmitInPlace` can.
   bool count = false;
+  // `EmitInPlace` calls it with each guard, and the value that tells whether it holds.
+  std::function<void(const VPRecipe& guard, llvm::Value* holds)> on_guard;
 };
 
 // Replaces the loop from which `plan`, or the plan that it was cloned from, was imported.

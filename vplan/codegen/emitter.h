@@ -28,6 +28,8 @@ class Host {
                      llvm::IRBuilderBase& builder) = 0;
   // Null unless the loop is to count what it does.
   virtual Tally* tally() { return nullptr; }
+  virtual void AfterGuard(const VPRecipe& guard, llvm::Value* holds, llvm::IRBuilderBase& builder) {
+  }
 
   // Whether it has the code of the remainder loop and of all that follows it.
   virtual bool HasRemainder() const = 0;

@@ -6,6 +6,7 @@
 #include "vplan/codegen/loop_metadata.h"
 #include "vplan/codegen/resumption.h"
 #include "vplan/codegen/tally.h"
+#include "vplan/codegen/weights.h"
 #include "vplan/ir/skeleton.h"
 
 namespace vplan {
@@ -18,8 +19,9 @@ Value* Behind(const void* handle) { return const_cast<Value*>(static_cast<const 
 
 class SourceHost final : public Host {
  public:
-  SourceHost(const VPlan& plan, const SourceLoop& source, BasicBlock* start)
-      : source_(source), start_(start) {
+  SourceHost(const VPlan& plan, const SourceLoop& source, BasicBlock* start,
+             const EmitOptions& options)
+      : source_(source), start_(start), options_(options) {
     const auto loops = LoopsIn(plan.root());
     if (!loops.empty() && loops.back()->loop().resumes) resumption_.emplace(plan, source, start);
   }
@@ -46,6 +48,11 @@ class SourceHost final : public Host {
   }
 
   Tally* tally() override { return tally_ ? &*tally_ : nullptr; }
+
+  void AfterGuard(const VPRecipe& guard, Value* holds, llvm::IRBuilderBase& builder) override {
+    if (tally_) tally_->CountGuard(guard.note(), holds, builder);
+    if (options_.on_guard) options_.on_guard(guard, holds);
+  }
 
   void StartCounting(const VPlan& plan) {
     llvm::IRBuilder<> builder(source_.preheader->getTerminator());
@@ -84,6 +91,8 @@ class SourceHost final : public Host {
     const bool may_run_long = llvm::any_of(GuardsOf(plan), [&](const VPRecipe* guard) {
       return IsGuess(guard) || plan.info().hints.rivals == 0;
     });
+    if (!resumption_ && !remainder_latches_.empty())
+      WeighRemainder(*remainder_latches_.front(), *source_.header, plan);
     for (llvm::Instruction* latch : remainder_latches_) {
       if (resumption_) latch = resumption_->Close(*latch);
       MarkVectorized(
@@ -118,6 +127,7 @@ class SourceHost final : public Host {
 
   const SourceLoop& source_;
   BasicBlock* start_;
+  const EmitOptions& options_;
   std::optional<Resumption> resumption_;
   std::optional<Tally> tally_;
   bool source_is_used_ = false;
@@ -160,7 +170,7 @@ void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions&
       BasicBlock::Create(plan.context(), "vplan." + plan.entry()->name(),
                          source.header->getParent(), source.preheader->getNextNode());
   source.preheader->getTerminator()->replaceSuccessorWith(source.header, start);
-  SourceHost host(plan, source, start);
+  SourceHost host(plan, source, start, options);
   if (options.count) host.StartCounting(plan);
   // MemorySanitizer knows too little of the target's intrinsics, and of `vector.compress`, to tell
   // the lanes that are used from the others.

@@ -60,6 +60,8 @@ double OverlapCycles(const VPRegionBlock& loop) {
 
 // Guards that guess at one thing tend to fail together.
 double ChanceToPass(const VPlan& plan) {
+  if (const Hints& hints = plan.info().hints; hints.measured_guards && !GuardsOf(plan).empty())
+    return 1 - std::min(hints.guard_failures, 1000U) / 1000.0;
   int64_t least = 1000;
   for (const VPRecipe* guard : GuardsOf(plan))
     least = std::min(least, guard->Find(Attr::kLikelihood).value_or(1000));

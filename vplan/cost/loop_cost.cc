@@ -18,8 +18,7 @@ bool Diverges(const VPRegionBlock& child) {
 
 double TripsOf(const VPRegionBlock& child) {
   const LoopAttributes& loop = child.loop();
-  double trips =
-      loop.expected_trips ? static_cast<double>(loop.expected_trips) : tuning::kChildTrips;
+  double trips = loop.MeanTrips() ? static_cast<double>(loop.MeanTrips()) : tuning::kChildTrips;
   if (loop.max_trips) trips = std::min(trips, static_cast<double>(loop.max_trips));
   return Diverges(child) ? trips * tuning::kDivergence : trips;
 }

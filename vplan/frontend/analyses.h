@@ -4,6 +4,7 @@
 namespace llvm {
 class AAResults;
 class AssumptionCache;
+class BlockFrequencyInfo;
 class DominatorTree;
 class LoopInfo;
 class ScalarEvolution;
@@ -20,6 +21,7 @@ struct Analyses {
   llvm::ScalarEvolution& evolution;
   llvm::AssumptionCache& assumptions;
   llvm::AAResults& aliases;
+  const llvm::BlockFrequencyInfo* frequencies = nullptr;  // Only under one of clang's profiles.
 };
 
 }  // namespace vplan

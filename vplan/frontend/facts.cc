@@ -10,6 +10,7 @@
 #include "vplan/frontend/forecast.h"
 #include "vplan/frontend/platform.h"
 #include "vplan/frontend/screen.h"
+#include "vplan/frontend/usual_runs.h"
 
 namespace vplan {
 namespace {
@@ -121,6 +122,7 @@ LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
     attributes.max_trips = bound->getAPInt().getZExtValue() + 1;
   }
   Forecast(loop, evolution, attributes);
+  AddUsualRuns(loop, path_, analyses_, attributes);
   attributes.resumes = path_.resumes;
   attributes.scalar_start = path_.scalar_start;
   attributes.origin = {OriginOf(*loop.getLoopLatch()->getTerminator()).handle};

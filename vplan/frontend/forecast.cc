@@ -6,7 +6,6 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "vplan/target/tuning.h"
 
 namespace vplan {
@@ -201,7 +200,6 @@ class ExitGuesser {
 void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attributes) {
   uint64_t& trips = attributes.expected_trips;
   trips = evolution.getSmallConstantTripCount(&loop);
-  if (trips == 0) trips = llvm::getLoopEstimatedTripCount(&loop).value_or(0);
   if (trips == 0 && attributes.max_trips == 0) trips = TripsWithinSmallArray(loop, evolution);
   if (trips == 0) trips = TripsToSmallBound(loop, evolution);
   attributes.nested = !loop.isOutermost();
@@ -218,9 +216,7 @@ void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attr
 }
 
 uint64_t ScalarStartOf(llvm::Loop& loop, ScalarEvolution& evolution) {
-  if (!loop.isInnermost() || llvm::getLoopEstimatedTripCount(&loop) ||
-      TripsWithinSmallArray(loop, evolution))
-    return 0;
+  if (!loop.isInnermost() || TripsWithinSmallArray(loop, evolution)) return 0;
   // A body that was unrolled by hand tests several elements.
   const auto [chance, tests] = ExitGuesser(loop).Run();
   return chance == 0 ? 0 : llvm::divideCeil(tuning::kScalarStart, tests);

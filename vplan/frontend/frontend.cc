@@ -12,10 +12,12 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/SizeOpts.h"
 #include "vplan/frontend/forecast.h"
+#include "vplan/frontend/loop_profile.h"
 #include "vplan/frontend/nest.h"
 #include "vplan/frontend/platform.h"
 #include "vplan/frontend/screen.h"
 #include "vplan/frontend/stretches.h"
+#include "vplan/frontend/usual_runs.h"
 #include "vplan/target/tuning.h"
 
 namespace vplan {
@@ -23,6 +25,8 @@ namespace {
 
 bool IsCold(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
   llvm::Function& function = *loop.getHeader()->getParent();
+  if (const Heat heat = ReadLoopProfile(loop).heat; heat != Heat::kUnknown)
+    return heat == Heat::kCold;
   if (!function.hasProfileData()) return false;
   llvm::ProfileSummaryInfo* profile =
       manager.getResult<llvm::ModuleAnalysisManagerFunctionProxy>(function)
@@ -37,7 +41,10 @@ bool IsCold(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
 // difference.
 unsigned RivalsOf(const llvm::Loop& loop, const llvm::LoopInfo& loops) {
   const llvm::Function& function = *loop.getHeader()->getParent();
-  if (function.hasProfileData() || function.hasFnAttribute(llvm::Attribute::Hot)) return 0;
+  if (function.hasProfileData() || function.hasFnAttribute(llvm::Attribute::Hot) ||
+      ReadLoopProfile(loop).heat == Heat::kHot) {
+    return 0;
+  }
   unsigned rivals = 0;
   llvm::SmallVector<const llvm::Loop*> pending(
       loops.getTopLevelLoops().begin(),
@@ -66,6 +73,10 @@ PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) 
   info.hints.rivals +=
       RivalsOf(loop, manager.getResult<llvm::LoopAnalysis>(*loop.getHeader()->getParent()));
   info.hints.exact_accesses = IsSanitized(function) || MayHaveMemoryTags(function);
+  if (const std::optional<uint64_t> failures = ReadLoopProfile(loop).guard_failures) {
+    info.hints.measured_guards = true;
+    info.hints.guard_failures = *failures;
+  }
   return info;
 }
 
@@ -94,19 +105,25 @@ std::variant<ImportedLoop, Refusal> ImportLoop(llvm::Loop& loop,
   std::variant<MainPath, Refusal> screened = Screen(loop, analyses);
   if (auto* refusal = std::get_if<Refusal>(&screened)) return std::move(*refusal);
 
-  const Analyses known = {.loops = analyses.getResult<llvm::LoopAnalysis>(function),
-                          .dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function),
-                          .library = analyses.getResult<llvm::TargetLibraryAnalysis>(function),
-                          .evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
-                          .assumptions = analyses.getResult<llvm::AssumptionAnalysis>(function),
-                          .aliases = analyses.getResult<llvm::AAManager>(function)};
+  const Analyses known = {
+      .loops = analyses.getResult<llvm::LoopAnalysis>(function),
+      .dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function),
+      .library = analyses.getResult<llvm::TargetLibraryAnalysis>(function),
+      .evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
+      .assumptions = analyses.getResult<llvm::AssumptionAnalysis>(function),
+      .aliases = analyses.getResult<llvm::AAManager>(function),
+      .frequencies = function.hasProfileData()
+                         ? &analyses.getResult<llvm::BlockFrequencyAnalysis>(function)
+                         : nullptr};
   MainPath& path = std::get<MainPath>(screened);
-  path.scalar_start = ScalarStartOf(loop, known.evolution);
+  path.scalar_start = UsualScalarStart(loop, known).value_or(ScalarStartOf(loop, known.evolution));
   path.resumes = path.resumes || path.scalar_start > 0 || RunsInStretches(loop, known);
   auto plan = std::make_unique<VPlan>(function.getContext());
   plan->info() = InfoOf(loop, analyses);
   const std::vector<llvm::BasicBlock*> exits = ImportNest(loop, path, known, options, *plan);
-  return ImportedLoop{std::move(plan), SourceOf(loop, exits)};
+  ImportedLoop imported = {std::move(plan), SourceOf(loop, exits)};
+  imported.source.asides = path.TargetsAside(loop);
+  return imported;
 }
 
 }  // namespace vplan

@@ -101,4 +101,14 @@ std::optional<MainPath> MainPath::Around(const llvm::Loop& loop,
   return path;
 }
 
+std::vector<BasicBlock*> MainPath::TargetsAside(const llvm::Loop& loop) const {
+  auto is_aside = [&](const BasicBlock* block) { return aside.contains(block); };
+  std::vector<BasicBlock*> targets;
+  for (BasicBlock* block : loop.blocks()) {
+    if (is_aside(block) && !llvm::all_of(llvm::predecessors(block), is_aside))
+      targets.push_back(block);
+  }
+  return targets;
+}
+
 }  // namespace vplan

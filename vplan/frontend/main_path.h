@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -28,6 +29,9 @@ struct MainPath {
   static std::optional<MainPath> Around(const llvm::Loop& loop,
                                         llvm::ArrayRef<const llvm::BasicBlock*> obstacles,
                                         const llvm::BranchProbabilityInfo& chances);
+
+  // The blocks to which the side exits of `loop` lead.
+  std::vector<llvm::BasicBlock*> TargetsAside(const llvm::Loop& loop) const;
 
   llvm::SmallPtrSet<const llvm::BasicBlock*, 8> aside;
   bool resumes = false;

@@ -14,6 +14,7 @@
 #include "vplan/frontend/facts.h"
 #include "vplan/frontend/math_calls.h"
 #include "vplan/frontend/screen.h"
+#include "vplan/frontend/usual_runs.h"
 #include "vplan/frontend/values.h"
 
 namespace vplan {
@@ -261,6 +262,8 @@ class NestImporter {
         Define(instruction, calls_.ImportChecked(*part, builder));
       } else {
         Define(instruction, values_.Copy(instruction, builder));
+        if (isa<llvm::SelectInst>(instruction))
+          MarkLopsided(instruction, values_.Get(instruction.getOperand(0)));
       }
     }
   }
@@ -294,6 +297,7 @@ class NestImporter {
       return;
     }
     SetLikelihood(*builder.Create(Opcode::kBranch, condition), branch, swapped);
+    if (level.loop.contains(first)) MarkLopsided(branch, condition);
     Connect(level, builder.block(), JumpTo(first, from));
     Connect(level, builder.block(), JumpTo(second, from));
   }

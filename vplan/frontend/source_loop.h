@@ -37,6 +37,7 @@ struct SourceLoop {
     llvm::BasicBlock* header;
   };
   std::vector<Entry> enclosing_entries;
+  std::vector<llvm::BasicBlock*> asides;  // The blocks to which its side exits lead.
 };
 
 }  // namespace vplan

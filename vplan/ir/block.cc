@@ -1,5 +1,7 @@
 #include "vplan/ir/block.h"
 
+#include <cmath>
+
 #include "vplan/ir/plan.h"
 
 namespace vplan {
@@ -68,6 +70,24 @@ VPBasicBlock* VPBasicBlock::SplitAt(iterator first, llvm::StringRef name) {
   while (first != end()) rest->Insert(rest->end(), Remove(&*first++));
   TransferSuccessors(rest);
   return rest;
+}
+
+uint64_t LoopAttributes::MeanTrips() const {
+  if (expected_trips != 0) return expected_trips;
+  double mean = 0;
+  for (const TripShare& share : usual_trips)
+    mean += static_cast<double>(share.trips) * ShareOfRuns(share.trips, share.trips);
+  return static_cast<uint64_t>(std::min(std::round(mean), 0x1p62));
+}
+
+double LoopAttributes::ShareOfRuns(uint64_t least, uint64_t most) const {
+  double all = 0;
+  double within = 0;
+  for (const auto [trips, runs] : usual_trips) {
+    all += static_cast<double>(runs);
+    if (trips >= least && trips <= most) within += static_cast<double>(runs);
+  }
+  return within == 0 ? 0 : within / all;
 }
 
 VPRegionBlock::VPRegionBlock(Kind kind, std::string name, VPlan& plan)

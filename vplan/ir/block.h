@@ -8,6 +8,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "llvm/ADT/iterator.h"
 #include "llvm/ADT/simple_ilist.h"
@@ -109,6 +110,14 @@ enum class Duty : uint8_t {
   kRow,       // All of them, if they are exactly as many as its lanes.
 };
 
+// So many runs of a loop had about so many iterations.
+struct TripShare {
+  uint64_t trips;
+  uint64_t runs;
+
+  bool operator==(const TripShare&) const = default;
+};
+
 struct LoopAttributes {
   LoopKind kind = LoopKind::kSource;
   llvm::ElementCount vf = llvm::ElementCount::getFixed(1);
@@ -120,7 +129,7 @@ struct LoopAttributes {
 
   uint64_t max_lanes = 0;       // The most iterations that may run in lockstep; 0 for any number.
   uint64_t max_trips = 0;       // A proven bound on the source loop's iterations, or 0.
-  uint64_t expected_trips = 0;  // From a constant or a profile, or 0.
+  uint64_t expected_trips = 0;  // From a constant or a close guess, or 0.
   Origin origin;
   Duty duty = Duty::kMain;
   // The scalar loop hands control back to the plan after a few iterations. So the plan may start at
@@ -130,6 +139,14 @@ struct LoopAttributes {
   bool nested = false;        // The source has another loop around it.
   bool block_row = false;     // It runs along the rows of a block, which are all equally long.
   uint64_t exit_chance = 0;   // Of a search that tends to end soon, in thousandths per iteration.
+  // From a profile or a hint, the shortest first. Any other count may still occur.
+  std::vector<TripShare> usual_trips;
+  uint64_t usual_stretch = 0;  // From a profile: the iterations between two side exits, or 0.
+
+  // `expected_trips`, or else the mean of `usual_trips`, or else 0.
+  uint64_t MeanTrips() const;
+  // The share of the usual runs that have from `least` to `most` iterations, or 0.
+  double ShareOfRuns(uint64_t least, uint64_t most = UINT64_MAX) const;
 
   llvm::ElementCount lanes() const { return vf.multiplyCoefficientBy(uf); }
   void CapLanes(uint64_t cap) { max_lanes = max_lanes == 0 ? cap : std::min(max_lanes, cap); }

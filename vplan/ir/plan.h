@@ -43,6 +43,8 @@ struct Hints {
   bool optimize_size = false;
   bool exact_accesses = false;  // A sanitizer or memory tags forbid reading ahead.
   unsigned rivals = 0;  // The other loops of its function. The more there are, the colder each is.
+  unsigned guard_failures = 0;   // From a profile, in thousandths of the runs.
+  bool measured_guards = false;  // That figure takes the place of the guards' own guesses.
 };
 
 // A function that applies `scalar` to each lane of its vector arguments.

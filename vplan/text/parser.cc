@@ -37,6 +37,19 @@ void ParseValue(Scanner& scanner, std::optional<bool>& value) {
   constexpr text::Spelling<bool> kTruth[] = {{true, "true"}, {false, "false"}};
   value = ParseKeyword(scanner, kTruth);
 }
+void ParseValue(Scanner& scanner, std::vector<TripShare>& shares) {
+  constexpr size_t kMostShares = 256;
+  shares.clear();
+  scanner.Expect("(");
+  do {
+    const uint64_t trips = scanner.Unsigned(UINT32_MAX);
+    scanner.Expect(":");
+    const uint64_t runs = scanner.Unsigned(UINT64_MAX);
+    if (trips == 0 || runs == 0) scanner.Expected("a trip count and its runs, both above 0");
+    shares.push_back({trips, runs});
+  } while (shares.size() < kMostShares && scanner.Accept(","));
+  scanner.Expect(")");
+}
 
 // Reads one `key` or `key=value` into `record`.
 template <typename Record>

@@ -41,6 +41,12 @@ std::string FieldValue(std::optional<bool> value) { return value == true ? "=tru
 std::string FieldValue(llvm::ElementCount value) { return "=" + text::SpellCount(value); }
 std::string FieldValue(Duty value) { return "=" + Spell(text::kDuties, value); }
 std::string FieldValue(LoopKind value) { return "=" + Spell(text::kLoopKinds, value); }
+std::string FieldValue(const std::vector<TripShare>& shares) {
+  std::string out;
+  for (const auto [trips, runs] : shares)
+    out += (out.empty() ? "=(" : ", ") + std::to_string(trips) + ":" + std::to_string(runs);
+  return out + ")";
+}
 
 // The fields that do not have their default values, each after a space.
 template <typename Record>

@@ -132,6 +132,8 @@ void ForEachField(const Hints&, auto visit) {
   visit("optimize-size", &Hints::optimize_size);
   visit("exact-accesses", &Hints::exact_accesses);
   visit("rivals", &Hints::rivals);
+  visit("measured-guards", &Hints::measured_guards);
+  visit("guard-failures", &Hints::guard_failures);
 }
 
 void ForEachField(const LoopAttributes&, auto visit) {
@@ -151,6 +153,8 @@ void ForEachField(const LoopAttributes&, auto visit) {
   visit("max-lanes", &LoopAttributes::max_lanes);
   visit("max-trips", &LoopAttributes::max_trips);
   visit("expected-trips", &LoopAttributes::expected_trips);
+  visit("usual-trips", &LoopAttributes::usual_trips);
+  visit("usual-stretch", &LoopAttributes::usual_stretch);
 }
 
 void ForEachField(const VectorVariant&, auto visit) {
