@@ -17,6 +17,7 @@ PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
 RUN_PAGES = [
     *("README.md", "using.md", "options.md", "remarks.md"),
     *("embedding.md", "tour.md", "writing-a-pass.md", "dispatch.md"),
+    *("measuring.md", "reports.md"),
 ]
 
 

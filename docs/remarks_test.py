@@ -14,8 +14,8 @@ SOURCES = [
 LITERAL = r'"(?:[^"\\\n]|\\.)*"'
 # A statement gives a refusal if it makes one, passes one on, or names a subject.
 REFUSES = re.compile(r'Refusal\{|\b(Decline|Yield|[Bb]lame)\(|return \{"[a-z]+ |"\{0\} [a-z]+ [a-z{]')
-# It formats the totals, where "{0}" is no subject.
-NOT_REFUSALS = Path("driver/report/report.cc")
+# It formats reports, where "{0}" is no subject.
+NOT_REFUSALS = Path("driver/report")
 
 
 def phrases(source):
@@ -41,7 +41,7 @@ class RemarksTest(unittest.TestCase):
         found = {
             (str(path), phrase)
             for path in SOURCES
-            if path != NOT_REFUSALS
+            if path.parent != NOT_REFUSALS
             for phrase in phrases(path.read_text())
         }
         self.assertEqual({path.split("/")[0] for path, _ in found}, {"driver", "passes", "vplan"})

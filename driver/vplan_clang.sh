@@ -45,6 +45,7 @@ cache_key() {
     cksum <"$0"
     stat -L -c '%s %Y' -- "$(command -v -- "$clang")"
     echo "${VPLAN_OPTIONS:-}"
+    if [[ -f ${profile:-} ]]; then cksum <"$profile"; fi
     # A cache does not keep traces, so it must not have a hit.
     if [[ -n $traces ]]; then echo "$$ $EPOCHREALTIME"; fi
   } | md5sum)
@@ -166,6 +167,17 @@ traces=''
 if [[ $given_options =~ (^|[ ,\;])trace= ]]; then
   traces=yes
   ours+=('-Rpass=^$')
+fi
+
+# A profile knows loops by their positions. `vplan-opt --run` needs a line table and the commands.
+if [[ $given_options =~ (^|[ ,\;])profile=([^,\;]+) ]]; then
+  profile=${BASH_REMATCH[2]}
+  ours+=('-Rpass=^$')
+fi
+if [[ $given_options =~ (^|[ ,\;])record=([^,\;]+) ]]; then
+  traces=yes
+  mkdir -p -- "${BASH_REMATCH[2]}/commands"
+  ours+=(-gline-tables-only -gen-cdb-fragment-path "${BASH_REMATCH[2]}/commands")
 fi
 
 # ThinLTO vectorizes in the linker, and only lld can load the plugin.

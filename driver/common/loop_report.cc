@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 namespace vplan {
 namespace {
@@ -51,13 +52,27 @@ std::string LoopPosition::Describe() const {
   return header.empty() ? function : function + ":%" + header;
 }
 
+std::string LoopPosition::DescribeInlining() const {
+  std::vector<std::string> calls;
+  for (const SourcePlace& place : llvm::ArrayRef(places).take_front(lead)) {
+    const llvm::StringRef name = place.function;
+    calls.push_back(llvm::formatv("{0} ({1}:{2}:{3})",
+                                  name.starts_with("operator") ? name : name.split('<').first,
+                                  llvm::sys::path::filename(place.path), place.line, place.column));
+  }
+  return calls.empty() ? "" : "in " + llvm::join(calls, ", called by ");
+}
+
 std::string LoopReport::Describe() const {
+  const std::string inlining =
+      position.lead == 0 ? "" : "; the loop is " + position.DescribeInlining();
   if (!vectorized())
-    return "loop not vectorized: " + (version.empty() ? "" : "for " + version + ", ") + cause;
+    return "loop not vectorized: " + (version.empty() ? "" : "for " + version + ", ") + cause +
+           inlining;
   std::string remark = "vectorized loop (" + ListChoices(*this, guards) + ")";
   if (!level_reason.empty()) remark += ": " + level_reason;
   if (!why_no_version.empty()) remark += "; no version for a richer processor: " + why_no_version;
-  return remark;
+  return remark + inlining;
 }
 
 std::string LoopReport::DescribeFailure() const {

@@ -38,6 +38,9 @@ struct LoopPosition {
 
   // "file.c:12:5", or else "function:%header".
   std::string Describe() const;
+  // "in accumulate (stl_numeric.h:141:7)", with each call on the way there; empty unless the loop
+  // lies in a library.
+  std::string DescribeInlining() const;
 };
 
 struct LoopReport {

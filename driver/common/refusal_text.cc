@@ -1,10 +1,12 @@
 #include "driver/common/refusal_text.h"
 
 #include "driver/common/function_names.h"
+#include "driver/common/macro_text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -138,20 +140,58 @@ std::string VariableName(const Subject& subject, StringRef line, unsigned column
   return assigned.empty() ? subject.name : assigned.str();
 }
 
-// As the source is likely to spell it: "max" for `llvm.smax.i32`.
+// As the source is likely to spell it: "max" for `llvm.smax.i32`. Empty if it has no name there.
 std::string NameOfIntrinsic(llvm::Intrinsic::ID id) {
   StringRef name = llvm::Intrinsic::getBaseName(id);
   name.consume_front("llvm.");
   for (const StringRef stem : {"min", "max"}) {
     if (name.starts_with(stem) || name.drop_front() == stem) return stem.str();
   }
-  return id == llvm::Intrinsic::fmuladd ? "fma" : name.str();
+  constexpr StringRef kFunctions[] = {
+      "abs",    "acos",    "asin",    "atan", "atan2",     "ceil",  "copysign", "cos",
+      "cosh",   "exp",     "exp10",   "exp2", "fabs",      "floor", "fma",      "frexp",
+      "ldexp",  "llrint",  "llround", "log",  "log10",     "log2",  "lrint",    "lround",
+      "memcpy", "memmove", "memset",  "modf", "nearbyint", "pow",   "rint",     "round",
+      "sin",    "sincos",  "sinh",    "sqrt", "tan",       "tanh",  "trunc"};
+  return llvm::is_contained(kFunctions, name.split('.').first) ? name.split('.').first.str() : "";
 }
 
-std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
+// LLVM makes intrinsics of plain expressions too, and of a processor's builtins.
+Noun NounOf(const Subject& subject) {
+  const auto* call = dyn_cast_or_null<llvm::IntrinsicInst>(InstructionOf(subject));
   const Noun noun = NounOf(subject.opcode);
+  return call && noun.word == "call" && NameOfIntrinsic(call->getIntrinsicID()).empty()
+             ? Noun{"operation"}
+             : noun;
+}
+
+// Of the accesses that a macro stands for, the one that `subject` is, or else all that it may be.
+std::string AccessInMacro(const Subject& subject, StringRef expansion) {
+  std::vector<StringRef> accesses = AccessesIn(expansion, InfoOf(subject.opcode).traits & kWrites);
+  const llvm::Instruction* instruction = InstructionOf(subject);
+  if (const llvm::Value* address =
+          instruction ? llvm::getLoadStorePointerOperand(instruction) : nullptr) {
+    const StringRef base = llvm::getUnderlyingObject(address)->getName();
+    auto has_other_base = [&](StringRef access) {
+      return access.ltrim("*").take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }) !=
+             base;
+    };
+    if (!llvm::all_of(accesses, has_other_base)) std::erase_if(accesses, has_other_base);
+  }
+  constexpr size_t kMostChoices = 3;
+  return accesses.size() > kMostChoices ? "" : llvm::join(accesses, "' or '");
+}
+
+std::string NameOf(const Subject& subject, const Place& place, SourceFiles& sources) {
+  const Noun noun = NounOf(subject);
   if (noun.link.empty()) return "";
-  if (noun.word == "variable") return VariableName(subject, line, column);
+  const StringRef line = place.line == 0 ? "" : sources.Line(place.path, place.line);
+  const unsigned column = place.column;
+  if (noun.word == "variable") {
+    // Such a name is the standard library's, and tells the user nothing.
+    const std::string name = VariableName(subject, line, column);
+    return name.starts_with("__") ? "" : name;
+  }
   const llvm::Instruction* instruction = InstructionOf(subject);
   if (noun.word == "call") {
     const auto* call = dyn_cast_or_null<llvm::CallBase>(instruction);
@@ -159,6 +199,8 @@ std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
     if (const llvm::Intrinsic::ID id = call->getIntrinsicID()) return NameOfIntrinsic(id);
     return SourceName(call->getCalledFunction()->getName());
   }
+  if (const auto expansion = ExpansionAt(place.path, place.line, column, sources))
+    return AccessInMacro(subject, *expansion);
   if (const StringRef quote = AccessAt(line, column); !quote.empty()) return quote.str();
   const llvm::Value* address =
       instruction ? llvm::getLoadStorePointerOperand(instruction) : nullptr;
@@ -166,11 +208,10 @@ std::string NameOf(const Subject& subject, StringRef line, unsigned column) {
 }
 
 std::string DescribeSubject(const Subject& subject, StringRef file, SourceFiles& sources) {
-  const Noun noun = NounOf(subject.opcode);
+  const Noun noun = NounOf(subject);
   const Place place = PlaceOf(subject, file);
-  const StringRef line = place.line == 0 ? "" : sources.Line(place.path, place.line);
   std::string text = "the " + noun.word.str();
-  if (const std::string name = NameOf(subject, line, place.column); !name.empty()) {
+  if (const std::string name = NameOf(subject, place, sources); !name.empty()) {
     text += llvm::formatv("{0}'{1}'", noun.link, name);
   }
   if (place.line == 0) return text;
@@ -215,6 +256,22 @@ std::string GeneralizeRefusal(const Refusal& refusal) {
   };
   return Substitute(refusal.text, refusal.subjects, describe,
                     /*keep_numbers=*/false);
+}
+
+std::string QuoteAccesses(StringRef note, StringRef path, SourceFiles& sources) {
+  std::vector<std::string> words;
+  for (const StringRef word : llvm::split(note, ' ')) {
+    unsigned line = 0;
+    unsigned column = 0;
+    const bool is_position = !word.split(':').first.getAsInteger(10, line) &&
+                             !word.split(':').second.getAsInteger(10, column);
+    const bool in_macro = is_position && ExpansionAt(path, line, column, sources);
+    const StringRef access =
+        is_position && !in_macro ? AccessAt(sources.Line(path, line), column) : "";
+    if (!access.empty() && !words.empty() && words.back() == "at") words.back() = "to";
+    words.push_back(access.empty() ? word.str() : ("'" + access + "' (" + word + ")").str());
+  }
+  return llvm::join(words, " ");
 }
 
 }  // namespace vplan

@@ -17,6 +17,9 @@ std::string DescribeRefusal(const Refusal& refusal, llvm::StringRef file, Source
 // "a store feeds ...": the same for all loops that are refused for one reason.
 std::string GeneralizeRefusal(const Refusal& refusal);
 
+// In the note of a guard, "at 3:9" becomes "to 'a[i]' (3:9)".
+std::string QuoteAccesses(llvm::StringRef note, llvm::StringRef path, SourceFiles& sources);
+
 }  // namespace vplan
 
 #endif  // DRIVER_COMMON_REFUSAL_TEXT_H_

@@ -147,7 +147,34 @@ StringRef AssignedAt(StringRef line, unsigned column) {
   return {};
 }
 
+std::vector<StringRef> AccessesIn(StringRef code, bool stores) {
+  std::vector<StringRef> accesses;
+  for (size_t i = 0; i < code.size(); ++i) {
+    const StringRef before = code.take_front(i);
+    const bool starts = code[i] == '*' ? !EndsWithOperand(before)
+                                       : IsWord(code[i]) && !TrailingSelector(before) &&
+                                             (i == 0 || !IsWord(code[i - 1]));
+    const StringRef access = starts ? RightOperand(code, i) : "";
+    if (!access.starts_with("*") && !access.ends_with("]") &&
+        (access.ends_with(")") || (!access.contains("->") && !access.contains('[')))) {
+      continue;
+    }
+    const size_t next = std::min(code.find_first_not_of(") ", i + access.size()), code.size());
+    const bool steps = StartsWithStep(code.substr(next)) || EndsWithStep(before.rtrim("( "));
+    const bool is_stored = steps || IsAssignment(code, next);
+    const bool is_loaded = !is_stored || steps || code[next] != '=';
+    if ((stores ? is_stored : is_loaded) && !llvm::is_contained(accesses, access))
+      accesses.push_back(access);
+  }
+  return accesses;
+}
+
 StringRef SourceFiles::Line(StringRef path, unsigned number) {
+  const llvm::ArrayRef<StringRef> lines = Lines(path);
+  return number >= 1 && number <= lines.size() ? lines[number - 1] : "";
+}
+
+llvm::ArrayRef<StringRef> SourceFiles::Lines(StringRef path) {
   const auto [entry, is_new] = files_.try_emplace(path);
   File& file = entry->second;
   // Debug information may name anything, and reading a pipe or a device could
@@ -167,7 +194,7 @@ StringRef SourceFiles::Line(StringRef path, unsigned number) {
       }
     }
   }
-  return number >= 1 && number <= file.lines.size() ? file.lines[number - 1] : "";
+  return file.lines;
 }
 
 }  // namespace vplan

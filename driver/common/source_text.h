@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -21,11 +22,15 @@ llvm::StringRef AccessAt(llvm::StringRef line, unsigned column);
 // What the statement that holds `column` assigns to.
 llvm::StringRef AssignedAt(llvm::StringRef line, unsigned column);
 
+// The accesses to memory that `code` stores to, or else loads from, each once and in order.
+std::vector<llvm::StringRef> AccessesIn(llvm::StringRef code, bool stores);
+
 // Reads each file once.
 class SourceFiles {
  public:
   // Empty if there is no such file or line.
   llvm::StringRef Line(llvm::StringRef path, unsigned number);
+  llvm::ArrayRef<llvm::StringRef> Lines(llvm::StringRef path);
 
  private:
   struct File {

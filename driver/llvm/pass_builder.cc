@@ -6,6 +6,7 @@
 #include "driver/common/function_names.h"
 #include "driver/dispatch/retarget.h"
 #include "driver/dispatch/simd_variants.h"
+#include "driver/llvm/expected_counts.h"
 #include "driver/llvm/machine.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -122,6 +123,10 @@ void AddVectorizers(llvm::PassBuilder& builder, ChooseVectorizer choose) {
   };
   const auto state = std::make_shared<State>(ChosenVectorizer(std::move(choose)));
 
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
+        if (level != llvm::OptimizationLevel::O0) passes.addPass(KeepExpectedCounts());
+      });
   builder.registerOptimizerEarlyEPCallback(
       [state](llvm::ModulePassManager&, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
         state->pass.set_before_link(phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink);

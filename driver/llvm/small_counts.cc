@@ -8,6 +8,7 @@
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "vplan/codegen/copy_blocks.h"
 #include "vplan/frontend/frontend.h"
+#include "vplan/frontend/loop_profile.h"
 
 namespace vplan {
 namespace {
@@ -194,7 +195,7 @@ void SmallCounts::AddCopies(llvm::Function& function, llvm::FunctionAnalysisMana
   using Constants = llvm::SmallVector<std::pair<Value*, Value*>>;
   std::vector<std::pair<Nest, std::vector<Constants>>> nests;
   for (llvm::Loop* loop : loops) {
-    if (loop->isInnermost()) continue;
+    if (loop->isInnermost() || ReadLoopProfile(*loop).heat == Heat::kCold) continue;
     const std::optional<Nest> nest =
         Nest::Of(*loop, analyses.getResult<llvm::LoopAnalysis>(function),
                  analyses.getResult<llvm::ScalarEvolutionAnalysis>(function));

@@ -1,9 +1,12 @@
 #include "driver/llvm/vectorizer.h"
 
 #include "driver/common/function_names.h"
+#include "driver/common/loop_position.h"
 #include "driver/dispatch/dispatch.h"
+#include "driver/llvm/loop_counters.h"
 #include "driver/llvm/nest_guards.h"
 #include "driver/llvm/prepare_loops.h"
+#include "driver/llvm/profiling.h"
 #include "driver/llvm/small_counts.h"
 #include "driver/planner/function_target.h"
 #include "driver/planner/nest_planner.h"
@@ -25,7 +28,7 @@ constexpr char kRemarkPass[] = "vplan";
 
 void EmitRemark(const PlannedLoop& planned, llvm::OptimizationRemarkEmitter& remarks) {
   const LoopReport& report = planned.attempt->report();
-  const llvm::DebugLoc start = planned.loop->getStartLoc();
+  const llvm::DebugLoc start = InUserCode(planned.loop->getStartLoc());
   const llvm::BasicBlock* header = planned.loop->getHeader();
   if (report.vectorized()) {
     remarks.emit(llvm::OptimizationRemark(kRemarkPass, "Vectorized", start, header)
@@ -71,7 +74,8 @@ bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_ne
   const bool warns = setup.diagnose && planned.has_pragma && report.verdict == Verdict::kDeclined &&
                      !llvm_tries_next;
   const bool remarked = !is_trial && remarks.allowExtraAnalysis(kRemarkPass);
-  const bool seen = fails || warns || remarked || (!is_trial && !setup.observers.empty());
+  const bool observed = !setup.observers.empty() || !setup.options.record.empty();
+  const bool seen = fails || warns || remarked || (!is_trial && observed);
   planned.attempt->Decide(seen ? &sources : nullptr);
 
   if (remarked) EmitRemark(planned, remarks);
@@ -105,7 +109,11 @@ void VerifyEmitted(const llvm::Function& function) {
 absl::StatusOr<Vectorizer> Vectorizer::Create(Setup setup) {
   if (absl::Status status = Validate(setup); !status.ok()) return status;
   if (absl::Status status = TraceIntoDirectory(setup); !status.ok()) return status;
-  return Vectorizer(std::move(setup));
+  absl::StatusOr<std::shared_ptr<Profiling>> profiling = Profiling::Create(setup);
+  if (!profiling.ok()) return profiling.status();
+  Vectorizer vectorizer(std::move(setup));
+  vectorizer.profiling_ = *std::move(profiling);
+  return vectorizer;
 }
 
 Vectorizer::Vectorizer(Setup setup) : setup_(std::move(setup)), pipeline_(EnabledPasses(setup_)) {}
@@ -135,21 +143,24 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
       NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function))
           ? llvm::PreservedAnalyses::all()
           : PrepareLoops(function, analyses, before_link_);
+  if (!sources_) sources_ = std::make_shared<SourceFiles>();
+  const bool profiled = profiling_ && profiling_->Apply(function, analyses, *sources_);
   SmallCounts counts;
   if (!options.pragmas_only && !ScreenTarget(function)) counts.AddCopies(function, analyses);
   const std::vector<PlannedLoop> loops =
       PlanNests(function, analyses, setup_, pipeline_,
                 [&](const llvm::Loop& loop) { return counts.CountOf(loop); });
 
-  if (!sources_) sources_ = std::make_shared<SourceFiles>();
   auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
-  bool changed = !counts.empty();
+  bool changed = profiled || !counts.empty();
   for (const PlannedLoop& planned : loops) {
     changed |=
         Announce(planned, setup_, KeepsLlvmVectorizer(function), is_trial_, *sources_, remarks);
     if (planned.attempt->plan()) counts.Keep(*planned.loop);
   }
 
+  std::optional<LoopCounters> counters;
+  if (!options.record.empty() && !is_trial_) counters.emplace(function, loops, analyses, *sources_);
   if (llvm::any_of(loops, [](const PlannedLoop& planned) { return planned.attempt->plan(); })) {
     // The backend updates no analysis, and a stale one would be told of each
     // value that changes.
@@ -158,7 +169,11 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
     for (const PlannedLoop& planned : loops) {
       if (const VPlan* plan = planned.attempt->plan()) {
         AllowVectorsOf(*plan, function);
-        EmitInPlace(*plan, planned.source, {.portable = options.portable, .count = options.count});
+        auto on_guard = [&](const VPRecipe& guard, llvm::Value* holds) {
+          if (counters) counters->AddGuard(&planned - loops.data(), guard, holds);
+        };
+        EmitInPlace(*plan, planned.source,
+                    {.portable = options.portable, .count = options.count, .on_guard = on_guard});
         guards.Add(*plan, *planned.source.preheader);
       }
     }
@@ -166,6 +181,10 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
     changed = true;
   }
   counts.RemoveOtherCopies();
+  if (counters) {
+    profiling_->Record(counters->Finish());
+    changed = true;
+  }
   if (changed && setup_.diagnose && options.stops_on_bugs()) VerifyEmitted(function);
   for (const PlannedLoop& planned : loops) planned.attempt->Emitted(function);
   return changed ? llvm::PreservedAnalyses::none() : preserved;

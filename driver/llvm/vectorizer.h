@@ -15,6 +15,7 @@ class TargetMachine;
 
 namespace vplan {
 
+class Profiling;
 class SourceFiles;
 
 // The vectorizer, as an LLVM function pass. Each thread needs a copy of its
@@ -67,6 +68,7 @@ class Vectorizer : public llvm::PassInfoMixin<Vectorizer> {
   // Made on first use, so that the copies of a vectorizer that never ran do not
   // share it.
   std::shared_ptr<SourceFiles> sources_;
+  std::shared_ptr<Profiling> profiling_;  // Null unless an option asks for it.
 };
 
 }  // namespace vplan

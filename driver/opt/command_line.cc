@@ -47,10 +47,19 @@ absl::Status SetEmit(StringRef value, CommandLine& command) {
   return BadInput("--emit takes plan, dot, llvm or asm, not '" + value + "'");
 }
 
+template <bool CommandLine::* kField>
+absl::Status SetSwitch(StringRef, CommandLine& command) {
+  command.*kField = true;
+  return absl::OkStatus();
+}
+
 absl::Status SetFormat(StringRef value, CommandLine& command) {
-  command.json = value == "json";
-  if (command.json || value == "text") return absl::OkStatus();
-  return BadInput("--format takes text or json, not '" + value + "'");
+  constexpr StringRef kNames[] = {"text", "json", "sarif", "html", "diff"};
+  const StringRef* found = llvm::find(kNames, value);
+  if (found == std::end(kNames))
+    return BadInput("--format takes text, json, sarif, html or diff, not '" + value + "'");
+  command.format = static_cast<CommandLine::Format>(found - kNames);
+  return absl::OkStatus();
 }
 
 absl::Status AddOptions(StringRef value, CommandLine& command) {
@@ -76,16 +85,28 @@ constexpr CommandFlag kFlags[] = {
     {"-o", "FILE", "Write to FILE, not to standard output", SetText<&CommandLine::output>},
     {"-p", "BUILD_DIR", "Report on each file of a compile_commands.json",
      SetText<&CommandLine::project>},
-    {"--format", "KIND", "Write the report as text or json", SetFormat},
+    {"--run", "COMMAND", "Build with counters, run COMMAND, rank the loops and try fixes",
+     SetText<&CommandLine::run>},
+    {"--build", "COMMAND", "For --run: the command that builds, such as 'make -B'",
+     SetText<&CommandLine::build>},
+    {"--profile", "FILE", "Where --run keeps its measurements, and where a report finds them",
+     SetText<&CommandLine::profile>},
+    {"--fixes", "", "Try edits and flags, and give those that make a loop faster",
+     SetSwitch<&CommandLine::fixes>},
+    {"--no-fixes", "", "For --run: only measure", SetSwitch<&CommandLine::no_fixes>},
+    {"--baseline", "FILE", "Tell what differs from this JSON report; exit with 2 if a loop is lost",
+     SetText<&CommandLine::baseline>},
+    {"--format", "KIND", "Write the report as text, json, sarif or html, or its fixes as a diff",
+     SetFormat},
     {"--function", "NAME", "Take only the loops of this function", SetFunction},
     {"--cpu", "NAME", "Plan for this processor, whichever the input names", SetJobText<&Job::cpu>},
     {"--options", "LIST", "Options of the vectorizer, as below", AddOptions},
-    {"--explain", "", "Tell the candidates, costs, guards and cures in place of the report",
-     [](StringRef, CommandLine& command) {
-       command.explain = true;
-       return absl::OkStatus();
-     }},
-    {"--trace", "FILE", "Record each step, for vplan-inspector", SetText<&CommandLine::trace>},
+    {"--explain", "", "Tell the candidates, costs, guards and cures",
+     SetSwitch<&CommandLine::explain>},
+    {"--trace", "FILE", "Record each step, for vplan-inspector; with -p, into a directory",
+     SetText<&CommandLine::trace>},
+    {"--assembly", "", "Add our assembly and clang's own to the trace",
+     SetSwitch<&CommandLine::assembly>},
     {"--check", "", "Run the plan after each pass against the scalar loop",
      [](StringRef, CommandLine& command) { return AddOptions("check", command); }},
     {"--passes", "A,B", "Run just these passes on a plan file, and write the plans", SetPasses},
@@ -116,6 +137,31 @@ absl::Status ApplyFlag(llvm::ArrayRef<StringRef>& arguments, CommandLine& comman
   return flag->apply(arguments.consume_front(), command);
 }
 
+absl::Status CheckCombination(const CommandLine& command) {
+  const bool emits = command.job.emit != Emit::kNothing;
+  const bool has_format = command.format != CommandLine::Format::kText;
+  const bool runs = !command.run.empty();
+  const std::pair<bool, const char*> conflicts[] = {
+      {emits && has_format, "--format is for the report, which --emit replaces"},
+      {emits && (command.fixes || !command.baseline.empty()),
+       "--fixes and --baseline are for the report, which --emit replaces"},
+      {emits && (runs || !command.project.empty()), "-p and --run take no --emit or --passes"},
+      {has_format && !command.baseline.empty(), "--baseline writes text, and takes no --format"},
+      {runs && command.project.empty() && command.build.empty(),
+       "--run needs a build: -p BUILD_DIR, or a command such as --build='make -B'"},
+      {!runs && !command.build.empty(),
+       "--build needs --run, with a command that uses the program"},
+      {runs && command.project.empty() && !command.clang_flags.empty(),
+       "with --build, clang's flags belong in that command"},
+      {command.assembly && command.trace.empty(),
+       "--assembly needs --trace; --emit=asm writes the assembly"},
+  };
+  for (const auto [holds, message] : conflicts) {
+    if (holds) return BadInput(message);
+  }
+  return Validate(command.job.setup);
+}
+
 }  // namespace
 
 absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<StringRef> arguments) {
@@ -135,6 +181,7 @@ absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<StringRef> arguments
       command.input = arguments.consume_front().str();
     }
   }
+  command.fixes |= command.format == CommandLine::Format::kDiff;
   Job& job = command.job;
   if (job.passes && !job.start_after.empty()) {
     return BadInput("--passes and --start-after exclude each other");
@@ -142,25 +189,17 @@ absl::StatusOr<CommandLine> ParseCommandLine(llvm::ArrayRef<StringRef> arguments
   if ((job.passes || !job.start_after.empty()) && job.emit == Emit::kNothing) {
     job.emit = Emit::kPlans;
   }
-  if (command.json && job.emit != Emit::kNothing) {
-    return BadInput("--format is for the report, which --emit replaces");
-  }
-  if (!command.project.empty() &&
-      (has_input || job.emit != Emit::kNothing || !job.setup.options.function.empty() ||
-       command.explain || !command.trace.empty())) {
-    return BadInput(
-        "-p takes no input file, --emit, --passes, --function, --explain or --trace; "
-        "--options=trace=DIR traces a project");
-  }
-  if (absl::Status status = Validate(job.setup); !status.ok()) return status;
+  if (absl::Status status = CheckCombination(command); !status.ok()) return status;
   return command;
 }
 
 std::string CommandLineHelp() {
   std::string help =
-      "Usage: vplan-opt [FILE] [FLAGS] [-- CLANG FLAGS]\n\n"
+      "Usage: vplan-opt [FILE] [FLAGS] [-- CLANG FLAGS]\n"
+      "       vplan-opt -p BUILD_DIR [--run=COMMAND] [FILE] [FLAGS]\n\n"
       "Vectorizes the loops of a .c, .cc, .cpp, .ll, .bc or .vplan file, or of standard input,\n"
-      "and reports on each. Source is compiled at -O3 unless clang's flags say otherwise.\n\n"
+      "and reports on each. Source is compiled at -O3 unless clang's flags say otherwise.\n"
+      "FILE may also be a profile or a JSON report, to print it again.\n\n"
       "Flags:\n";
   for (const CommandFlag& flag : kFlags) {
     const char* link = flag.value.empty() ? "" : flag.name.starts_with("--") ? "=" : " ";

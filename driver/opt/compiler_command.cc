@@ -157,6 +157,9 @@ void ReadArguments(Words words, Compilation& compilation) {
     const Words argument = TakeArgument(words);
     const bool forwarded = IsAnyOf(argument[0], {"-Xclang", "-Xpreprocessor", "-mllvm"});
     const StringRef flag = forwarded && argument.size() > 1 ? argument[1] : argument[0];
+    if (!forwarded && flag.starts_with("-o") && !flag.starts_with("-obj"))
+      compilation.output = ResolvePath(
+          compilation.directory, flag == "-o" ? StringRef(argument.back()) : flag.drop_front(2));
     StringRef options = flag;
     options.consume_front("-mllvm=");
     options = WithOneDash(options);
@@ -199,6 +202,9 @@ Compilation ReadCommand(Words words, std::string directory, std::string file) {
     return IsAnyOf(word, {"&&", "||", "|", ";", ">", "2>", "2>&1"});
   });
   ReadArguments(WithResponseFiles(arguments, compilation.directory), compilation);
+  if (compilation.output.empty())
+    compilation.output =
+        ResolvePath(compilation.directory, llvm::sys::path::stem(compilation.file).str() + ".o");
   for (const std::string& word : words.take_front(compiler)) ReadVariable(word, compilation);
   return compilation;
 }

@@ -18,6 +18,7 @@ struct Compilation {
   // Without the compiler, the inputs, and the flags that say what to write where.
   std::vector<std::string> flags;
   std::string options;  // Those that the command gives VPlan.
+  std::string output;   // Absolute.
 };
 
 // `words` are not empty. Response files are read now.

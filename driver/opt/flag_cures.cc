@@ -2,6 +2,7 @@
 
 #include "driver/common/function_names.h"
 #include "llvm/Support/FileSystem.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -43,7 +44,8 @@ void ConfirmFlagCures(const std::string& path, std::vector<std::string> clang_fl
       const LoopPosition& at = report.position;
       for (const size_t index : uncured) {
         trace::Loop& loop = trace.loops[index];
-        if (report.vectorized() && at.line == loop.place.line && at.column == loop.place.column &&
+        if (report.gain >= tuning::kMinGain && at.line == loop.place.line &&
+            at.column == loop.place.column &&
             SourceName(at.function) == trace.functions[loop.function].name) {
           loop.cure = advice + (" (estimated gain " + DescribeGain(report.gain) + ")");
         }

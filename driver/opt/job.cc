@@ -95,7 +95,7 @@ class JobRunner {
   void OnChosenPlans(ChosenPlans::Callback callback) {
     job_.setup.observers.push_back(std::make_shared<ChosenPlans>(std::move(callback)));
   }
-  bool EmitsCode() const { return job_.emit == Emit::kIr || job_.emit == Emit::kAssembly; }
+  bool EmitsCode() const { return job_.emit >= Emit::kIr; }
 
   absl::Status RunOnIr() {
     if (job_.passes || !job_.start_after.empty()) {
@@ -105,7 +105,8 @@ class JobRunner {
     if (!module.ok()) return module.status();
     module_ = *std::move(module);
     const std::string& wanted = job_.setup.options.function;
-    if (!wanted.empty() && llvm::none_of(*module_, [&](const llvm::Function& function) {
+    if (!wanted.empty() && !job_.function_may_lack &&
+        llvm::none_of(*module_, [&](const llvm::Function& function) {
           return !function.isDeclaration() && NamesFunction(wanted, function.getName());
         })) {
       return Fail("there is no function '" + wanted + "'");
@@ -180,9 +181,11 @@ class JobRunner {
         llvm::raw_string_ostream(text) << *module_;
         break;
       case Emit::kAssembly:
+      case Emit::kCommentedAssembly:
         if (!machine_) {
           if (absl::Status status = ChooseMachine(); !status.ok()) return status;
         }
+        machine_->Options.MCOptions.AsmVerbose = job_.emit == Emit::kCommentedAssembly;
         return EmitAssembly(*module_, *machine_);
     }
     return text;

@@ -9,7 +9,7 @@
 
 namespace vplan {
 
-enum class Emit : uint8_t { kNothing, kPlans, kDot, kIr, kAssembly };
+enum class Emit : uint8_t { kNothing, kPlans, kDot, kIr, kAssembly, kCommentedAssembly };
 
 struct Job {
   Setup setup;
@@ -20,6 +20,9 @@ struct Job {
   // any other is kept.
   std::optional<std::vector<std::string>> passes;  // Run just these.
   std::string start_after;                         // Run the passes after this one.
+
+  bool function_may_lack =
+      false;  // It is no error if the option `function` names none of the input.
 };
 
 }  // namespace vplan

@@ -34,7 +34,9 @@ void LoopAttempt::Plan(const VPlan& imported, const Target& target, const Pipeli
   Decision decision = PlanLoop(imported, target, pipeline, planner_options,
                                monitor_->WantsSteps() ? monitor_.get() : nullptr);
   for (const auto& observer : observers_) observer->Planned(decision);
+  report_.scalar_cycles = report_.cycles = decision.scalar.total;
   if (decision.plan) {
+    report_.cycles = decision.candidates[decision.chosen].cost.total;
     report_.candidate = decision.candidates[decision.chosen].candidate;
     report_.gain = decision.gain();
     report_.idioms = std::move(decision.idioms);

@@ -1,5 +1,6 @@
 #include "driver/planner/nest_planner.h"
 
+#include "driver/common/loop_position.h"
 #include "driver/planner/function_target.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -36,19 +37,6 @@ struct Summary {
     done_before |= other.done_before;
   }
 };
-
-LoopPosition PositionOf(const llvm::Loop& loop) {
-  LoopPosition position = {.function = loop.getHeader()->getParent()->getName().str(),
-                           .header = loop.getHeader()->getName().str(),
-                           .depth = loop.getLoopDepth(),
-                           .outer = !loop.isInnermost()};
-  if (const llvm::DebugLoc start = loop.getStartLoc()) {
-    position.file = start->getFilename().str();
-    position.line = start.getLine();
-    position.column = start.getCol();
-  }
-  return position;
-}
 
 std::string InnerLoopsOf(const llvm::Loop& loop) {
   return loop.getSubLoops().size() == 1 ? "the loop inside it" : "the loops inside it";

@@ -3,9 +3,11 @@
 #include <map>
 #include <set>
 
-#include "driver/common/loop_report.h"
+#include "driver/common/loop_position.h"
+#include "driver/planner/loop_attempt.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -81,6 +83,7 @@ bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced,
 struct Assumption {
   bool (*assume)(VPlan&);
   const char* advice;
+  bool is_flag = false;
 };
 
 // The mildest first.
@@ -92,23 +95,56 @@ constexpr Assumption kAssumptions[] = {
     {AssumeBoth,
      "if the loop's pointers never overlap and the rounding may change, "
      "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
-    {AssumeAssociative, "if the rounding may change, compile with -ffast-math"},
+    {AssumeAssociative, "if the rounding may change, compile with -ffast-math", true},
     {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
 };
 
 }  // namespace
 
 std::string FindCure(const VPlan& imported, const Target& target, const Pipeline& pipeline,
-                     const PlannerOptions& options) {
-  for (const auto& [assume, advice] : kAssumptions) {
+                     const PlannerOptions& options, bool in_library) {
+  for (const auto& [assume, advice, is_flag] : kAssumptions) {
+    if (in_library && !is_flag) continue;
     const std::unique_ptr<VPlan> plan = imported.Clone();
     if (!assume(*plan)) continue;
     const Decision decision = PlanLoop(*plan, target, pipeline, options, nullptr);
-    if (decision.plan) {
+    // A pragma gets a plan even at a loss.
+    if (decision.plan && decision.gain() >= tuning::kMinGain) {
       return advice + (" (estimated gain " + DescribeGain(decision.gain()) + ")");
     }
   }
   return "";
+}
+
+class CureFinder::Follower final : public LoopObserver {
+ public:
+  Follower(CureFinder& finder, bool in_library) : finder_(finder), in_library_(in_library) {}
+
+  void Imported(const VPlan& plan, const Target& target) override {
+    imported_ = plan.Clone();
+    target_ = &target;
+  }
+  void Planned(const Decision& decision) override {
+    if (!decision.plan)
+      cure_ = FindCure(*imported_, *target_, finder_.pipeline_, PlannerOptionsOf(finder_.options_),
+                       in_library_);
+  }
+  void Decided(const LoopReport& report, const VPlan*, const Refusal*) override {
+    finder_.cures.push_back(report.verdict == LoopReport::Verdict::kDeclined ? cure_ : "");
+  }
+
+ private:
+  CureFinder& finder_;
+  bool in_library_;
+  std::unique_ptr<VPlan> imported_;
+  const Target* target_ = nullptr;
+  std::string cure_;
+};
+
+std::unique_ptr<LoopObserver> CureFinder::BeginLoop(const LoopPosition& position,
+                                                    const llvm::Loop*) {
+  return std::make_unique<Follower>(
+      *this, !position.places.empty() && IsLibraryFile(position.places.front().path));
 }
 
 }  // namespace vplan

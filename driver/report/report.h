@@ -6,26 +6,27 @@
 #include <string>
 #include <vector>
 
-#include "driver/common/loop_report.h"
+#include "driver/report/finding.h"
 
 namespace vplan {
 
-inline constexpr int kReportJsonVersion = 1;
-
-struct Report {
-  size_t files = 1;
-  std::vector<LoopReport> loops;
-  std::vector<std::string> errors;  // One for each file that could not be compiled.
-};
+// "vectorized", "declined", "other-level" or "failed".
+llvm::StringRef NameOf(LoopReport::Verdict verdict);
+// A loop counts once, however many versions it has for richer processors.
+size_t CountLoops(const Report& report);
+size_t CountVersions(const Report& report);
+size_t CountOf(const Report& report, LoopReport::Verdict verdict);
+// The general causes of the declined loops, the commonest first.
+std::vector<std::pair<std::string, size_t>> CountCauses(const Report& report);
 
 // A line with its position and its remark.
 std::string PrintLoop(const LoopReport& loop);
 
+// That line with its function for each loop, and below it the fixes.
+std::string PrintLoops(const Report& report);
+
 // The totals, and the commonest causes.
 std::string PrintTotals(const Report& report);
-
-// As docs/using.md describes it.
-std::string PrintJson(const Report& report);
 
 }  // namespace vplan
 

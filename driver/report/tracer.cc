@@ -3,6 +3,7 @@
 #include "driver/common/errors.h"
 #include "driver/common/files.h"
 #include "driver/common/function_names.h"
+#include "driver/common/loop_position.h"
 #include "driver/common/refusal_text.h"
 #include "driver/planner/loop_attempt.h"
 #include "driver/report/cures.h"
@@ -28,6 +29,7 @@ constexpr size_t kMaxDependences = 2000;
 
 trace::Cost Convert(const PlanCost& cost) {
   trace::Cost out = {cost.total, cost.throughput, cost.latency, cost.penalties};
+  out.bulk = cost.bulk;
   for (const auto& [id, cycles] : cost.recipes) out.recipes.push_back({id, cycles});
   return out;
 }
@@ -39,14 +41,8 @@ std::string TailOf(const Candidate& candidate) {
   return has_width ? style + " of " + DescribeLanes(candidate.epilogue_vf) : style;
 }
 
-std::string PathOf(const LoopPosition& position, const llvm::Loop* loop) {
-  const llvm::DebugLoc start = loop ? loop->getStartLoc() : llvm::DebugLoc();
-  llvm::SmallString<128> path;
-  if (start && !llvm::sys::path::is_absolute(position.file)) {
-    path = start->getDirectory();
-  }
-  llvm::sys::path::append(path, position.file);
-  return path.str().str();
+std::string PathOf(const LoopPosition& position) {
+  return position.places.empty() ? position.file : position.places[position.lead].path;
 }
 
 class DirectoryTracer final : public Tracer {
@@ -54,14 +50,9 @@ class DirectoryTracer final : public Tracer {
   explicit DirectoryTracer(const Setup& setup)
       : Tracer(setup), directory_(setup.options.trace), log_(setup.log) {}
 
-  // Files of one name in different directories get different traces.
   ~DirectoryTracer() override {
     if (trace().loops.empty()) return;
-    llvm::SmallString<128> input(trace().input);
-    std::ignore = llvm::sys::fs::make_absolute(input);
-    const std::string path = directory_ + "/" + llvm::sys::path::filename(input).str() + "." +
-                             llvm::utohexstr(llvm::xxh3_64bits(input.str()) >> 32, true, 8) +
-                             ".json";
+    const std::string path = TracePath(directory_, trace().input);
     const absl::Status status = WriteFile(path, trace::WriteJson(trace()));
     if (!status.ok() && log_) {
       *log_ << "vplan: warning: no trace: " << MessageOf(status) << '\n';
@@ -89,6 +80,8 @@ class Tracer::Follower final : public LoopObserver {
         function_(std::move(function)),
         file_(position.file),
         path_(std::move(path)),
+        own_path_(position.places.empty() ? path_ : position.places.front().path),
+        in_library_(IsLibraryFile(own_path_)),
         loop_{.function = function_->index,
               .source = tracer.SourceIndex(file_, path_),
               .place = {position.line, position.column}},
@@ -124,8 +117,8 @@ class Tracer::Follower final : public LoopObserver {
     }
     if (decision.refusal) own_cause_ = DescribeRefusal(*decision.refusal, file_, tracer_.sources_);
     if (!decision.plan && imported_ && !broken_) {
-      loop_.cure =
-          FindCure(*imported_, *target_, tracer_.pipeline_, PlannerOptionsOf(tracer_.options_));
+      loop_.cure = FindCure(*imported_, *target_, tracer_.pipeline_,
+                            PlannerOptionsOf(tracer_.options_), in_library_);
     }
   }
 
@@ -133,6 +126,8 @@ class Tracer::Follower final : public LoopObserver {
     loop_.vectorized = report.vectorized();
     loop_.decision = loop_.vectorized ? report.DescribeChoice() : report.cause;
     if (!report.level_reason.empty()) loop_.decision += ": " + report.level_reason;
+    if (report.position.lead != 0)
+      loop_.decision += "; the loop is " + report.position.DescribeInlining();
     loop_.other_level = report.verdict == LoopReport::Verdict::kOtherLevel;
     if (loop_.other_level && !own_cause_.empty()) loop_.decision += "; here, " + own_cause_;
     function_->awaits_output |= loop_.vectorized;
@@ -178,29 +173,13 @@ class Tracer::Follower final : public LoopObserver {
     return !broken_;
   }
 
-  // "at 3:9" becomes "to 'a[i]' (3:9)".
-  std::string QuoteAccesses(llvm::StringRef note) {
-    std::vector<std::string> words;
-    for (const llvm::StringRef word : llvm::split(note, ' ')) {
-      unsigned line = 0;
-      unsigned column = 0;
-      const bool is_position = !word.split(':').first.getAsInteger(10, line) &&
-                               !word.split(':').second.getAsInteger(10, column);
-      const llvm::StringRef access =
-          is_position ? AccessAt(tracer_.sources_.Line(path_, line), column) : "";
-      if (!access.empty() && !words.empty() && words.back() == "at") words.back() = "to";
-      words.push_back(access.empty() ? word.str() : ("'" + access + "' (" + word + ")").str());
-    }
-    return llvm::join(words, " ");
-  }
-
   void RecordGuards(const VPlan& plan) {
     loop_.guards.clear();
     llvm::StringSet<> seen;
     for (const VPRecipe* recipe : GuardsOf(plan)) {
       if (!seen.insert(recipe->note()).second) continue;
-      loop_.guards.push_back(
-          {recipe->id(), Locate(recipe->origin()), QuoteAccesses(recipe->note())});
+      loop_.guards.push_back({recipe->id(), Locate(recipe->origin()),
+                              QuoteAccesses(recipe->note(), own_path_, tracer_.sources_)});
     }
   }
 
@@ -222,6 +201,8 @@ class Tracer::Follower final : public LoopObserver {
   std::shared_ptr<FunctionState> function_;
   std::string file_;
   std::string path_;
+  std::string own_path_;  // Another, if the loop lies in a library.
+  bool in_library_;
   trace::Loop loop_;
   trace::StepRecorder recorder_;
   const Target* target_ = nullptr;
@@ -250,9 +231,11 @@ std::unique_ptr<LoopObserver> Tracer::BeginLoop(const LoopPosition& position,
     functions_[position.file] = state = std::make_shared<FunctionState>();
     state->index = trace_.functions.size();
     if (function) state->input = IrListing(*function, position.file);
-    trace_.functions.push_back({SourceName(position.function), state->input.listing()});
+    trace_.functions.push_back({.name = SourceName(position.function),
+                                .input = state->input.listing(),
+                                .symbol = position.function});
   }
-  return std::make_unique<Follower>(*this, state, position, PathOf(position, loop));
+  return std::make_unique<Follower>(*this, state, position, PathOf(position));
 }
 
 unsigned Tracer::SourceIndex(const std::string& name, const std::string& path) {
@@ -282,6 +265,14 @@ absl::Status TraceIntoDirectory(Setup& setup) {
   if (error) return BadFile(directory, "cannot hold traces: " + error.message());
   setup.observers.push_back(std::make_shared<DirectoryTracer>(setup));
   return absl::OkStatus();
+}
+
+std::string TracePath(llvm::StringRef directory, llvm::StringRef input) {
+  llvm::SmallString<128> path(input);
+  std::ignore = llvm::sys::fs::make_absolute(path);
+  return (directory + "/" + llvm::sys::path::filename(path) + "." +
+          llvm::utohexstr(llvm::xxh3_64bits(path.str()) >> 32, true, 8) + ".json")
+      .str();
 }
 
 }  // namespace vplan

@@ -48,6 +48,9 @@ class Tracer : public Observer {
 // writes a file there when the last copy of `setup` is gone.
 absl::Status TraceIntoDirectory(Setup& setup);
 
+// Where the trace of `input` goes. Files of one name in different directories get different traces.
+std::string TracePath(llvm::StringRef directory, llvm::StringRef input);
+
 }  // namespace vplan
 
 #endif  // DRIVER_REPORT_TRACER_H_

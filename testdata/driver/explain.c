@@ -87,7 +87,7 @@ void permuted_in_place(float *a, const int *keys, int n) {
 
 // CHECK-LABEL: in filter
 // CHECK-NEXT: Vectorized: {{.*}}outer loop
-// CHECK: %: llvm.fmuladd at
+// CHECK: %: multiply-add at
 // CHECK-LABEL: in filter
 // CHECK-NEXT: is vectorized instead; here, the variable 'sum' {{.*}} floating-point reduction
 void filter(float *restrict out, const float *in, const float *taps, int n, int m) {

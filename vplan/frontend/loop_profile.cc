@@ -6,11 +6,11 @@
 namespace vplan {
 namespace {
 
-constexpr llvm::StringLiteral kPrefix = "vplan.loop.";
-constexpr llvm::StringLiteral kTrips = "vplan.loop.trips";
-constexpr llvm::StringLiteral kStretch = "vplan.loop.stretch";
-constexpr llvm::StringLiteral kGuardFailures = "vplan.loop.guard_failures";
-constexpr llvm::StringLiteral kHot = "vplan.loop.hot";
+constexpr llvm::StringLiteral kPrefix = "vplan.profile.";
+constexpr llvm::StringLiteral kTrips = "vplan.profile.trips";
+constexpr llvm::StringLiteral kStretch = "vplan.profile.stretch";
+constexpr llvm::StringLiteral kGuardFailures = "vplan.profile.guard_failures";
+constexpr llvm::StringLiteral kHot = "vplan.profile.hot";
 
 llvm::SmallVector<uint64_t> Read(const llvm::Loop& loop, llvm::StringRef key) {
   llvm::SmallVector<uint64_t> numbers;

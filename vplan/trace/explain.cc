@@ -30,12 +30,35 @@ std::string SourceLine(const Source& source, const Place& place) {
   return text.take_front(end).str() + "...";
 }
 
-// "fdiv", "llvm.fmuladd" or "load, lane by lane,".
+// LLVM's intrinsics, in the words of someone who writes C. The others keep their last word.
+constexpr std::pair<llvm::StringRef, llvm::StringRef> kIntrinsicWords[] = {
+    {"fmuladd", "multiply-add"},
+    {"min", "minimum"},
+    {"max", "maximum"},
+    {"add.sat", "saturating add"},
+    {"sub.sat", "saturating subtract"},
+    {"fsh", "rotate"},
+    {"ctpop", "count of bits"},
+    {"ctlz", "count of leading zeros"},
+    {"cttz", "count of trailing zeros"},
+    {"bswap", "byte swap"},
+    {"overflow", "test for overflow"},
+    {".sat", "saturating conversion"}};
+
+std::string WordsFor(llvm::StringRef intrinsic) {
+  for (const auto& [part, words] : kIntrinsicWords) {
+    if (intrinsic.contains(part)) return words.str();
+  }
+  return intrinsic.rsplit('.').second.str();
+}
+
+// "fdiv", "multiply-add" or "load, lane by lane,".
 std::string OperationOf(const Recipe& recipe) {
   const llvm::StringRef text = recipe.text;
   const size_t name = recipe.opcode == "intrinsic" ? text.find(" llvm.") : llvm::StringRef::npos;
-  const std::string operation =
-      name == llvm::StringRef::npos ? recipe.opcode : text.substr(name + 1).split(' ').first.str();
+  const std::string operation = name == llvm::StringRef::npos
+                                    ? recipe.opcode
+                                    : WordsFor(text.substr(name + 1).split(' ').first);
   return operation + (text.starts_with("REPLICATE") ? ", lane by lane," : "");
 }
 
@@ -111,7 +134,8 @@ std::string CandidateTable(const Loop& loop) {
                      loop.GainOf(candidate))
                : formatv("    {0,-44} {1}\n", NameOf(candidate), candidate.refusal).str();
   }
-  return out;
+  const std::string why = WhyChosen(loop);
+  return why.empty() ? out : out + "  " + why + "\n";
 }
 
 }  // namespace
@@ -133,6 +157,27 @@ std::string NameOf(const Candidate& candidate) {
                  candidate.tail);
 }
 
+std::string WhyChosen(const Loop& loop) {
+  if (!loop.vectorized || !loop.best) return "";
+  const Candidate& chosen = loop.candidates[*loop.best];
+  const Candidate* rival = &chosen;
+  for (const Candidate& candidate : loop.candidates) {
+    if (candidate.refusal.empty() && candidate.cost.total < rival->cost.total) rival = &candidate;
+  }
+  if (rival->cost.total > 0.995 * chosen.cost.total) return "";
+  const char* reason =
+      chosen.peel && !rival->peel
+          ? "it is not aligned, which slows long runs more than the model sees"
+      : rival->cost.score() >= chosen.cost.score() ? "its code is larger, which outweighs that"
+      : rival->cost.score() > 0.96 * chosen.cost.score()
+          ? "that is within the model's error, so the plan that came first stays"
+      : rival->uf != chosen.uf || rival->vf != chosen.vf
+          ? "VF and UF are chosen before the tail, by the main loop's speed on long runs"
+          : "a pragma or an option asks for this tail";
+  return formatv("{0} has a total {1:F1}% lower, but {2}.", NameOf(*rival),
+                 100 * (1 - rival->cost.total / chosen.cost.total), reason);
+}
+
 std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {
   std::vector<Section> sections;
   auto add = [&](std::string title, const std::vector<Mention>& mentions) {
@@ -143,8 +188,16 @@ std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {
     if (!step.error.empty())
       add("The pass '" + step.pass + "' broke the plan", {{.text = step.error}});
   }
+  auto add_texts = [&](std::string title, const std::vector<std::string>& texts) {
+    std::vector<Mention> mentions;
+    for (const std::string& text : texts) mentions.push_back({.text = text});
+    add(std::move(title), mentions);
+  };
+  add_texts("Measured", loop.measured.facts);
   add("At fault", loop.subjects);
-  if (!loop.cure.empty()) add("Cure, confirmed by planning again", {{.text = loop.cure}});
+  add_texts("Fixes, confirmed by compiling", loop.measured.fixes);
+  if (!loop.cure.empty() && loop.measured.fixes.empty())
+    add("Cure, confirmed by planning again", {{.text = loop.cure}});
   add("Guards: the vector loop runs only if they hold", loop.guards);
   if (loop.best) {
     add(loop.vectorized ? "Most expensive in the vector loop"
@@ -160,21 +213,26 @@ std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {
   return sections;
 }
 
+std::string ExplainLoop(const Trace& trace, const Loop& loop) {
+  std::string out;
+  for (const auto& [title, items] : Reasons(trace, loop)) {
+    out += "  " + title + "\n";
+    for (const auto& [item, sink] : items) {
+      for (llvm::StringRef line : llvm::split(llvm::StringRef(item.text).rtrim(), '\n')) {
+        out += "    " + line.str() + "\n";
+      }
+    }
+  }
+  return loop.candidates.empty() ? out : out + CandidateTable(loop);
+}
+
 std::string Explain(const Trace& trace) {
   std::string out;
   for (const Loop& loop : trace.loops) {
     if (!out.empty()) out += "\n";
     out += formatv("{0}: in {1}\n  {2}\n", PositionOf(trace, loop),
                    trace.functions[loop.function].name, Verdict(loop));
-    for (const auto& [title, items] : Reasons(trace, loop)) {
-      out += "  " + title + "\n";
-      for (const auto& [item, sink] : items) {
-        for (llvm::StringRef line : llvm::split(llvm::StringRef(item.text).rtrim(), '\n')) {
-          out += "    " + line.str() + "\n";
-        }
-      }
-    }
-    if (!loop.candidates.empty()) out += CandidateTable(loop);
+    out += ExplainLoop(trace, loop);
   }
   return out;
 }

@@ -26,12 +26,17 @@ std::string PositionOf(const Trace& trace, const Loop& loop);
 std::string Verdict(const Loop& loop);
 // "VF 8, UF 2, scalar tail".
 std::string NameOf(const Candidate& candidate);
+// Why a candidate with a lower total than the chosen one lost. Empty if there is none.
+std::string WhyChosen(const Loop& loop);
 
-// The sections that have something to say: errors, what is at fault, the cure,
+// The sections that have something to say: errors, measurements, what is at fault, the cure,
 // guards, the most expensive recipes and dependences.
 std::vector<Section> Reasons(const Trace& trace, const Loop& loop);
 
-// All of that and the candidates, for each loop, for a terminal.
+// Those and the candidates, as indented lines.
+std::string ExplainLoop(const Trace& trace, const Loop& loop);
+
+// That for each loop, below its position and its verdict.
 std::string Explain(const Trace& trace);
 
 }  // namespace vplan::trace

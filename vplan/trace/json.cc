@@ -83,6 +83,7 @@ void Fields(Is<Cost> auto& r, auto field) {
   field("throughput", r.throughput);
   field("latency", r.latency);
   field("penalties", r.penalties);
+  field("bulk", r.bulk);
   field("recipes", r.recipes);
 }
 
@@ -108,6 +109,13 @@ void Fields(Is<Dependence> auto& r, auto field) {
   field("distance", r.distance);
 }
 
+void Fields(Is<Measured> auto& r, auto field) {
+  field("share", r.share);
+  field("measured_cycles", r.cycles);
+  field("facts", r.facts);
+  field("fixes", r.fixes);
+}
+
 void Fields(Is<Loop> auto& r, auto field) {
   field("function", r.function);
   field("source", r.source);
@@ -123,6 +131,7 @@ void Fields(Is<Loop> auto& r, auto field) {
   field("best", r.best);
   field("guards", r.guards);
   field("dependences", r.dependences);
+  Fields(r.measured, field);
   field("steps", r.steps);
   field("plans", r.plans);
   field("declarations", r.declarations);
@@ -140,6 +149,9 @@ void Fields(Is<Function> auto& r, auto field) {
   field("name", r.name);
   field("input", r.input);
   field("output", r.output);
+  field("symbol", r.symbol);
+  field("assembly", r.assembly);
+  field("clang_assembly", r.clang_assembly);
 }
 
 void Fields(Is<Source> auto& r, auto field) {

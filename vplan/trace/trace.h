@@ -5,6 +5,7 @@
 #ifndef VPLAN_TRACE_TRACE_H_
 #define VPLAN_TRACE_TRACE_H_
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -93,6 +94,12 @@ struct Cost {
   double latency = 0;
   double penalties = 0;
   std::vector<RecipeCost> recipes;
+  double bulk = 0;  // The factor by which the size of its code counts against it; 0 if unknown.
+
+  // The main loop alone. `total` adds what guards, tails and short runs cost.
+  double iteration() const { return std::max(throughput, latency) + penalties; }
+  // What the planner compares.
+  double score() const { return total * std::max(bulk, 1.0); }
 };
 
 struct Candidate {
@@ -116,6 +123,14 @@ struct Dependence {
   Mention source;
   Mention sink;
   std::optional<unsigned> distance;
+};
+
+// What a run of the program showed of a loop.
+struct Measured {
+  double share = 0;   // Of the program's time.
+  double cycles = 0;  // Per iteration; 0 if unknown.
+  std::vector<std::string> facts;
+  std::vector<std::string> fixes;  // Each with its promise and its diff.
 };
 
 struct Loop {
@@ -142,6 +157,8 @@ struct Loop {
   std::vector<Block> blocks;
   std::vector<Recipe> recipes;
 
+  Measured measured;
+
   const Plan& PlanAt(size_t step) const { return plans[steps[step].plan]; }
   bool Changes(size_t step) const { return step == 0 || steps[step].plan != steps[step - 1].plan; }
   // How many times faster than the scalar loop it is expected to be, or 0 if it
@@ -151,7 +168,7 @@ struct Loop {
   }
 };
 
-// LLVM IR, with the source line and column of each of its lines.
+// LLVM IR or assembly, with the source line and column of each of its lines.
 struct Listing {
   std::string text;
   std::vector<unsigned> lines;
@@ -162,6 +179,9 @@ struct Function {
   std::string name;
   Listing input;
   Listing output;  // Empty if no loop of it was vectorized.
+  std::string symbol;
+  Listing assembly;        // Both are empty unless the trace was made from a file or a project.
+  Listing clang_assembly;  // With LLVM's own vectorizer.
 };
 
 struct Source {
