@@ -268,7 +268,8 @@ std::string QuoteAccesses(StringRef note, StringRef path, SourceFiles& sources) 
     const bool in_macro = is_position && ExpansionAt(path, line, column, sources);
     const StringRef access =
         is_position && !in_macro ? AccessAt(sources.Line(path, line), column) : "";
-    if (!access.empty() && !words.empty() && words.back() == "at") words.back() = "to";
+    if (!access.empty() && words.size() > 1 && words.back() == "at")
+      words.back() = words[words.size() - 2] == "index" ? "of" : "to";
     words.push_back(access.empty() ? word.str() : ("'" + access + "' (" + word + ")").str());
   }
   return llvm::join(words, " ");

@@ -24,7 +24,6 @@ using llvm::StringRef;
 
 constexpr size_t kMostHotLoops = 10;
 constexpr size_t kMostUnmeasuredLoops = 50;
-constexpr double kLeastShare = 0.02;
 // The model is not exact, and a change has a price for the user.
 constexpr double kLeastGain = 1.2;
 
@@ -77,12 +76,11 @@ class Unit {
   }
   bool has_counts() const { return !counts_.empty(); }
   bool NamesProcessor() const {
-    return !job_.cpu.empty() ||
-           llvm::any_of(llvm::concat<const std::string>(compilation_.flags, clang_flags_),
-                        [](StringRef flag) {
-                          return flag.starts_with("-march=") || flag.starts_with("-mcpu=") ||
-                                 flag.starts_with("--target") || flag == "-target";
-                        });
+    auto names = [](StringRef flag) {
+      return flag.starts_with("-march=") || flag.starts_with("-mcpu=");
+    };
+    return !job_.cpu.empty() || !job_.setup.options.dispatch.empty() ||
+           llvm::any_of(compilation_.flags, names) || llvm::any_of(clang_flags_, names);
   }
 
   std::string SyntaxOf(StringRef function) const {
@@ -201,7 +199,7 @@ class Search {
     add(scalar || !loop_.guards.empty(), {edits.wider_index});
     add(scalar || !loop_.guards.empty(), {edits.local_copies});
     add(may_be_apart, {edits.restrict_pointers});
-    add(loop_.cure == Cure::kNoMathErrno,
+    add(loop_.cure == Cure::kNoMathErrno || llvm::is_contained(loop_.idioms, "side exit"),
         Flags({"-fno-math-errno"}, "nothing reads errno after a math function"));
     add(true, {edits.reorder});
     add(file_.text().empty(), Flags({"-fassociative-math", "-fno-signed-zeros"},
@@ -290,9 +288,10 @@ std::vector<Finding*> LoopsToTry(Report& report) {
   std::vector<Finding*> loops;
   for (Finding& loop : report.loops) {
     const bool is_declined = loop.verdict == LoopReport::Verdict::kDeclined;
-    const bool matters =
-        report.workload ? report.ShareOf(loop) >= kLeastShare && (is_declined || loop.vectorized())
-                        : is_declined && !loop.position.outer;
+    const bool may_gain = is_declined || llvm::is_contained(loop.idioms, "side exit");
+    const bool matters = report.workload ? report.ShareOf(loop) >= kLeastFixedShare &&
+                                               (is_declined || loop.vectorized())
+                                         : may_gain && !loop.position.outer;
     if (matters && !loop.position.places.empty()) loops.push_back(&loop);
   }
   SortBy(loops, [](const Finding* loop) { return -loop->seconds(); });

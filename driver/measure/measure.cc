@@ -1,5 +1,7 @@
 #include "driver/measure/measure.h"
 
+#include <set>
+
 #include "driver/common/errors.h"
 #include "driver/common/files.h"
 #include "driver/measure/object_swap.h"
@@ -121,9 +123,13 @@ class Measurer {
                                            " MAKEFLAGS=\"$MAKEFLAGS CC=vplan-clang "
                                            "CXX=vplan-clang++\" VPLAN_OPTIONS=\"$VPLAN_OPTIONS,\"" +
                                            Quote(options_) + "; " + command_.build);
-    std::vector<std::string> entries;
-    for (const std::string& file : FilesIn(records_ + "/commands"))
-      entries.push_back(llvm::StringRef(ReadFile(file).value_or("")).rtrim(",\n ").str());
+    // clang writes a line for each input, and may write it twice.
+    std::set<std::string> entries;
+    for (const std::string& file : FilesIn(records_ + "/commands")) {
+      const std::string text = ReadFile(file).value_or("");
+      for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim(), '\n'))
+        entries.insert(line.rtrim(',').str());
+    }
     if (entries.empty()) {
       return BadInput("'" + command_.build + "' " +
                       (failure.empty() ? "compiled nothing with $CC, $CXX or vplan-clang. It must "
@@ -131,7 +137,6 @@ class Measurer {
                                        : failure));
     }
     if (!failure.empty()) result_.report.errors.push_back("'" + command_.build + "' " + failure);
-    llvm::sort(entries);
     database_ = "[" + llvm::join(entries, ",") + "]";
     absl::StatusOr<std::vector<Compilation>> compilations =
         ParseCompileDatabase(database_, "the build's commands");

@@ -83,19 +83,22 @@ bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced,
 struct Assumption {
   bool (*assume)(VPlan&);
   const char* advice;
-  bool is_flag = false;
+  const char* advice_for_library = nullptr;
 };
+
+constexpr char kFastMath[] = "if the rounding may change, compile with -ffast-math";
 
 // The mildest first.
 constexpr Assumption kAssumptions[] = {
     {AssumeRestrict, "if the loop's pointers never overlap, declare them 'restrict'"},
     {AssumeReorder,
      "if the rounding may change, let floating-point operations be reordered "
-     "with '#pragma clang loop vectorize(enable)'"},
+     "with '#pragma clang loop vectorize(enable)'",
+     kFastMath},
     {AssumeBoth,
      "if the loop's pointers never overlap and the rounding may change, "
      "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
-    {AssumeAssociative, "if the rounding may change, compile with -ffast-math", true},
+    {AssumeAssociative, kFastMath, kFastMath},
     {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
 };
 
@@ -103,8 +106,9 @@ constexpr Assumption kAssumptions[] = {
 
 std::string FindCure(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                      const PlannerOptions& options, bool in_library) {
-  for (const auto& [assume, advice, is_flag] : kAssumptions) {
-    if (in_library && !is_flag) continue;
+  for (const auto& [assume, own_advice, advice_for_library] : kAssumptions) {
+    const char* advice = in_library ? advice_for_library : own_advice;
+    if (!advice) continue;
     const std::unique_ptr<VPlan> plan = imported.Clone();
     if (!assume(*plan)) continue;
     const Decision decision = PlanLoop(*plan, target, pipeline, options, nullptr);

@@ -65,7 +65,10 @@ std::string PrintRanked(const Report& report, size_t index) {
   const LoopPosition& position = loop.position;
   std::vector<std::string> lines;
   if (!loop.text.empty()) lines.push_back("| " + loop.text);
-  lines.push_back(loop.Describe());
+  // Of its guards, only those that fail matter here.
+  LoopReport verdict = loop;
+  verdict.guards.clear();
+  lines.push_back(verdict.Describe());
   if (position.lead + 1 < position.places.size()) {
     std::vector<std::string> calls;
     for (const SourcePlace& place : llvm::drop_begin(position.places, position.lead + 1)) {
@@ -133,7 +136,7 @@ std::vector<std::string> DescribeMeasurement(const Report& report, const Finding
 
 std::string DescribeOutlook(const Report& report, const Finding& loop) {
   const double share = report.ShareOf(loop);
-  if (share == 0) return "";
+  if (share < kLeastFixedShare) return "";
   if (!loop.fixes.empty())
     return formatv("a fix makes the program {0:F2}x as fast",
                    ProgramGain(share, loop.fixes.front().gain));

@@ -10,6 +10,9 @@
 
 namespace vplan {
 
+// No fix is sought for a loop with less of the time.
+inline constexpr double kLeastFixedShare = 0.02;
+
 // How much faster the program runs if `share` of its time runs `gain` times as fast.
 double ProgramGain(double share, double gain);
 

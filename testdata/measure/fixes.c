@@ -9,7 +9,7 @@
 // So it is with Windows' ends of lines, and none at the end.
 // RUN: sed 's/$/\r/' before.c | head -c -2 >crlf.c
 // RUN: %vplan-opt crlf.c --format=diff -- %{flags} | patch -p0 --binary
-// RUN: tr -d '\r' <crlf.c | cmp - <(head -c -1 a.c)
+// RUN: sed 's/$/\r/' a.c | head -c -2 | cmp - crlf.c
 
 // CHECK: [in lookup]
 // CHECK-NEXT: Fix: Declare 'out', 'table' and 'keys' restrict
@@ -19,24 +19,23 @@ void lookup(float* out, const float* table, const int* keys, int n) {
   for (int i = 0; i < n; i++) out[i] = (table[keys[i]] / 3 + 1) / (keys[i] + 2);
 }
 
+// A cold function has no room for a guard.
 // CHECK: [in wrapping]
 // CHECK-NEXT: Fix: Make 'i' an unsigned long
-void wrapping(float* a, unsigned long n) {
-  for (unsigned i = 0; i < n; i += 3) a[i] = a[i] / (a[i + 1] + 1) / a[i + 2];
+__attribute__((cold)) void wrapping(float* a, unsigned long n) {
+  for (unsigned i = 0; i < n; i++) a[i] = a[i] / 3;
 }
 
-struct Image {
-  unsigned char* pixels;
-  unsigned char* map;
-  int* rows;
+struct Filter {
+  float scale, bias;
   int size;
 };
 
 // CHECK: [in members]
-// CHECK-NEXT: Fix: Read 'image->size', {{.*}} once, before the loop
-// CHECK: +  int local_size = image->size;
-void members(struct Image* image) {
-  for (int i = 0; i < image->size; i++) image->pixels[image->rows[i]] = i / 7 * (i % 5) / 3;
+// CHECK-NEXT: Fix: Read 'f->size', 'f->scale' and 'f->bias' once, before the loop
+// CHECK: +  int local_size = f->size;
+void members(struct Filter* f, float* out, const int* at) {
+  for (int i = 0; i < f->size; i++) out[at[i]] = (i * f->scale + f->bias) / (i + f->bias) / (i + f->scale);
 }
 
 float sqrtf(float);

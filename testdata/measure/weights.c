@@ -12,10 +12,9 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %clang -O2 -fprofile-generate %s -o app && env LLVM_PROFILE_FILE=raw ./app
 // RUN: llvm-profdata merge raw -o counted
-// RUN: %clang %{flags} -fprofile-use=counted %s %{plans} 2>&1 | FileCheck %s --check-prefix=MEAN
-// RUN: %clang %{flags} -fprofile-use=counted %s -fpass-plugin=%plugin -S -emit-llvm -o - -Rpass-missed=vplan 2>log \
+// RUN: %clang %{flags} -fprofile-use=counted %s %{plans} 2>&1 | FileCheck %s --check-prefixes=MEAN,COLD
+// RUN: %clang %{flags} -fprofile-use=counted %s -fpass-plugin=%plugin -S -emit-llvm -o - \
 // RUN:   | FileCheck %s --check-prefix=EMITTED
-// RUN: grep 'not vectorized: it would need a scalar copy' log
 //
 // RUN: printf 'plain:100000:100\n 0: 100\n 1: 100\n 2: 10000\n 3: 10000\n 5: 100\n' >sampled
 // RUN: %clang %{flags} -g -fprofile-sample-use=sampled %s %{plans} 2>&1 | FileCheck %s --check-prefix=MEAN
@@ -32,6 +31,8 @@ __attribute__((noinline)) void plain(int* a, int n) {
   }
 }
 
+// COLD-LABEL: plan rows
+// COLD: hints optimize-size
 // HINT-LABEL: plan rows
 // HINT: usual-trips=(8:1)
 // ROWS: vectorized loop (VF 8,
