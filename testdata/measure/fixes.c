@@ -4,7 +4,7 @@
 // RUN: %vplan-opt a.c --fixes -- %{flags} | FileCheck %s
 // RUN: cmp a.c before.c
 // RUN: %vplan-opt a.c --format=diff -- %{flags} | patch -p0
-// RUN: %vplan-opt a.c -- %{flags} -fno-math-errno | grep -c 'not vectorized' | grep -x 2
+// RUN: %vplan-opt a.c -- %{flags} -fno-math-errno -fveclib=libmvec | grep -c 'not vectorized' | grep -x 2
 //
 // So it is with Windows' ends of lines, and none at the end.
 // RUN: sed 's/$/\r/' before.c | head -c -2 >crlf.c
@@ -38,13 +38,13 @@ void members(struct Filter* f, float* out, const int* at) {
   for (int i = 0; i < f->size; i++) out[at[i]] = (i * f->scale + f->bias) / (i + f->bias) / (i + f->scale);
 }
 
-float sqrtf(float);
+float expf(float);
 
-// CHECK: [in roots]
-// CHECK-NEXT: Fix: Compile with -fno-math-errno
+// CHECK: [in powers]
+// CHECK-NEXT: Fix: Compile with -fno-math-errno, and compile with -fveclib=libmvec
 // CHECK-NEXT: You promise that nothing reads errno
-void roots(float* a, int n) {
-  for (int i = 0; i < n; i++) a[i] = sqrtf(a[i]);
+void powers(float* a, int n) {
+  for (int i = 0; i < n; i++) a[i] = expf(a[i]);
 }
 
 // A pragma would vectorize these at a loss, or not at all.

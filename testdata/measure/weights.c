@@ -32,7 +32,7 @@ __attribute__((noinline)) void plain(int* a, int n) {
 }
 
 // COLD-LABEL: plan rows
-// COLD: hints optimize-size
+// COLD: hints {{.*}}optimize-size
 // HINT-LABEL: plan rows
 // HINT: usual-trips=(8:1)
 // ROWS: vectorized loop (VF 8,
