@@ -84,6 +84,7 @@ class NestExcerpt final : public Excerpt {
       parameter.setName(input->getName());
     }
     CopyBody(*copy, copies);
+    DescribeVariables(*copy, copies);
     MoveDebugInfo(*copy);
     DescribeInputs(*copy, copies);
     AssumeConditions(*copy, copies);
@@ -198,6 +199,27 @@ class NestExcerpt final : public Excerpt {
     for (const auto [index, value] : fields)
       results = builder.CreateInsertValue(results, value, index);
     builder.CreateRet(results);
+  }
+
+  // Lets a debugger show the variables that the copy was handed, and that never have another value.
+  void DescribeVariables(llvm::Function& copy, llvm::ValueToValueMapTy& copies) const {
+    if (!function_.getSubprogram()) return;
+    llvm::MapVector<llvm::DebugVariable, llvm::DbgVariableRecord*> only;
+    for (Instruction& instruction : llvm::instructions(function_)) {
+      for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
+        const auto [entry, is_first] =
+            only.try_emplace(llvm::DebugVariableAggregate(&record), &record);
+        if (!is_first || nest_.contains(&instruction)) entry->second = nullptr;
+      }
+    }
+    for (llvm::DbgVariableRecord* record : llvm::make_second_range(only)) {
+      if (!record || !record->isDbgValue() || record->hasArgList()) continue;
+      Value* value = record->getValue();
+      if (!inputs_.contains(value)) continue;
+      llvm::DbgVariableRecord* twin = record->clone();
+      twin->replaceVariableLocationOp(value, copies[value]);
+      copy.getEntryBlock().insertDbgRecordBefore(twin, copy.getEntryBlock().begin());
+    }
   }
 
   // To a debugger the copy is a function into which the nest's own has been inlined.

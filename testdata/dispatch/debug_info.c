@@ -7,6 +7,9 @@
 // RUN: llvm-dwarfdump --verify --quiet %t.o
 // RUN: llvm-objdump -d --no-show-raw-insn %t.o | awk '/vpmulld.*ymm/ { print "0x" $1 }' | tr -d : \
 // RUN:   | llvm-symbolizer --obj=%t.o --pretty-print | FileCheck %s
+// RUN: llvm-dwarfdump --name=part.loop.x86_64_v3 --show-children %t.o | FileCheck %s --check-prefix=VARIABLE
+// VARIABLE: DW_AT_location
+// VARIABLE: DW_AT_abstract_origin {{.*}}"factor"
 // RUN: llvm-objdump -t %t.o | grep -c 'F .text' > %t.functions
 // RUN: llvm-dwarfdump --eh-frame %t.o | grep -c ' FDE ' | diff %t.functions -
 
