@@ -178,9 +178,9 @@ class Abi {
 std::vector<llvm::VFInfo> PromisedVariants(const llvm::Function& scalar) {
   std::vector<llvm::VFInfo> variants;
   auto add = [&](llvm::StringRef name) {
-    std::optional<llvm::VFInfo> variant =
+    const std::optional<llvm::VFInfo> variant =
         llvm::VFABI::tryDemangleForVFABI(name, scalar.getFunctionType());
-    if (variant) variants.push_back(*std::move(variant));
+    if (variant) variants.push_back(*variant);
     return variant.has_value();
   };
   for (const llvm::Attribute& attribute : scalar.getAttributes().getFnAttrs()) {

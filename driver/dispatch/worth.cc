@@ -85,11 +85,11 @@ VersionWorth::VersionWorth(const llvm::Function& function, const llvm::Loop* nes
       (1 + kRivalPrice * (std::clamp(competing, 1U, kMostCompeting) - 1)) / kInstructionsPerUnit;
 
   const bool is_tested = nest && nest->isInnermost() && HasRunTimeCount(*nest, loops, evolution);
-  auto trips_of = [&](const llvm::Loop* loop) {
+  auto trips_of = [&](const llvm::Loop* loop) -> double {
     double trips = is_tested ? kTestedTrips : tuning::kAssumedTrips;
     if (!is_tested && !loop->isOutermost() && !evolution.hasLoopInvariantBackedgeTakenCount(loop))
       trips = kSearchTrips;
-    if (const unsigned known = evolution.getSmallConstantTripCount(loop)) return double(known);
+    if (const unsigned known = evolution.getSmallConstantTripCount(loop)) return known;
     const unsigned most = evolution.getSmallConstantMaxTripCount(loop);
     return most != 0 ? std::min<double>(most, trips) : trips;
   };
