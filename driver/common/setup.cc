@@ -1,6 +1,7 @@
 #include "driver/common/setup.h"
 
 #include "driver/common/errors.h"
+#include "driver/common/nest_steps.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,6 +11,9 @@ absl::Status Validate(const Setup& setup) {
   const Options& options = setup.options;
   for (const std::string& name : llvm::concat<const std::string>(
            options.disable, options.print_before, options.print_after)) {
+    if (llvm::is_contained(options.disable, name) &&
+        (name == kReshapeNests || name == kSplitRanges))
+      continue;
     if (absl::StatusOr<size_t> index = FindPass(setup.pipeline, name); !index.ok()) {
       return index.status();
     }

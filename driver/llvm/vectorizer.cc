@@ -7,6 +7,7 @@
 #include "driver/llvm/nest_guards.h"
 #include "driver/llvm/prepare_loops.h"
 #include "driver/llvm/profiling.h"
+#include "driver/llvm/reshape_nests.h"
 #include "driver/llvm/small_counts.h"
 #include "driver/planner/function_target.h"
 #include "driver/planner/nest_planner.h"
@@ -145,6 +146,8 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
           : PrepareLoops(function, analyses, before_link_);
   if (!sources_) sources_ = std::make_shared<SourceFiles>();
   const bool profiled = profiling_ && profiling_->Apply(function, analyses, *sources_);
+  ReshapedNests reshaped;
+  if (!is_trial_) reshaped.Run(function, analyses, setup_, pipeline_);
   SmallCounts counts;
   if (!options.pragmas_only && !ScreenTarget(function)) counts.AddCopies(function, analyses);
   const std::vector<PlannedLoop> loops =
@@ -152,8 +155,9 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
                 [&](const llvm::Loop& loop) { return counts.CountOf(loop); });
 
   auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
-  bool changed = profiled || !counts.empty();
+  bool changed = profiled || reshaped.changed() || !counts.empty();
   for (const PlannedLoop& planned : loops) {
+    reshaped.Explain(planned);
     changed |=
         Announce(planned, setup_, KeepsLlvmVectorizer(function), is_trial_, *sources_, remarks);
     if (planned.attempt->plan()) counts.Keep(*planned.loop);

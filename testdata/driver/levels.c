@@ -1,4 +1,4 @@
-// RUN: %vplan-opt %s -- --target=x86_64-linux-gnu -march=x86-64-v3 | FileCheck %s
+// RUN: %vplan-opt %s --options=disable=reshape-nests -- --target=x86_64-linux-gnu -march=x86-64-v3 | FileCheck %s
 // RUN: %vplan-opt %s --function=rows --options=force-outer -- --target=x86_64-linux-gnu -march=x86-64-v3 | FileCheck %s --check-prefix=FORCED
 // RUN: %clang -O3 -S -o /dev/null -Werror -fpass-plugin=%plugin %s
 

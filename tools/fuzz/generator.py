@@ -2,7 +2,7 @@
 
 import random
 
-from tools.fuzz import classic, everyday, fast_math, idioms, irregular, nests
+from tools.fuzz import affine, classic, everyday, fast_math, idioms, irregular, nests
 from tools.fuzz.function import LARGEST_N, REACH, Function, Loop, Scalar
 from tools.fuzz.nodes import (
     F32,
@@ -23,7 +23,7 @@ from tools.fuzz.nodes import (
 )
 from tools.fuzz.scope import Scope, Style, place_in_flat_loop
 
-FEATURES = ("classic", "idiom", "nest", "everyday", "irregular", "fast-math")
+FEATURES = ("classic", "idiom", "nest", "everyday", "irregular", "fast-math", "affine")
 
 _TYPES = {I8: 1, U8: 3, I16: 2, U16: 1, I32: 5, U32: 3, I64: 1.5, U64: 1.5, F32: 5, F64: 2}
 _PRAGMAS = (
@@ -37,6 +37,8 @@ _PRAGMAS = (
 
 def generate(features: str, seed: int, real_to_integer: bool = True) -> Loop:
     rng = random.Random(f"{features} {seed}")
+    if features == "affine":
+        return affine.generate(rng)
     function = Function(rng, fast_math=features == "fast-math")
     # Under fast-math, only statements that know how to stay exact may bring in reals.
     weights = {each: _TYPES[each] for each in _TYPES if not (each.real and function.fast_math)}

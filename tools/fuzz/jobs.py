@@ -63,6 +63,8 @@ def sample_sizes(seed: int, sizes: Sequence[int]) -> list[int]:
 
 
 def forced_options(rng: random.Random, target: Target, features: str) -> list[str]:
+    if features == "affine":
+        return ["force"]  # A forced width would keep the nest as it is written.
     scalable = target.scalable and rng.random() < 0.8
     widths = _SCALABLE_WIDTHS if scalable else _WIDTHS
     vf = rng.choices(list(widths), list(widths.values()))[0]

@@ -316,23 +316,22 @@ constexpr Rewrite kRewrites[] = {
 
 }  // namespace
 
-void AvoidBackendBugs(Emitter& emitter) {
-  for (llvm::BasicBlock& block : emitter.blocks()) {
+void AvoidBackendBugs(const Isa& isa, llvm::iterator_range<llvm::Function::iterator> blocks) {
+  for (llvm::BasicBlock& block : blocks) {
     CutConjunctions(block);
     HideResumedLanes(block);
     HideScalarBases(block);
   }
-  const Isa& isa = emitter.isa();
   if (!isa.IsX86()) return;
   llvm::SmallVector<Instruction*, 0> instructions;
-  for (llvm::BasicBlock& block : emitter.blocks()) {
+  for (llvm::BasicBlock& block : blocks) {
     llvm::append_range(instructions, llvm::make_pointer_range(block));
   }
   const bool has_masks = llvm::any_of(instructions, IsFixedMask);
   const auto rewrites = llvm::to_vector(llvm::make_filter_range(
       kRewrites, [&](const Rewrite& rewrite) { return isa.Targets(rewrite.feature); }));
-  llvm::IRBuilder<> builder(emitter.plan().context());
-  Context context{isa, *emitter.blocks().begin()};
+  llvm::IRBuilder<> builder(blocks.begin()->getContext());
+  Context context{isa, *blocks.begin()};
   for (Instruction* instruction : instructions) {
     builder.SetInsertPoint(instruction);
     for (const Rewrite& rewrite : rewrites) {
@@ -345,7 +344,7 @@ void AvoidBackendBugs(Emitter& emitter) {
     }
   }
   if (has_masks && (isa.Targets("avx512dq") || isa.Targets("avx512bw"))) {
-    NameMaskRegisters(isa, *emitter.blocks().begin());
+    NameMaskRegisters(isa, *blocks.begin());
   }
 }
 

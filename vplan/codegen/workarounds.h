@@ -8,8 +8,11 @@
 
 namespace vplan {
 
-// Rewrites the code that `emitter` has emitted, which must be complete.
-void AvoidBackendBugs(Emitter& emitter);
+// Rewrites emitted code, which must be complete. Its first block dominates the others.
+void AvoidBackendBugs(const Isa& isa, llvm::iterator_range<llvm::Function::iterator> blocks);
+inline void AvoidBackendBugs(Emitter& emitter) {
+  AvoidBackendBugs(emitter.isa(), emitter.blocks());
+}
 
 // Whether a `freeze` must stand between a load and its users. This one needs the plan's knowledge
 // of aliases, so it is asked while the load is emitted.

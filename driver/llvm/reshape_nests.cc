@@ -1,0 +1,268 @@
+#include "driver/llvm/reshape_nests.h"
+
+#include "driver/common/nest_steps.h"
+#include "driver/llvm/split_range.h"
+#include "driver/planner/function_target.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/LCSSA.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+#include "passes/reshape/reshape.h"
+#include "vplan/codegen/nests/emit_nest.h"
+#include "vplan/frontend/frontend.h"
+#include "vplan/frontend/nests/import_nest.h"
+#include "vplan/frontend/platform.h"
+
+namespace vplan {
+namespace {
+
+using llvm::BasicBlock;
+
+// Each change has the analyses of the function computed again.
+constexpr unsigned kMaxChanges = 32;
+constexpr unsigned kMaxSplitHeight = 4;
+// A split has more loops to start, and makes the code larger.
+constexpr double kMinSplitGain = 1.3;
+constexpr double kStretchLoss = 1.5;
+
+PlanInfo InfoOf(const llvm::Function& function) {
+  return {.triple = function.getParent()->getTargetTriple().str(),
+          .cpu = function.getFnAttribute("target-cpu").getValueAsString().str(),
+          .features = function.getFnAttribute("target-features").getValueAsString().str()};
+}
+
+bool MayReshape(const llvm::Function& function, const Options& options) {
+  // Those who ask for a width or a level mean the loops as they are written.
+  return !options.pragmas_only && !options.force_vf && !options.force_uf && !options.tail &&
+         !options.force_outer && !options.scalable && !function.hasOptSize() &&
+         !function.hasFnAttribute(llvm::Attribute::Cold) &&
+         !function.hasFnAttribute(llvm::Attribute::StrictFP) &&
+         !function.hasFnAttribute(llvm::Attribute::NoImplicitFloat) && !ScreenTarget(function) &&
+         !IsSanitized(function);
+}
+
+double SizeOf(const llvm::Loop& loop) {
+  size_t size = 0;
+  for (const BasicBlock* block : loop.blocks()) size += block->size();
+  return static_cast<double>(size);
+}
+
+bool TouchesMemory(const llvm::Loop& loop) {
+  return llvm::any_of(loop.blocks(), [](const BasicBlock* block) {
+    return llvm::any_of(*block, [](const auto& step) { return step.mayReadOrWriteMemory(); });
+  });
+}
+
+bool MayBeDistributed(const llvm::Loop& loop) {
+  size_t stores = 0;
+  for (const BasicBlock* block : loop.blocks())
+    stores += llvm::count_if(*block, llvm::IsaPred<llvm::StoreInst>);
+  return stores > 1;
+}
+
+}  // namespace
+
+class ReshapedNests::Reshaper {
+ public:
+  Reshaper(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
+           const Pipeline& pipeline, std::vector<Note>& notes)
+      : function_(function),
+        analyses_(analyses),
+        options_(setup.options),
+        pipeline_(pipeline),
+        notes_(notes),
+        info_(InfoOf(function)) {}
+
+  // From the outermost loops inward.
+  bool Run() {
+    std::vector<llvm::WeakVH> headers;
+    for (const llvm::Loop* loop : Loops()) headers.emplace_back(loop->getHeader());
+    while (!headers.empty() && changes_ < kMaxChanges) {
+      auto* header = llvm::cast_or_null<BasicBlock>(headers.back());
+      headers.pop_back();
+      if (!header || Reshape(*Loops().getLoopFor(header)) || Split(header)) continue;
+      for (const llvm::Loop* child : llvm::reverse(*Loops().getLoopFor(header)))
+        headers.emplace_back(child->getHeader());
+    }
+    return changes_ > 0;
+  }
+
+ private:
+  template <typename Analysis>
+  typename Analysis::Result& Get() {
+    return analyses_.getResult<Analysis>(function_);
+  }
+  llvm::LoopInfo& Loops() { return Get<llvm::LoopAnalysis>(); }
+  bool IsEnabled(llvm::StringRef step) const { return !llvm::is_contained(options_.disable, step); }
+
+  const Target& target() {
+    if (!target_) target_.emplace(function_, analyses_, info_);
+    return target_->target();
+  }
+
+  void Refresh() {
+    target_.reset();
+    analyses_.invalidate(function_, llvm::PreservedAnalyses::none());
+    llvm::FunctionPassManager passes;
+    passes.addPass(llvm::LoopSimplifyPass());
+    passes.addPass(llvm::LCSSAPass());
+    passes.run(function_, analyses_);
+  }
+
+  // What the planner would gain on `loop` as it is.
+  double GainOf(llvm::Loop& loop) {
+    auto result = ImportLoop(loop, analyses_, {.declare_simd = options_.declare_simd});
+    const auto* imported = std::get_if<ImportedLoop>(&result);
+    if (!imported) return 1;
+    PlannerOptions options = PlannerOptionsOf(options_);
+    options.force = false;
+    const Decision decision = PlanLoop(*imported->plan, target(), pipeline_, options, nullptr);
+    if (!decision.plan) return 1;
+    // Its price leaves out the scalar iterations that follow each stretch.
+    const bool stretches = llvm::is_contained(decision.idioms, "in stretches");
+    return stretches ? std::max(1.0, decision.gain() / kStretchLoss) : decision.gain();
+  }
+
+  void Remark(const llvm::Loop& loop, const std::string& text) {
+    Get<llvm::OptimizationRemarkEmitterAnalysis>().emit([&] {
+      return llvm::OptimizationRemark("vplan", "Reshaped", loop.getStartLoc(), loop.getHeader())
+             << text;
+    });
+  }
+
+  bool Reshape(llvm::Loop& loop) {
+    if (!IsEnabled(kReshapeNests) || (loop.isInnermost() && !MayBeDistributed(loop))) return false;
+    if (!nest::IsPlainNest(loop)) return false;
+    const std::unique_ptr<nest::ImportedNest> imported =
+        nest::ImportNest(loop, {Loops(), Get<llvm::DominatorTreeAnalysis>(),
+                                Get<llvm::ScalarEvolutionAnalysis>(), Get<llvm::AAManager>()});
+    if (!imported) return false;
+    const Machine machine = target().machine();
+    if (machine.vector_bits == 0) return false;
+    const auto reshaping = nest::Reshape(imported->tree, machine, options_.force);
+    if (!reshaping || (reshaping->yields_to_plan && GainOf(loop) > 1)) return false;
+
+    const std::string steps = llvm::join(reshaping->steps, ", ");
+    Remark(loop, "reshaped nest (" + steps + ")");
+    for (const llvm::Loop* part : loop.getLoopsInPreorder()) {
+      const std::string what = part == &loop ? ": " + steps : "";
+      notes_.push_back({part->getHeader(),
+                        "this runs only if the guard of the reshaped nest fails" + what,
+                        "the reshaped nest runs in its place, unless its guard fails" + what});
+    }
+    const std::vector<BasicBlock*> blocks = nest::EmitNest(
+        imported->tree, loop, Expand(imported->parameters, loop), Isa(info_, options_.portable));
+    imported->borrowed.clear();
+    AllowVectorsIn(blocks, machine);
+    ++changes_;
+    Refresh();
+    for (BasicBlock* block : blocks) {
+      llvm::Loop* home = Loops().getLoopFor(block);
+      if (home && home->getHeader() == block)
+        notes_.push_back({block, "it is part of the reshaped nest"});
+    }
+    return true;
+  }
+
+  std::map<nest::Symbol, llvm::Value*> Expand(
+      const std::map<nest::Symbol, const llvm::SCEV*>& parameters, const llvm::Loop& loop) {
+    llvm::SCEVExpander expander(Get<llvm::ScalarEvolutionAnalysis>(), "nest");
+    std::map<nest::Symbol, llvm::Value*> values;
+    for (const auto [symbol, value] : parameters) {
+      values[symbol] =
+          expander.expandCodeFor(value, value->getType(), loop.getLoopPreheader()->getTerminator());
+    }
+    return values;
+  }
+
+  void AllowVectorsIn(const std::vector<BasicBlock*>& blocks, const Machine& machine) {
+    auto has_vectors = [](const BasicBlock* block) {
+      return llvm::any_of(*block, [](const auto& value) { return value.getType()->isVectorTy(); });
+    };
+    if (llvm::any_of(blocks, has_vectors))
+      llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function_, machine.vector_bits);
+  }
+
+  bool Split(BasicBlock* header) {
+    llvm::Loop* loop = Loops().getLoopFor(header);
+    const auto nest = loop->getLoopsInPreorder();
+    if (!IsEnabled(kSplitRanges) || nest.size() > kMaxSplitHeight) return false;
+    const auto cuts = SplitRange::Find(*loop, Get<llvm::ScalarEvolutionAnalysis>(), Loops());
+    if (!cuts) return false;
+    // The planner does not know that the guard of a loop that crosses itself always fails.
+    double before = 1;
+    if (!cuts->crosses_memory) {
+      for (llvm::Loop* part : nest) before = std::max(before, GainOf(*part));
+    }
+    if (!loop->isInnermost() && before >= tuning::kGoodGain) return false;
+
+    const double size = SizeOf(*loop);
+    SplitRange split(*loop, *cuts, Get<llvm::ScalarEvolutionAnalysis>());
+    ++changes_;
+    Refresh();
+    // A piece that does nothing will be deleted.
+    double after = 0;
+    for (BasicBlock* piece : split.pieces()) {
+      llvm::Loop& part = *Loops().getLoopFor(piece);
+      if (!TouchesMemory(part)) continue;
+      // Its gain is against scalar code that has lost its clamps too.
+      double gain = GainOf(part);
+      if (gain > 1) gain *= std::max(1.0, size / SizeOf(part));
+      after = after == 0 ? gain : std::min(after, gain);
+    }
+    if (after < before * (options_.force ? 1 : kMinSplitGain)) {
+      split.Undo();
+      Refresh();
+      return false;
+    }
+    const std::string where = split.pieces().size() == 1 ? "its borders" : "a crossing point";
+    Remark(*Loops().getLoopFor(header), "reshaped nest (split at " + where + ")");
+    for (BasicBlock* piece : split.pieces())
+      notes_.push_back({piece, "this is a piece of a loop that is split at " + where});
+    // What is left is a few iterations, unless the cuts lie elsewhere than they seem to.
+    if (!cuts->is_guess || before == 1) {
+      for (llvm::Loop* part : Loops().getLoopFor(split.rest())->getLoopsInPreorder())
+        llvm::addStringMetadataToLoop(part, "llvm.loop.isvectorized", 1);
+    }
+    split.Keep();
+    Refresh();
+    return true;
+  }
+
+  llvm::Function& function_;
+  llvm::FunctionAnalysisManager& analyses_;
+  const Options& options_;
+  const Pipeline& pipeline_;
+  std::vector<Note>& notes_;
+  const PlanInfo info_;
+  std::optional<FunctionTarget> target_;
+  unsigned changes_ = 0;
+};
+
+void ReshapedNests::Run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
+                        const Setup& setup, const Pipeline& pipeline) {
+  if (MayReshape(function, setup.options) &&
+      !NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function)))
+    changed_ = Reshaper(function, analyses, setup, pipeline, notes_).Run();
+}
+
+void ReshapedNests::Explain(const PlannedLoop& planned) const {
+  for (const Note& note : notes_) {
+    if (note.header != planned.loop->getHeader()) continue;
+    LoopAttempt& attempt = *planned.attempt;
+    const std::string& reason = attempt.report().level_reason;
+    if (attempt.plan()) {
+      attempt.set_level_reason(reason.empty() ? note.if_vectorized
+                                              : reason + "; " + note.if_vectorized);
+    } else if (!note.if_not.empty()) {
+      attempt.Yield(note.if_not);
+    }
+  }
+}
+
+}  // namespace vplan

@@ -1,0 +1,227 @@
+#include "passes/reshape/estimate.h"
+
+#include <cmath>
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Type.h"
+#include "vplan/nest/dependences.h"
+
+namespace vplan::nest {
+namespace {
+
+constexpr double kTrips = 192;  // Of a loop whose count is not known.
+constexpr double kFewTrips = 4;
+constexpr int64_t kLineBytes = 64;
+// In cycles.
+constexpr double kLoopEntry = 4;
+constexpr double kVectorLoopEntry = 12;  // With its guards and its tail.
+constexpr double kLatency = 4;           // Of a floating-point operation.
+constexpr double kLineFetch = 3;         // Where no prefetcher helps.
+// A sum of narrow integers has instructions of its own, which do this much more.
+constexpr double kNarrowSumGain = 3;
+
+// The rows and lanes that run in lockstep.
+struct Grid {
+  double rows = 1;
+  double vf = 1;
+  double parts = 1;
+  std::optional<Symbol> lanes;
+  Symbols by_row;
+  Symbols by_lane;
+};
+
+double TripsOf(const Node& loop) {
+  if (loop.schedule.kind == Schedule::Kind::kFew) return kFewTrips;
+  double trips = kTrips;
+  bool is_known = false;
+  for (const Polynomial& lower : loop.lower) {
+    for (const Polynomial& upper : loop.upper) {
+      if (const std::optional<int64_t> count = (upper - lower).AsConstant()) {
+        trips = is_known ? std::min<double>(trips, *count) : *count;
+        is_known = true;
+      }
+    }
+  }
+  const double steps = trips / static_cast<double>(loop.schedule.step);
+  return is_known ? std::ceil(steps) : steps;
+}
+
+class Estimator {
+ public:
+  explicit Estimator(const Machine& machine) : machine_(machine) {}
+
+  double Total(const Node& node, Grid grid) const {
+    if (node.IsAccess()) return 0;
+    if (node.Is(Node::Kind::kIf)) return Iteration(node, grid);
+    const Schedule& schedule = node.schedule;
+    if (schedule.kind == Schedule::Kind::kRows) {
+      grid.rows = schedule.step;
+      grid.by_row = {node.symbol};
+    } else if (schedule.kind == Schedule::Kind::kLanes) {
+      grid = WithLanes(grid, node, schedule.vf);
+      grid.parts = static_cast<double>(schedule.step) / schedule.vf;
+    }
+    const double trips = TripsOf(node);
+    const double plain = kLoopEntry + trips * Iteration(node, grid);
+    if (grid.lanes || !node.IsInnermost() || !node.independent ||
+        !llvm::all_of(node.carried, [](const Carried& sum) { return sum.next->associative; }))
+      return plain;
+    const double vf =
+        std::max<double>(1, machine_.vector_bits / 8.0 / WidestBytes(node, node.symbol));
+    double wide = trips / vf * Iteration(node, WithLanes(grid, node, vf));
+    if (!node.carried.empty() &&
+        llvm::any_of(AccessesIn(node), [](const Access* access) { return access->bytes < 4; }))
+      wide /= kNarrowSumGain;
+    return std::min(plain, kVectorLoopEntry + wide);
+  }
+
+ private:
+  static Grid WithLanes(Grid grid, const Node& loop, double vf) {
+    grid.lanes = loop.symbol;
+    grid.vf = vf;
+    grid.by_lane = {loop.symbol};
+    return grid;
+  }
+
+  double Iteration(const Node& loop, Grid grid) const {
+    Symbols changing = {loop.symbol};
+    auto define = [&](Symbol variable, bool by_row, bool by_lane) {
+      changing.insert(variable);
+      if (by_row) grid.by_row.insert(variable);
+      if (by_lane && grid.lanes) grid.by_lane.insert(variable);
+    };
+    std::vector<const Expr*> roots;
+    double latency = 0;
+    for (const Carried& carried : loop.carried) {
+      define(carried.inside, true, true);
+      roots.push_back(carried.next);
+      if (!carried.next->associative) latency = std::max(latency, Chain(carried));
+    }
+    if (loop.IsInnermost() && !loop.independent && !grid.lanes)
+      latency = std::max(latency, kLatency);
+
+    Price price;
+    double waits = 0;
+    double inside = 0;
+    for (const Node& node : loop.body) {
+      if (!node.IsAccess()) {
+        inside += Total(node, grid);
+        for (const Carried& carried : node.carried) {
+          define(carried.after, true, true);
+          roots.push_back(carried.start);
+        }
+        continue;
+      }
+      llvm::append_range(roots, node.Roots());
+      const bool writes = node.Is(Node::Kind::kStore);
+      AddAccess(node.access, writes, loop, grid, price, waits);
+      if (!writes)
+        define(node.symbol, node.access.VariesWith(grid.by_row),
+               node.access.VariesWith(grid.by_lane));
+    }
+    for (const Expr* expr : Reach(roots)) {
+      if (!expr->UsesAny(changing)) continue;
+      const bool is_wide = expr->UsesAny(grid.by_lane);
+      const double copies =
+          (expr->UsesAny(grid.by_row) ? grid.rows : 1) * (is_wide ? grid.parts : 1);
+      if (expr->Is(Expr::Kind::kLoad)) {
+        AddAccess(expr->access, false, loop, grid, price, waits);
+      } else if (!expr->Is(Expr::Kind::kVariable)) {
+        price += PriceOf(expr->work, is_wide ? grid.vf : 1) * copies;
+      }
+    }
+    return inside + waits + std::max(latency, price.Throughput());
+  }
+
+  static double Chain(const Carried& carried) {
+    double cycles = 0;
+    for (const Expr* expr : Reach({carried.next})) {
+      if (expr->Uses(carried.inside) && !expr->Is(Expr::Kind::kVariable))
+        cycles += expr->work == Expr::Work::kDivide ? 3 * kLatency : kLatency;
+    }
+    return cycles;
+  }
+
+  Price PriceOf(Expr::Work work, double lanes) const {
+    const double issue = 1 / machine_.issue_width;
+    switch (work) {
+      case Expr::Work::kCheap:
+        return {.issue = issue, .vector = 0.5};
+      case Expr::Work::kMultiply:
+        return {.issue = 2 * issue, .vector = 1};
+      case Expr::Work::kDivide:
+        return {.issue = issue, .divider = lanes > 1 ? 6.0 : 4.0};
+      case Expr::Work::kCall:
+        return {.issue = 20 * lanes};
+    }
+    llvm_unreachable("not a kind of work");
+  }
+
+  void AddAccess(const Access& access, bool writes, const Node& loop, const Grid& grid,
+                 Price& price, double& waits) const {
+    const bool is_wide = access.VariesWith(grid.by_lane);
+    const double rows = access.VariesWith(grid.by_row) ? grid.rows : 1;
+    const double copies = rows * (is_wide ? grid.parts : 1);
+    double pieces = 1;
+    double shuffles = 0;
+    double lines = is_wide ? std::ceil(grid.parts * grid.vf * access.bytes / kLineBytes) : 1;
+    if (is_wide && !access.IsConsecutive(*grid.lanes)) {
+      const bool is_far = access.pointer || IsFar(access, *grid.lanes);
+      const bool transposes = loop.IsInnermost() && access.WalksRow(loop.symbol);
+      pieces = is_far && !transposes ? grid.vf : 2;
+      shuffles = pieces;
+      lines = grid.parts * grid.vf;
+    }
+    const Price one = {.issue = (pieces + shuffles) / machine_.issue_width,
+                       .shuffle = shuffles * 0.75,
+                       .memory = pieces * (writes ? 1 : 0.5)};
+    price += one * copies;
+    // What the rows of a tile share is packed, or else fetched once for them all.
+    if (IsFar(access, loop.symbol) && grid.rows == 1 && TripsOf(loop) > kStreams)
+      waits += kLineFetch * lines;
+  }
+
+  const Machine& machine_;
+};
+
+}  // namespace
+
+double Estimate(const Nodes& nodes, const Machine& machine) {
+  double cycles = 0;
+  for (const Node& node : nodes) cycles += Estimator(machine).Total(node, {});
+  return cycles;
+}
+
+void MarkIndependent(Nodes& nodes, const Inequalities& known) {
+  for (Node& node : nodes) {
+    if (node.IsInnermost()) {
+      node.independent = IsIndependent(node, known);
+    } else if (!node.IsAccess()) {
+      MarkIndependent(node.body, Both(known, node.Domain()));
+    }
+  }
+}
+
+int64_t WidestBytes(const Node& node, Symbol index) {
+  int64_t widest = 1;
+  for (const Access* access : AccessesIn(node)) {
+    if (Mentions(access->offset, index)) widest = std::max(widest, access->bytes);
+  }
+  // An index is an i64, but is nearly always narrowed.
+  std::set<const Expr*> data;
+  for (const Expr* expr : ExprsIn(node)) {
+    if (!expr->Is(Expr::Kind::kVariable) && !expr->Is(Expr::Kind::kLoad) &&
+        llvm::none_of(expr->operands, [&](const Expr* operand) { return data.contains(operand); }))
+      continue;
+    data.insert(expr);
+    widest = std::max<int64_t>(widest, expr->type->getScalarSizeInBits() / 8);
+  }
+  return widest;
+}
+
+bool IsFar(const Access& access, Symbol index) {
+  const std::optional<int64_t> stride = access.Stride(index).AsConstant();
+  return !stride || std::abs(*stride) >= kLineBytes;
+}
+
+}  // namespace vplan::nest
