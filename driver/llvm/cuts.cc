@@ -67,7 +67,7 @@ class CutFinder {
       return !is_border && std::abs(cut.position - open_.front().position) < kBorder / 10;
     });
     if (is_one_point) {
-      Cuts cuts = {{interior_, interior_}, crosses_memory};
+      Cuts cuts = {{interior_, interior_}, crosses_memory, open_.front().is_guess};
       for (const Cut& cut : open_) {
         cuts.pieces.front().push_back(cut.early());
         cuts.pieces.back().push_back(cut.late());

@@ -42,7 +42,7 @@ using Piece = std::vector<Side>;
 struct Cuts {
   std::vector<Piece> pieces;  // None; the interior; or what is before and after a crossing point.
   bool crosses_memory = false;
-  bool is_guess = false;  // Many iterations may turn out to be in no piece.
+  bool is_guess = false;  // The cuts depend on values that have nothing to do with the range.
 };
 
 // Looks for comparisons, clamps and remainders of the loop's index, and for a store that passes

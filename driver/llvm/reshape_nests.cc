@@ -202,6 +202,9 @@ class ReshapedNests::Reshaper {
     if (!loop->isInnermost() && before >= tuning::kGoodGain) return false;
 
     const double size = SizeOf(*loop);
+    // The cuts may lie anywhere, and the loop does well enough with masks.
+    if (cuts->is_guess && cuts->pieces.size() > 1 && before > 1) return false;
+
     SplitRange split(*loop, *cuts, Get<llvm::ScalarEvolutionAnalysis>());
     ++changes_;
     Refresh();

@@ -231,6 +231,7 @@ class Search {
     if (blocks && !tile.rows) shape.cycles = Estimate(shape.nodes, machine_);
     Want(shape, band, grid.back(), tile.rows ? lanes.vf : lanes.step);
     if (tile.rows) Want(shape, band, grid.front(), kMinRows);
+    if (!tile.rows && inside.size() == 1) Want(shape, band, inside.front(), kMinInnerCount);
     return IsReachable(shape) ? std::optional(std::move(shape)) : std::nullopt;
   }
 

@@ -18,6 +18,7 @@ constexpr int64_t kTransposedLanes = 8;
 constexpr int64_t kMaxTransposedLanes = 16;
 constexpr int64_t kRowParts = 2;
 constexpr int64_t kColumnParts = 4;
+constexpr size_t kMaxLaneSums = 3;
 constexpr size_t kMaxOperations = 900;  // In all cells of a tile.
 
 std::vector<const Node*> InnermostLoops(const Node& node) {
@@ -115,6 +116,8 @@ bool ShapeTile(Tree& tree, Tile& tile, const Machine& machine, const Inequalitie
       operands = std::max(operands, SharedValues(*loop, lane, tile.rows->symbol).size());
   }
   if (tile.rows && !(rows_share && lanes_share)) return false;
+  // With more sums the source has been unrolled by hand, and does not wait for them.
+  if (!tile.rows && sums > kMaxLaneSums) return false;
   tile.transposes = transposes;
   tile.is_plain = !tile.rows && !transposes && !walks_columns;
 
