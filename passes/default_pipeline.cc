@@ -11,6 +11,7 @@
 #include "passes/exits/reshape_search.h"
 #include "passes/exits/split_exits.h"
 #include "passes/exits/widen_exits.h"
+#include "passes/lower/clamp_conversions.h"
 #include "passes/lower/create_replicate_regions.h"
 #include "passes/lower/divide_in_floats.h"
 #include "passes/lower/form_lane_masks.h"
@@ -224,6 +225,8 @@ Pipeline DefaultPipeline() {
           "Uses the target's dot products and sums of differences"),
       Row("divide-in-floats", kCandidate, DivideInFloats, {.needs = property::kVectors},
           "Divides integers in floating point, where that is exact and faster"),
+      Row("clamp-conversions", kCandidate, ClampConversions, {.needs = property::kVectors},
+          "Spells out saturating conversions that the target lacks"),
       Row("skip-idle-work", kCandidate, SkipIdleWork, {.needs = property::kVectors},
           "Branches around costly work when no lane needs it"),
       Row("unroll", kCandidate, Unroll, {.needs = property::kVectors, .results = property::kParts},

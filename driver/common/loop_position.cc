@@ -21,12 +21,19 @@ SourcePlace PlaceOf(const llvm::DILocation& location) {
           function->getLine()};
 }
 
+bool IsInRustLibrary(llvm::StringRef path) {
+  return path.ends_with(".rs") &&
+         (path.contains("library/core/src/") || path.contains("library/alloc/src/") ||
+          path.contains("library/std/src/"));
+}
+
 }  // namespace
 
 bool IsLibraryFile(llvm::StringRef path) {
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
          path.starts_with("/usr/local/include/") || path.contains("/include/c++/") ||
-         path.contains("/lib/clang/") || path.contains("/sysroot/usr/include/");
+         path.contains("/lib/clang/") || path.contains("/sysroot/usr/include/") ||
+         IsInRustLibrary(path);
 }
 
 std::string PathOf(const llvm::DILocation& location) {

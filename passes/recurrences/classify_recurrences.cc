@@ -1,7 +1,9 @@
 #include "passes/recurrences/classify_recurrences.h"
 
 #include "passes/cleanup/remove_dead_recipes.h"
+#include "passes/cleanup/simplify.h"
 #include "passes/recurrences/extremes.h"
+#include "passes/recurrences/ordered_extremes.h"
 #include "passes/recurrences/plain_cycles.h"
 #include "passes/recurrences/reductions.h"
 #include "passes/recurrences/saturating_sums.h"
@@ -97,7 +99,9 @@ VPLoopPhiRecipe* FirstUnknown(const VPRegionBlock& loop) {
 }  // namespace
 
 PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context) {
-  bool changed = false;
+  const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
+  bool changed = skeleton && FirstUnknown(*skeleton->loop) && AssumeOrderedExtremes(*skeleton);
+  if (changed) (void)Simplify(plan, context);
   for (VPRegionBlock* loop : plan.VectorLoops()) {
     if (!FirstUnknown(*loop)) continue;
     changed = true;

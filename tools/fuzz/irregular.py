@@ -170,6 +170,10 @@ def _clamped_sum(scope: Scope) -> Node:
 def _extremes(scope: Scope) -> Node:
     element = scope.load(scope.any_type())
     low, high = scope.accumulator(element.type), scope.accumulator(element.type)
+    if element.type.real and scope.chance(0.3):
+        replaces_nan = scope.pick(f"{low} != {low}", f"({low} != {low} && $0 == $0)")
+        beats = f"$0 {scope.pick('<', '>')} {low}"
+        return statement(f"if ({beats} || {replaces_nan}) {low} = $0;", element)
     if element.type.real and scope.chance(0.5):
         return statement(f"if ($0 {scope.pick('<', '>')} {low} || $0 != $0) {low} = $0;", element)
     return statement(f"if ($0 < {low}) {low} = $0; else if ($0 > {high}) {high} = $0;", element)

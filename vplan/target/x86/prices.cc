@@ -97,6 +97,10 @@ Price X86Price(const Pricer& pricer, const VPRecipe& recipe) {
       if (!IsFieldInPlace(pricer, recipe.result())) break;
       return pricer.Vector(1.5, recipe.result());
     case Opcode::kIntrinsic:
+      // LLVM prices these as vector code, but its backend goes lane by lane.
+      if (recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::fptosi_sat ||
+          recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::fptoui_sat)
+        return pricer.Scalar(7 * pricer.LanesOf(recipe));
       if (recipe.Get(Attr::kIntrinsic) != llvm::Intrinsic::bswap || isa.Has("ssse3") ||
           recipe.result()->bits() == 16)
         break;
