@@ -229,6 +229,55 @@ TEST_F(LibraryTest, CApiReturnsLoopsAndTheLog) {
   EXPECT_THAT(said, Contains(HasSubstr("add:%loop, after widen")));
 }
 
+TEST_F(LibraryTest, CApiExplainsWithCostsAndATrace) {
+  Unit plain;
+  VPlanResultRef quiet = VPlanVectorizeModule(llvm::wrap(plain.module.get()), nullptr, nullptr);
+  EXPECT_EQ(VPlanGetTrace(quiet), nullptr);
+  EXPECT_EQ(VPlanGetCandidate(quiet, 0, 0), nullptr);
+  EXPECT_STREQ(VPlanGetLoop(quiet, 0)->cure, "");
+  VPlanDisposeResult(quiet);
+
+  VPlanResultRef result = VPlanExplainModule(llvm::wrap(unit_.module.get()), nullptr, nullptr);
+  EXPECT_EQ(unit_.Text(), plain.Text());
+  EXPECT_THAT(VPlanGetTrace(result), HasSubstr("\"vplan-trace\""));
+  const VPlanLoop& loop = *VPlanGetLoop(result, 0);
+  std::vector<const VPlanCandidate*> best;
+  for (size_t i = 0; i < loop.candidate_count; ++i) {
+    if (VPlanGetCandidate(result, 0, i)->best) best.push_back(VPlanGetCandidate(result, 0, i));
+  }
+  ASSERT_EQ(best.size(), 1u);
+  EXPECT_THAT(best[0]->name, HasSubstr("VF " + std::to_string(loop.vf) + ","));
+  EXPECT_DOUBLE_EQ(loop.scalar_cost / best[0]->cost, loop.gain);
+  EXPECT_EQ(VPlanGetCandidate(result, 0, loop.candidate_count), nullptr);
+  EXPECT_EQ(VPlanGetCandidate(result, 2, 0), nullptr);
+  VPlanDisposeResult(result);
+}
+
+TEST_F(LibraryTest, CApiGivesTheCure) {
+  llvm::SMDiagnostic error;
+  const auto module = llvm::parseAssemblyString(R"(
+target triple = "x86_64-pc-linux-gnu"
+define float @sum(ptr %a, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %more, %loop ]
+  %at = getelementptr inbounds float, ptr %a, i64 %i
+  %x = load float, ptr %at
+  %more = fadd float %sum, %x
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret float %more
+})",
+                                                error, unit_.context);
+  VPlanResultRef result = VPlanExplainModule(llvm::wrap(module.get()), nullptr, nullptr);
+  EXPECT_THAT(VPlanGetLoop(result, 0)->cure, HasSubstr("if the rounding may change"));
+  VPlanDisposeResult(result);
+}
+
 TEST_F(LibraryTest, CApiReturnsErrorsAndChangesNothing) {
   const std::string before = unit_.Text();
   EXPECT_THAT(RunC(unit_, "speed=11"), Contains(HasSubstr("error: unknown option 'speed'")));

@@ -1,5 +1,6 @@
 #include "driver/llvm/carried_options.h"
 
+#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -10,6 +11,8 @@ namespace {
 using LtoPhase = llvm::ThinOrFullLTOPhase;
 
 constexpr char kOptionsAttribute[] = "vplan-options";
+constexpr char kRemarksAttribute[] = "vplan-remarks";
+constexpr char kMissedRemarksAttribute[] = "vplan-missed-remarks";
 
 // Inlining drops the callee's attributes, but a module inherits the flags of each module that it
 // takes code from.
@@ -20,6 +23,11 @@ void SetFlag(llvm::Module& module, llvm::StringRef name) {
   module.setModuleFlag(llvm::Module::Max, name, 1);
 }
 
+WantedRemarks RemarksOfHost(const llvm::LLVMContext& context) {
+  const llvm::DiagnosticHandler& handler = *context.getDiagHandlerPtr();
+  return {handler.isPassedOptRemarkEnabled("vplan"), handler.isMissedOptRemarkEnabled("vplan")};
+}
+
 struct RecordOptions : llvm::PassInfoMixin<RecordOptions> {
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
     if (options.no_read_ahead) {
@@ -27,10 +35,13 @@ struct RecordOptions : llvm::PassInfoMixin<RecordOptions> {
     } else if (vectorized && !options.off) {
       SetFlag(module, kMayHaveReadAheadFlag);
     }
-    if (const std::string text = PrintOptions(options); !text.empty()) {
-      for (llvm::Function& function : module) {
-        if (!function.isDeclaration()) function.addFnAttr(kOptionsAttribute, text);
-      }
+    const std::string text = PrintOptions(options);
+    const WantedRemarks remarks = vectorized ? WantedRemarks() : RemarksOfHost(module.getContext());
+    for (llvm::Function& function : module) {
+      if (function.isDeclaration()) continue;
+      if (!text.empty()) function.addFnAttr(kOptionsAttribute, text);
+      if (remarks.vectorized) function.addFnAttr(kRemarksAttribute);
+      if (remarks.missed) function.addFnAttr(kMissedRemarksAttribute);
     }
     return llvm::PreservedAnalyses::all();
   }
@@ -46,7 +57,7 @@ struct WarnOfEarlierReadAhead : llvm::PassInfoMixin<WarnOfEarlierReadAhead> {
     if (module.getModuleFlag(kMayHaveReadAheadFlag)) {
       module.getContext().diagnose(llvm::DiagnosticInfoGeneric(
           "vplan: 'no-read-ahead' has no effect on the loops that were vectorized when compiling "
-          "with -flto; give it when compiling too",
+          "with -O1 -flto; give it when compiling too",
           llvm::DS_Warning));
     }
     return llvm::PreservedAnalyses::all();
@@ -62,7 +73,7 @@ void CarryOptionsToLink(const Options& options, llvm::PassBuilder& builder) {
       [options](llvm::ModulePassManager& passes, llvm::OptimizationLevel level, LtoPhase phase) {
         if (phase != LtoPhase::ThinLTOPreLink && phase != LtoPhase::FullLTOPreLink) return;
         const bool vectorized =
-            phase == LtoPhase::FullLTOPreLink && level != llvm::OptimizationLevel::O0;
+            phase == LtoPhase::FullLTOPreLink && level == llvm::OptimizationLevel::O1;
         passes.addPass(RecordOptions{.options = options, .vectorized = vectorized});
       });
   if (!options.no_read_ahead) return;
@@ -76,6 +87,12 @@ std::string CarriedOptions(const llvm::Function& function) {
   std::string text = function.getFnAttribute(kOptionsAttribute).getValueAsString().str();
   if (function.getParent()->getModuleFlag(kNoReadAheadFlag)) text += ",no-read-ahead";
   return text;
+}
+
+WantedRemarks CarriedRemarks(const llvm::Function& function) {
+  const WantedRemarks printed = RemarksOfHost(function.getContext());
+  return {function.hasFnAttribute(kRemarksAttribute) && !printed.vectorized,
+          function.hasFnAttribute(kMissedRemarksAttribute) && !printed.missed};
 }
 
 }  // namespace vplan

@@ -1,4 +1,4 @@
-// The pass plugin for clang, flang, opt and lld.
+// The pass plugin for clang, flang, rustc, opt and lld.
 
 #include <cstdlib>
 #include <map>
@@ -8,6 +8,7 @@
 #include "driver/common/version.h"
 #include "driver/llvm/build_caches.h"
 #include "driver/llvm/carried_options.h"
+#include "driver/llvm/link_time.h"
 #include "driver/llvm/pass_builder.h"
 #include "driver/llvm/vectorizer.h"
 #include "driver/report/check_report.h"
@@ -53,6 +54,22 @@ class CheckPrinter final : public Observer {
   std::vector<LoopReport> loops_;
 };
 
+// Prints, in the linker, the remarks that the compiler was asked for.
+class RemarkPrinter final : public Observer {
+ public:
+  explicit RemarkPrinter(WantedRemarks wanted) : wanted_(wanted) {}
+
+  void Report(const LoopReport& report) override {
+    if (!(report.vectorized() ? wanted_.vectorized : wanted_.missed)) return;
+    // In one piece, as ThinLTO's threads share the stream.
+    llvm::errs() << report.position.Describe() + ": remark: " + report.Describe() +
+                        (report.vectorized() ? " [-Rpass=vplan]\n" : " [-Rpass-missed=vplan]\n");
+  }
+
+ private:
+  WantedRemarks wanted_;
+};
+
 llvm::StringRef OptionsInEnvironment() { return std::getenv("VPLAN_OPTIONS"); }
 
 // lld loads a plugin only after it has read its command line, so the
@@ -70,9 +87,12 @@ T ValueOrExit(absl::StatusOr<T> result) {
   std::_Exit(EXIT_FAILURE);
 }
 
-Vectorizer CreateOrExit(const Options& options) {
+Vectorizer CreateOrExit(const Options& options, WantedRemarks remarks = {}) {
   Setup setup = {.options = options, .log = &llvm::errs(), .diagnose = true};
   if (options.check) setup.observers.push_back(std::make_shared<CheckPrinter>());
+  if (remarks != WantedRemarks()) {
+    setup.observers.push_back(std::make_shared<RemarkPrinter>(remarks));
+  }
   return ValueOrExit(Vectorizer::Create(std::move(setup)));
 }
 
@@ -80,20 +100,22 @@ Vectorizer CreateOrExit(const Options& options) {
 // host's own options come after those, and so win.
 class Vectorizers {
  public:
-  const Vectorizer& For(const std::string& carried) {
-    const Vectorizer*& found = by_carried_[carried];
+  const Vectorizer& For(const std::string& carried, WantedRemarks remarks = {}) {
+    const Vectorizer*& found = by_carried_[{carried, remarks}];
     if (found) return *found;
     // Those with equal options share a trace, and a count of checked loops.
     const Options options = ValueOrExit(ParseOptions(carried + "," + OptionsOfHost()));
-    const std::string key = PrintOptions(options);
-    if (!by_options_.contains(key)) by_options_.emplace(key, CreateOrExit(options));
+    const Key key = {PrintOptions(options), remarks};
+    if (!by_options_.contains(key)) by_options_.emplace(key, CreateOrExit(options, remarks));
     found = &by_options_.at(key);
     return *found;
   }
 
  private:
-  std::map<std::string, Vectorizer> by_options_;
-  std::map<std::string, const Vectorizer*> by_carried_;
+  using Key = std::pair<std::string, WantedRemarks>;
+
+  std::map<Key, Vectorizer> by_options_;
+  std::map<Key, const Vectorizer*> by_carried_;
 };
 
 bool ParsePass(llvm::StringRef name, llvm::FunctionPassManager& passes,
@@ -123,9 +145,11 @@ void Register(llvm::PassBuilder& builder) {
   const auto vectorizers = std::make_shared<Vectorizers>();
   vectorizers->For("");  // Bad options are an error even where no function reaches the pass.
   CarryOptionsToLink(options, builder);
+  TakeLoopsInLink(builder);
   if (!options.off) {
+    LeaveLoopsToLink(builder);
     AddVectorizers(builder, [vectorizers](const llvm::Function& function) -> const Vectorizer& {
-      return vectorizers->For(CarriedOptions(function));
+      return vectorizers->For(CarriedOptions(function), CarriedRemarks(function));
     });
   }
   builder.registerPipelineParsingCallback(ParsePass);

@@ -17,12 +17,17 @@ int main(int argc, char** argv) {
   }
   const char* options = argc > 2 ? argv[2] : NULL;
 
-  VPlanResultRef result = VPlanVectorizeModule(module, NULL, options);
+  VPlanResultRef result = VPlanExplainModule(module, NULL, options);
   const char* error = VPlanGetError(result);
   if (error) fprintf(stderr, "%s\n", error);
   for (size_t i = 0; i < VPlanGetLoopCount(result); ++i) {
     const VPlanLoop* loop = VPlanGetLoop(result, i);
     printf("%s: %s\n", loop->function, loop->remark);
+    if (*loop->cure) printf("  %s\n", loop->cure);
+    for (size_t j = 0; j < loop->candidate_count; ++j) {
+      const VPlanCandidate* candidate = VPlanGetCandidate(result, i, j);
+      if (candidate->best) printf("  %.2f cycles, from %.2f\n", candidate->cost, loop->scalar_cost);
+    }
   }
   const int status = error != NULL;
   VPlanDisposeResult(result);
