@@ -97,9 +97,10 @@ void MainWindow::AddFileMenu() {
     if (!path.isEmpty()) Open({path});
   };
   menu->addAction("&Open…", QKeySequence::Open, this, [=, this] {
-    open(QFileDialog::getOpenFileName(this, "Open", QFileInfo(document_.path).path(),
-                                      "Source, IR, plans and traces (*.c *.cc *.cpp *.cxx *.ll "
-                                      "*.bc *.vplan *.json);;All files (*)"));
+    open(QFileDialog::getOpenFileName(
+        this, "Open", QFileInfo(document_.path).path(),
+        "Source, IR, plans and traces (*.c *.cc *.cpp *.cxx *.f90 *.ll "
+        "*.bc *.vplan *.json);;All files (*)"));
   });
   menu->addAction("Open a &folder of traces…", this,
                   [=, this] { open(QFileDialog::getExistingDirectory(this, "Open traces")); });

@@ -11,31 +11,35 @@
 namespace vplan {
 namespace {
 
-absl::StatusOr<std::string> CheckVersion(const std::string& path) {
-  const std::string wanted = std::to_string(LLVM_VERSION_MAJOR);
-  const absl::StatusOr<ProgramResult> result = RunProgram({path, "--version"});
-  if (!result.ok()) return result.status();
-  const llvm::StringRef first_line = llvm::StringRef(result->output).split('\n').first;
-  if (first_line.contains("clang version " + wanted + ".")) return path;
-  return BadInput("VPlan needs clang " + wanted + ", but " + path + " is '" + first_line +
-                  "'. Install clang-" + wanted + ", or set VPLAN_CLANG to it");
+absl::StatusOr<std::string> FindCompiler(const std::string& tool, const std::string& variable) {
+  const std::string major = std::to_string(LLVM_VERSION_MAJOR);
+  const std::string advice = ". Install " + tool + "-" + major + ", or set " + variable + " to it";
+  auto check_version = [&](const std::string& path) -> absl::StatusOr<std::string> {
+    const absl::StatusOr<ProgramResult> result = RunProgram({path, "--version"});
+    if (!result.ok()) return result.status();
+    const llvm::StringRef first_line = llvm::StringRef(result->output).split('\n').first;
+    if (first_line.contains(tool + " version " + major + ".")) return path;
+    return BadInput("VPlan needs " + tool + " " + major + ", but " + path + " is '" + first_line +
+                    "'" + advice);
+  };
+
+  if (const char* name = std::getenv(variable.c_str()); name && *name) {
+    const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+    if (path && llvm::sys::fs::can_execute(*path)) return check_version(*path);
+    return BadInput(variable + " names '" + name + "', which is not a program");
+  }
+  const std::string own = VPLAN_LLVM_BIN_DIR "/" + tool;
+  if (llvm::sys::fs::can_execute(own)) return own;
+  for (const std::string& name : {tool + "-" + major, tool}) {
+    if (const auto path = llvm::sys::findProgramByName(name)) return check_version(*path);
+  }
+  return BadInput("there is no " + tool + advice);
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> FindClang() {
-  if (const char* name = std::getenv("VPLAN_CLANG"); name && *name) {
-    const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
-    if (path && llvm::sys::fs::can_execute(*path)) return CheckVersion(*path);
-    return BadInput("VPLAN_CLANG names '" + llvm::Twine(name) + "', which is not a program");
-  }
-  const std::string own = VPLAN_LLVM_BIN_DIR "/clang";
-  if (llvm::sys::fs::can_execute(own)) return own;
-  const std::string versioned = "clang-" + std::to_string(LLVM_VERSION_MAJOR);
-  for (const std::string& name : {versioned, std::string("clang")}) {
-    if (const auto path = llvm::sys::findProgramByName(name)) return CheckVersion(*path);
-  }
-  return BadInput("there is no clang. Install " + versioned + ", or set VPLAN_CLANG to it");
-}
+absl::StatusOr<std::string> FindClang() { return FindCompiler("clang", "VPLAN_CLANG"); }
+
+absl::StatusOr<std::string> FindFlang() { return FindCompiler("flang", "VPLAN_FLANG"); }
 
 }  // namespace vplan

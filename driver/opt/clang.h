@@ -11,6 +11,9 @@ namespace vplan {
 // else of one on PATH. One of another major version is an error.
 absl::StatusOr<std::string> FindClang();
 
+// The same for flang, and $VPLAN_FLANG.
+absl::StatusOr<std::string> FindFlang();
+
 }  // namespace vplan
 
 #endif  // DRIVER_OPT_CLANG_H_

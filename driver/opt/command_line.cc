@@ -197,7 +197,7 @@ std::string CommandLineHelp() {
   std::string help =
       "Usage: vplan-opt [FILE] [FLAGS] [-- CLANG FLAGS]\n"
       "       vplan-opt -p BUILD_DIR [--run=COMMAND] [FILE] [FLAGS]\n\n"
-      "Vectorizes the loops of a .c, .cc, .cpp, .ll, .bc or .vplan file, or of standard input,\n"
+      "Vectorizes the loops of a .c, .cc, .cpp, .f90, .ll, .bc or .vplan file, or standard input,\n"
       "and reports on each. Source is compiled at -O3 unless clang's flags say otherwise.\n"
       "FILE may also be a profile or a JSON report, to print it again.\n\n"
       "Flags:\n";

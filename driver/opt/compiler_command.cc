@@ -175,6 +175,28 @@ void ReadArguments(Words words, Compilation& compilation) {
   }
 }
 
+std::string CaveatOf(StringRef compiler, Words flags) {
+  auto last_of = [&](std::initializer_list<StringRef> prefixes) {
+    const auto reversed = llvm::reverse(flags);
+    const auto found =
+        llvm::find_if(reversed, [&](StringRef flag) { return StartsWithAny(flag, prefixes); });
+    return found == reversed.end() ? StringRef() : StringRef(*found);
+  };
+  if (llvm::sys::path::filename(compiler).starts_with("vplan-")) {
+    const bool insists = last_of({"-fvectorize", "-fno-vectorize"}) == "-fvectorize";
+    const StringRef flag = last_of({"-fno-vectorize", "-ftree-vectorize", "-fno-tree-vectorize"});
+    if (insists || !flag.starts_with("-fno-")) return "";
+    return ("the build has " + flag + ", under which VPlan takes only loops with a pragma").str();
+  }
+  const bool from_cmake_function = !last_of({"-view-bfi-func-name=vplan-build-"}).empty();
+  if (last_of({"-fpass-plugin="}).contains("vplan") && !from_cmake_function &&
+      last_of({"-flto", "-fno-lto"}).starts_with("-flto")) {
+    return "the build has -flto, under which VPlan runs only if the linker loads it too, as with "
+           "vplan-clang or CMake's vplan_vectorize()";
+  }
+  return "";
+}
+
 bool Blames(StringRef error, StringRef flag) {
   if (!flag.starts_with("-") || StartsWithAny(flag, {"--target=", "-march=", "-mcpu="})) {
     return false;
@@ -201,7 +223,9 @@ Compilation ReadCommand(Words words, std::string directory, std::string file) {
   const Words arguments = words.drop_front(compiler + 1).take_until([](StringRef word) {
     return IsAnyOf(word, {"&&", "||", "|", ";", ">", "2>", "2>&1"});
   });
-  ReadArguments(WithResponseFiles(arguments, compilation.directory), compilation);
+  const std::vector<std::string> expanded = WithResponseFiles(arguments, compilation.directory);
+  ReadArguments(expanded, compilation);
+  compilation.caveat = CaveatOf(words[compiler], expanded);
   if (compilation.output.empty())
     compilation.output =
         ResolvePath(compilation.directory, llvm::sys::path::stem(compilation.file).str() + ".o");

@@ -19,6 +19,8 @@ struct Compilation {
   std::vector<std::string> flags;
   std::string options;  // Those that the command gives VPlan.
   std::string output;   // Absolute.
+  // Why a build that uses VPlan may lack what the report promises; or empty.
+  std::string caveat;
 };
 
 // `words` are not empty. Response files are read now.

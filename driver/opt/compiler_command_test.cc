@@ -8,6 +8,7 @@ namespace vplan {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 Compilation Read(llvm::StringRef command) {
@@ -35,6 +36,22 @@ TEST(CompilerCommandTest, TakesTheTargetFromTheName) {
   EXPECT_EQ(FlagsOf("aarch64-linux-android21-clang -c a.c"), "--target=aarch64-linux-android21");
   EXPECT_EQ(FlagsOf("x86_64-w64-mingw32-gcc-posix -c a.c"), "--target=x86_64-w64-mingw32");
   EXPECT_EQ(FlagsOf("musl-gcc -c a.c"), "");
+}
+
+TEST(CompilerCommandTest, KnowsWhenTheBuildMayLackVPlan) {
+  const std::string plugin = "clang -fpass-plugin=/lib/libvplan_plugin.so";
+  EXPECT_THAT(Read(plugin + " -flto=thin -c a.c").caveat, HasSubstr("the linker loads it too"));
+  EXPECT_THAT(Read("ccache vplan-clang -fno-tree-vectorize -c a.c").caveat,
+              HasSubstr("has -fno-tree-vectorize"));
+  for (const std::string& sound :
+       {plugin, plugin + " -flto -fno-lto", plugin + " -fno-tree-vectorize",
+        plugin + " -flto -mllvm -view-bfi-func-name=vplan-build-0"}) {
+    EXPECT_THAT(Read(sound + " -c a.c").caveat, IsEmpty()) << sound;
+  }
+  for (const std::string sound : {"vplan-clang -flto", "gcc -flto -fno-tree-vectorize",
+                                  "vplan-clang -fvectorize -fno-tree-vectorize"}) {
+    EXPECT_THAT(Read(sound + " -c a.c").caveat, IsEmpty()) << sound;
+  }
 }
 
 TEST(CompilerCommandTest, DropsEachInput) {

@@ -19,12 +19,13 @@ namespace {
 
 using llvm::StringRef;
 
-enum class Format : uint8_t { kUnknown, kC, kCxx, kIr, kPlans, kJson };
+enum class Format : uint8_t { kUnknown, kC, kCxx, kFortran, kIr, kPlans, kJson };
 
 Format FormatOfName(StringRef path) {
   return llvm::StringSwitch<Format>(llvm::sys::path::extension(path).lower())
       .Cases({".c", ".i"}, Format::kC)
       .Cases({".cc", ".cpp", ".cxx", ".c++", ".ii"}, Format::kCxx)
+      .Cases({".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}, Format::kFortran)
       .Cases({".ll", ".bc"}, Format::kIr)
       .Case(".vplan", Format::kPlans)
       .Case(".json", Format::kJson)
@@ -84,27 +85,51 @@ std::string FlagToKeepPaths(llvm::ArrayRef<std::string> flags) {
   return ("-fdebug-compilation-dir=/." + directory).str();
 }
 
+// These add the flags that leave the IR unoptimized.
+
+std::vector<std::string> ClangFlags(llvm::ArrayRef<std::string> flags) {
+  std::vector<std::string> all = {FlagToKeepPaths(flags)};
+  llvm::append_range(all, flags);
+  all.insert(all.end(), {"-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"});
+  return all;
+}
+
+// The project's own module files are read, but not written.
+std::vector<std::string> FlangFlags(llvm::ArrayRef<std::string> flags,
+                                    std::string module_directory) {
+  std::vector<std::string> all;
+  for (StringRef flag : flags) {
+    const bool names_modules = flag.consume_front("-J") || flag.consume_front("-module-dir");
+    all.push_back((names_modules ? "-I" : "") + flag.str());
+  }
+  // flang cannot leave LLVM's passes out, but each of them can be told to skip its turn.
+  all.insert(all.end(), {"-module-dir", std::move(module_directory), "-mllvm",
+                         "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"});
+  return all;
+}
+
 // `file` is "-" where `contents` are to be compiled in its place.
 absl::StatusOr<Input> Compile(StringRef name, StringRef file, StringRef contents,
                               llvm::ArrayRef<std::string> flags) {
-  const absl::StatusOr<std::string> clang = FindClang();
-  if (!clang.ok()) return BadFile(name, MessageOf(clang.status()));
+  const bool fortran = FormatOfName(name) == Format::kFortran;
+  const absl::StatusOr<std::string> compiler = fortran ? FindFlang() : FindClang();
+  if (!compiler.ok()) return BadFile(name, MessageOf(compiler.status()));
   // Flags such as -ftime-trace and -MD write their files beside the output.
   const TemporaryDirectory directory;
   if (!directory.status().ok()) return BadFile(name, MessageOf(directory.status()));
   const std::string output = directory.PathOf("out.bc");
-  std::vector<std::string> command = {*clang, FlagToKeepPaths(flags)};
-  llvm::append_range(command, flags);
-  // Asking for remarks makes clang keep source positions, without emitting
-  // debug information.
+  std::vector<std::string> command = {*compiler};
+  llvm::append_range(command,
+                     fortran ? FlangFlags(flags, directory.PathOf(".")) : ClangFlags(flags));
+  // Asking for remarks makes it keep source positions, without emitting debug information.
   command.insert(command.end(),
-                 {"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Rpass=vplan",
-                  "-fno-discard-value-names", "-Qunused-arguments", "-o", output});
+                 {"-c", "-emit-llvm", "-Rpass=vplan", "-Qunused-arguments", "-o", output});
   command.push_back((file != "-" && file.starts_with("-") ? "./" : "") + file.str());
   absl::StatusOr<ProgramResult> result = RunProgram(command, contents);
   if (!result.ok()) return BadFile(name, MessageOf(result.status()));
   if (result->exit_code != 0 || !llvm::sys::fs::exists(output)) {
-    return BadFile(name, "clang cannot compile it\n" + StringRef(result->errors).rtrim());
+    return BadFile(name, (fortran ? "flang" : "clang") +
+                             (" cannot compile it\n" + StringRef(result->errors).rtrim()));
   }
   absl::StatusOr<std::string> bitcode = ReadFile(output);
   if (!bitcode.ok()) return BadFile(name, MessageOf(bitcode.status()));
@@ -151,6 +176,12 @@ absl::StatusOr<Input> ReadInput(StringRef path, llvm::ArrayRef<std::string> clan
       return Input{Input::Kind::kPlans, name.str(), text.str()};
     case Format::kCxx:
       return compile_as("c++");
+    case Format::kFortran: {
+      // The extension tells flang the source form, and whether to preprocess.
+      std::vector<std::string> flags = {"-O3"};
+      llvm::append_range(flags, clang_flags);
+      return Compile(name, path, "", flags);
+    }
     case Format::kC:
       break;
   }

@@ -1,4 +1,4 @@
-// Reads what vplan-opt opens: C or C++ source, LLVM IR, or plans.
+// Reads what vplan-opt opens: C, C++ or Fortran source, LLVM IR, or plans.
 
 #ifndef DRIVER_OPT_INPUT_H_
 #define DRIVER_OPT_INPUT_H_

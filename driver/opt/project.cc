@@ -51,6 +51,15 @@ absl::StatusOr<std::vector<Finding>> ExamineFile(Compilation compilation,
   return std::move(examination->findings);
 }
 
+void WarnOfCaveats(llvm::ArrayRef<Compilation> compilations, llvm::raw_ostream& out) {
+  llvm::StringSet<> told = {""};
+  for (const Compilation& compilation : compilations) {
+    if (told.insert(compilation.caveat).second) {
+      out << compilation.file << ": warning: " << compilation.caveat << '\n';
+    }
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Compilation>> ReadProject(llvm::StringRef path) {
@@ -142,6 +151,7 @@ Report ReportOnProject(llvm::ArrayRef<Compilation> compilations,
     files[index] = ExamineFile(compilations[index], clang_flags, own, questions, traces);
     return text;
   });
+  WarnOfCaveats(compilations, progress);
 
   Report report = {.files = files.size()};
   // Each file that includes a header has a copy of its loops.
