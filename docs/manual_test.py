@@ -17,7 +17,7 @@ PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
 RUN_PAGES = [
     *("README.md", "using.md", "options.md", "remarks.md"),
     *("embedding.md", "tour.md", "writing-a-pass.md", "dispatch.md"),
-    *("measuring.md", "reports.md"),
+    *("measuring.md", "reports.md", "build-systems.md", "languages.md"),
 ]
 
 

@@ -1,8 +1,10 @@
 #!/bin/bash
-# clang 22 with VPlan in place of LLVM's loop vectorizer. See docs/using.md.
+# clang or flang 22 with VPlan in place of LLVM's loop vectorizer. See docs/using.md.
 set -euo pipefail
 
 major=22
+tool=clang variable=VPLAN_CLANG
+if [[ ${0##*/} == *flang* ]]; then tool=flang variable=VPLAN_FLANG; fi
 
 die() {
   echo "${0##*/}: $*" >&2
@@ -24,16 +26,17 @@ find_plugin() {
 # The plugin crashes any other version, so only the one that it was built with goes unasked.
 find_clang() {
   local version
-  clang=${VPLAN_CLANG:-'@LLVM_BIN_DIR@/clang'}
-  if [[ -z ${VPLAN_CLANG:-} ]]; then
+  clang=${!variable:-'@LLVM_BIN_DIR@'/$tool}
+  if [[ -z ${!variable:-} ]]; then
     if [[ -x $clang ]]; then return; fi
-    clang=$(command -v "clang-$major" || command -v clang) ||
-      die "there is no clang. Install clang-$major, or set VPLAN_CLANG to it"
+    clang=$(command -v "$tool-$major" || command -v "$tool") ||
+      die "there is no $tool. Install $tool-$major, or set $variable to it"
   fi
   version=$("$clang" --version 2>/dev/null) || die "cannot run '$clang'"
   version=${version%%$'\n'*}
-  if [[ $version != *"clang version $major."* ]]; then
-    die "VPlan needs clang $major, but $clang is '$version'. Install clang-$major, or set VPLAN_CLANG to it"
+  if [[ $version != *"$tool version $major."* ]]; then
+    die "VPlan needs $tool $major, but $clang is '$version'." \
+      "Install $tool-$major, or set $variable to it"
   fi
 }
 
@@ -103,7 +106,8 @@ case ${0##*/} in
 esac
 
 level='' vectorize='' lto='' linker='' has_input='' links=yes preprocesses='' output=-
-writes_dependencies='' tags_memory='' flag_options='' previous=''
+writes_dependencies='' tags_memory='' flag_options='' previous='' insists='' quiet='' source=''
+tells_version=''
 read_flag() {
   case $previous in
     -o) output=$1 ;;
@@ -115,8 +119,13 @@ read_flag() {
   previous=$1
   case $1 in
     -O*) level=${1#-O}. ;;
-    -fvectorize | -ftree-vectorize) vectorize=yes ;;
-    -fno-vectorize | -fno-tree-vectorize) vectorize=no ;;
+    -fvectorize) vectorize=yes insists=yes ;;
+    -fno-vectorize) vectorize=no insists='' ;;
+    -ftree-vectorize) vectorize=yes ;;
+    # Configure scripts add this one with GCC in mind.
+    -fno-tree-vectorize) if [[ -z $insists && $vectorize != no ]]; then vectorize=forbidden; fi ;;
+    -w) quiet=yes ;;
+    --version) tells_version=yes ;;
     -flto | -flto=*) lto=$1 ;;
     -fno-lto) lto='' ;;
     -fuse-ld=* | --ld-path=*) linker=${1#*=} ;;
@@ -126,6 +135,9 @@ read_flag() {
     -MD | -MMD | -Wp,-MD,* | -Wp,-MMD,*) writes_dependencies=yes ;;
     -vplan-options=* | --vplan-options=* | -mllvm=*-vplan-options=*)
       flag_options+=,${1#*-vplan-options=}
+      ;;
+    [!-]*.[cCfF] | [!-]*.c[cp] | [!-]*.c[px+][px+] | [!-]*.[fF][0-9][0-9])
+      has_input=yes source=$1
       ;;
     - | [!-]*) has_input=yes ;;
   esac
@@ -151,6 +163,20 @@ if [[ -n $preprocesses && -n ${VPLAN_OPTIONS:-} ]]; then
     warn "${launcher##*/} does not send VPLAN_OPTIONS to other machines." \
       "Compile with -mllvm -vplan-options=... in its place"
   fi
+fi
+
+if [[ $vectorize == forbidden ]]; then
+  vectorize=no
+  # Autoconf takes any warning in its own tests for a failure.
+  if [[ -z $quiet$preprocesses && $level =~ ^([2-9s]|fast)\.$ &&
+    -n $source && $source != conftest.* ]]; then
+    warn "-fno-tree-vectorize turns VPlan off for $source. To overrule it, compile with" \
+      "'${0##*/} -fvectorize'; to agree, with -fno-vectorize"
+  fi
+fi
+
+if [[ $vectorize != no && ! ,${given_options// /}, =~ [,\;](off|pragmas-only)[,\;] ]]; then
+  ours+=(-D__VPLAN__)
 fi
 
 # Where clang would vectorize only the loops that have a pragma. The linker reads the variable too.
@@ -180,7 +206,7 @@ if [[ $given_options =~ (^|[ ,\;])record=([^,\;]+) ]]; then
   ours+=(-gline-tables-only -gen-cdb-fragment-path "${BASH_REMATCH[2]}/commands")
 fi
 
-# ThinLTO vectorizes in the linker, and only lld can load the plugin.
+# Link-time optimization vectorizes in the linker, and only lld can load the plugin.
 if [[ -n $links && -n $has_input ]]; then
   if [[ -n $lto && -z $linker ]]; then
     linker=lld
@@ -192,8 +218,8 @@ if [[ -n $links && -n $has_input ]]; then
     ours+=(-Xlinker "--load-pass-plugin=$plugin")
     # ThinLTO's cache hashes the linker's -mllvm flags.
     ours+=("-Wl,-mllvm,$(key_flag)")
-  elif [[ $lto == -flto=thin && -n $given_options ]]; then
-    warn "VPlan's options have no effect: ThinLTO vectorizes in the linker, and '$linker' cannot" \
+  elif [[ -n $lto && -n $given_options ]]; then
+    warn "VPlan's options have no effect: -flto vectorizes in the linker, and '$linker' cannot" \
       "load VPlan. Link with -fuse-ld=lld"
   fi
 fi
@@ -201,10 +227,20 @@ fi
 # A cache may also stand below us, under clang's name.
 if is_cache "$(readlink -f -- "$(command -v -- "$clang")")"; then ours+=(-mllvm "$(key_flag)"); fi
 
-mode=()
-if [[ ${0##*/} == *++* ]]; then mode=(--driver-mode=g++); fi
-command=("$clang" "${mode[@]}" --start-no-unused-arguments "${ours[@]}" --end-no-unused-arguments)
+command=("$clang")
+if [[ ${0##*/} == *++* ]]; then command+=(--driver-mode=g++); fi
+if [[ $tool == flang ]]; then
+  command+=(-Qunused-arguments "${ours[@]}")
+else
+  command+=(--start-no-unused-arguments "${ours[@]}" --end-no-unused-arguments)
+fi
 
 find_cache
+# Build systems know the compiler by its first line, so ours comes last.
+if [[ -n $tells_version && -z $cache ]]; then
+  "${command[@]}" "$@"
+  echo "VPlan version @VERSION@: $(readlink -f -- "$plugin")"
+  exit
+fi
 if [[ -z $cache ]]; then exec "${command[@]}" "$@"; fi
 run_for_cache "$@"

@@ -88,6 +88,12 @@ class WrapperTest(unittest.TestCase):
         self.run_wrapper("test", "--config=long", "//...")
         self.assertEqual(self.log().count("--no-install-recommends cimg-dev\n"), 2)
 
+    def test_rust_is_installed_apart_and_removes_no_package(self):
+        self.fake_bazel()
+        self.lack("lld-22", "rustc-web")
+        self.run_wrapper("test", "//...")
+        self.assertRegex(self.log(), r"(?s)--no-remove \S+ lld-22\n.*--no-remove \S+ rustc-web\n$")
+
     def test_other_users_go_through_sudo(self):
         self.fake_bazel()
         self.fake("id", "echo 1000", logged=False)

@@ -1,5 +1,7 @@
 """The rules that build and test VPlan's own source."""
 
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("@vplan_llvm//:config.bzl", "LLVM_BIN_DIR", "LLVM_HAS_RTTI")
 
 _CXXOPTS = [
@@ -27,15 +29,15 @@ _LIT_TOOLS = {
 
 def vplan_library(name, copts = [], **kwargs):
     """A cc_library with the project's flags."""
-    native.cc_library(name = name, copts = _CXXOPTS + _WERROR + copts, linkstatic = True, **kwargs)
+    cc_library(name = name, copts = _CXXOPTS + _WERROR + copts, linkstatic = True, **kwargs)
 
 def vplan_binary(name, copts = [], **kwargs):
     """A cc_binary with the project's flags."""
-    native.cc_binary(name = name, copts = _CXXOPTS + _WERROR + copts, **kwargs)
+    cc_binary(name = name, copts = _CXXOPTS + _WERROR + copts, **kwargs)
 
 def vplan_test(name, copts = [], deps = [], **kwargs):
     """A cc_test with the project's flags, GoogleTest, GoogleMock and, unless it has one, a main()."""
-    native.cc_test(
+    cc_test(
         name = name,
         copts = _CXXOPTS + _WERROR + _TEST_COPTS + copts,
         deps = deps + [Label("//third_party:gtest_main")],
@@ -60,7 +62,7 @@ def vplan_lit_tests(name, srcs, data = [], tags = [], tools = {}, default_tools 
     tools = (_LIT_TOOLS if default_tools else {}) | tools
     config = Label(":lit.cfg.py")
     native.filegroup(name = name + "_files", srcs = srcs, testonly = True)
-    native.sh_test(
+    sh_test(
         name = name,
         srcs = [Label(":run_lit.sh")],
         args = [LLVM_BIN_DIR, "$(rootpath %s)" % config] +

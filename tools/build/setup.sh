@@ -38,7 +38,8 @@ install_packages() {
     say "installing with apt-get: ${missing[*]}"
     # One unreachable source fails the update, though the others may be enough.
     "${apt[@]}" update >&2 </dev/null || true
-    if "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null; then return 0; fi
+    apt+=(install -y --no-remove --no-install-recommends)
+    if "${apt[@]}" "${missing[@]}" >&2 </dev/null; then return 0; fi
   fi
   say "cannot install missing packages. As root, run: apt-get install ${missing[*]}"
   say "(VPLAN_NO_INSTALL=1 skips this check.)"

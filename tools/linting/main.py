@@ -33,12 +33,6 @@ class Linter:
     skips_tests: bool = False
 
 
-# These ask for rule sets that Bazel would have to download.
-_UNWANTED_WARNINGS = ",".join(
-    f"-native-{rule}"
-    for rule in "cc-binary cc-common cc-info cc-library cc-test py sh-binary sh-library sh-test".split()
-)
-
 LINTERS = [
     Linter(
         "c++",
@@ -48,7 +42,7 @@ LINTERS = [
     ),
     Linter(
         "starlark",
-        ["buildifier", "-mode=check", "-lint=warn", f"-warnings={_UNWANTED_WARNINGS}"],
+        ["buildifier", "-mode=check", "-lint=warn"],
         fix=["buildifier", "-mode=fix"],
     ),
     Linter("shell", ["shellcheck", "--external-sources", "--format=gcc"], reads=r".*\.sh"),

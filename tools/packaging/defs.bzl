@@ -1,5 +1,7 @@
 """Takes a cc_library apart for packaging."""
 
+load("@rules_cc//cc:defs.bzl", "CcInfo")
+
 def _library_files_impl(ctx):
     info = ctx.attr.library[CcInfo]
     inputs = info.linking_context.linker_inputs.to_list()

@@ -9,7 +9,10 @@ if [[ $# -ne 2 || -z $2 || $2 == -* ]]; then
 fi
 
 tarball=$1
-if [[ $tarball != /* && -d $0.runfiles ]]; then tarball=$0.runfiles/vplan/$tarball; fi
+# Bzlmod has another name for the main repository.
+for top in "$0.runfiles/vplan" "$0.runfiles/_main"; do
+  if [[ $tarball != /* && -d $top ]]; then tarball=$top/$tarball; fi
+done
 tarball=$(realpath -- "$tarball")
 cd "${BUILD_WORKING_DIRECTORY:-.}"
 

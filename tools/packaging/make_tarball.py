@@ -16,20 +16,26 @@ PLACES = {
     "LICENSE": ["share/doc/vplan/copyright"],
     "VPlanConfig.cmake": ["lib/cmake/VPlan/VPlanConfig.cmake"],
     "VPlanConfigVersion.cmake": ["lib/cmake/VPlan/VPlanConfigVersion.cmake"],
+    "VPlanVectorize.cmake": ["lib/cmake/VPlan/VPlanVectorize.cmake"],
     "libvplan_c.so": ["lib/libvplan_c.so"],
     "libvplan_plugin.so": ["lib/libvplan_plugin.so"],
     "vplan-clang": [
         f"bin/vplan-{tool}"
-        for tool in ["clang", "clang++", "clang-scan-deps", "llvm-ar", "llvm-ranlib"]
+        for tool in "clang clang++ clang-scan-deps flang llvm-ar llvm-nm llvm-ranlib".split()
     ],
-    "vplan-clang.1": ["share/man/man1/vplan-clang.1", "share/man/man1/vplan-clang++.1"],
+    "vplan-clang.1": [
+        f"share/man/man1/vplan-{tool}.1" for tool in ["clang", "clang++", "flang", "rustc"]
+    ],
     "vplan-inspector": ["bin/vplan-inspector"],
     "vplan-inspector.1": ["share/man/man1/vplan-inspector.1"],
     "vplan-inspector.desktop": ["share/applications/vplan-inspector.desktop"],
     "vplan-opt": ["bin/vplan-opt"],
     "vplan-opt.1": ["share/man/man1/vplan-opt.1"],
+    "vplan-rustc": ["bin/vplan-rustc"],
+    "vplan.ini": ["share/meson/native/vplan.ini"],
     "vplan.pc": ["lib/pkgconfig/vplan.pc"],
 }
+ABSEIL_LICENSE = Path("/usr/share/doc/libabsl-dev/copyright")
 PUBLIC_HEADERS = {"driver/vplan.h": "vplan/vplan.h", "driver/vplan_c.h": "vplan/vplan_c.h"}
 
 
@@ -60,6 +66,14 @@ def merge_archives(archives: list[str], llvm_bin: Path) -> bytes:
         merged = Path(directory, "merged.a")
         subprocess.run([str(llvm_bin / "llvm-ar"), "qcsLD", str(merged), *archives], check=True)
         return merged.read_bytes()
+
+
+def abseil_for(binaries: list[Path]) -> dict[str, bytes]:
+    """The shared libraries of abseil that they need, directly or not, by their installed paths."""
+    listing = subprocess.check_output(["ldd", *map(str, binaries)], text=True)
+    libraries = dict(re.findall(r"(libabsl_\S+) => (.+) \(0x", listing))
+    files = {f"lib/vplan/{name}": Path(path).read_bytes() for name, path in libraries.items()}
+    return files | {"share/doc/vplan/copyright.abseil": ABSEIL_LICENSE.read_bytes()}
 
 
 def output_of(program: Path, flag: str) -> str:
@@ -105,16 +119,18 @@ def main() -> None:
     library = json.loads(next(p for p in args.library if p.suffix == ".json").read_text())
     products = {path.name: path for path in args.products}
     version = output_of(products["vplan-opt"], "--version").split()[1]
+    llvm_prefix = str(args.llvm_bin.parent)
     values = {
         "VERSION": version,
-        "LLVM_PREFIX": str(args.llvm_bin.parent),
-        "LINK_FLAGS": " ".join(library["link_flags"]),
+        "LLVM_PREFIX": llvm_prefix,
+        "LINK_FLAGS": " ".join(flag for flag in library["link_flags"] if llvm_prefix not in flag),
         "CXX_FLAGS": "-fno-rtti" if args.no_rtti else "",
         "OPT_HELP": as_roff(output_of(products["vplan-opt"], "--help")),
     }
 
     files = reachable_headers(library["headers"])
     files["lib/libvplan.a"] = merge_archives(library["archives"], args.llvm_bin)
+    files |= abseil_for([p for p in args.products if p.read_bytes().startswith(b"\x7fELF")])
     for name, path in products.items():
         contents = path.read_bytes()
         if path.parent.name == "templates":

@@ -1,76 +1,45 @@
 """Unpacks each package somewhere else, and uses it as a new user would."""
 
 import ctypes
-import os
-import shutil
-import subprocess
-import tempfile
+import re
 import unittest
-from pathlib import Path
 
-HERE = Path("tools/packaging").absolute()
-SAXPY = Path("examples/saxpy.c").absolute()
-VECTORIZED = "vectorized loop (VF"
+from tools.packaging.installed import EXAMPLES, HERE, VECTORIZED, InstalledTest
+
+SAXPY = EXAMPLES / "saxpy.c"
 
 
-class PackagesTest(unittest.TestCase):
-    def setUp(self):
-        self.work = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.environment = dict(os.environ)
-
-    def run_command(self, *command):
-        result = subprocess.run(
-            [str(word) for word in command],
-            cwd=self.work,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        self.assertEqual(result.returncode, 0, result.stdout)
-        return result.stdout
-
-    def install(self):
-        """Installs into one directory, moves that to another and puts it on PATH."""
-        self.environment["BUILD_WORKING_DIRECTORY"] = str(self.work)
-        self.run_command(HERE / "install.sh", HERE / "vplan.tar.gz", "first")
-        return self.use((self.work / "first").rename(self.work / "moved here"))
-
-    def use(self, prefix):
-        self.environment["PATH"] = f"{prefix}/bin:{os.environ['PATH']}"
-        return prefix
-
+class PackagesTest(InstalledTest):
     def assert_main_job_runs(self):
         self.assertIn(VECTORIZED, self.run_command("vplan-opt", SAXPY))
         self.environment["QT_QPA_PLATFORM"] = "offscreen"
         self.run_command("vplan-inspector", SAXPY, "--export=plan.svg")
         self.assertIn("WIDEN", (self.work / "plan.svg").read_text())
         for compiler in ["vplan-clang", "vplan-clang++"]:
-            self.assertIn(VECTORIZED, self.run_command(compiler, "-O2", "-Rpass=vplan", "-c", SAXPY))
-
-    def write_project(self):
-        shutil.copy(SAXPY, self.work)
-        (self.work / "main.c").write_text(
-            "void saxpy(int n, float a, const float* x, float* y);\n"
-            "float x[99] = {[97] = 3}, y[99];\n"
-            "int main(int argc, char** argv) { saxpy(97 + argc, 2, x, y); return y[97] != 6; }\n"
-        )
+            self.assertIn(
+                VECTORIZED, self.run_command(compiler, "-O2", "-Rpass=vplan", "-c", SAXPY)
+            )
 
     def test_tarball(self):
         self.run_command("tar", "-xzf", HERE / "vplan.tar.gz")
         (top,) = self.work.iterdir()
-        self.assertEqual(top.name, "vplan-" + self.run_command(top / "bin/vplan-opt", "--version").split()[1])
+        self.assertEqual(
+            top.name, "vplan-" + self.run_command(top / "bin/vplan-opt", "--version").split()[1]
+        )
         self.use(top)
         self.assert_main_job_runs()
 
     def test_deb(self):
-        self.run_command("dpkg-deb", "--extract", HERE / "vplan.deb", "root")
-        self.use(self.work / "root/usr")
+        self.unpack_deb()
         self.assert_main_job_runs()
         depends = self.run_command("dpkg-deb", "--field", HERE / "vplan.deb", "Depends")
         names = [each.split()[0] for each in depends.split(",")]
         self.assertLessEqual({"clang-22", "libllvm22", "libc6"}, set(names))
         self.run_command("dpkg-query", "--show", *names)
+        self.assertNotIn("absl", depends)
+        self.assertEqual(
+            self.run_command("dpkg-deb", "-f", HERE / "vplan.deb", "Maintainer"), "VPlan\n"
+        )
 
     def test_installed_tree_can_be_moved_and_linked_to(self):
         prefix = self.install()
@@ -81,14 +50,63 @@ class PackagesTest(unittest.TestCase):
 
     def test_libraries_need_no_toolkit_and_export_only_their_api(self):
         prefix = self.install()
-        for name, exported in [("libvplan_c.so", "VPlan"), ("libvplan_plugin.so", "llvmGet")]:
+        for name, exported in [
+            ("libvplan_c.so", "VPlan"),
+            ("libvplan_plugin.so", "llvmGetPassPluginInfo"),
+        ]:
             library = prefix / "lib" / name
             self.assertNotRegex(self.run_command("readelf", "-d", library), "libQt|libgvc")
-            symbols = self.run_command("nm", "-DC", "--defined-only", library)
-            self.assertRegex(symbols, " [TW] " + exported)
-            self.assertNotRegex(symbols, " [TW] vplan::")
+            symbols = self.run_command("nm", "-Dj", "--defined-only", library).split()
+            self.assertEqual({symbol[: len(exported)] for symbol in symbols}, {exported})
         undefined = self.run_command("nm", "-Cu", prefix / "lib/libvplan.a")
         self.assertNotIn("llvm::cl::Option::addArgument", undefined)
+
+    def test_abseil_comes_along_and_the_plugin_takes_llvm_from_its_host(self):
+        prefix = self.install()
+        for name in [
+            "lib/libvplan_plugin.so",
+            "lib/libvplan_c.so",
+            "bin/vplan-opt",
+            "bin/vplan-inspector",
+        ]:
+            paths = re.findall(r"libabsl\S+ => (.*)", self.run_command("ldd", prefix / name))
+            self.assertTrue(paths and all(path.startswith(str(prefix)) for path in paths), paths)
+        self.assertNotIn("LLVM", self.run_command("ldd", prefix / "lib/libvplan_plugin.so"))
+
+    def test_cmake_and_pkg_config_take_the_llvm_that_they_are_told_of(self):
+        prefix = self.install()
+        llvm = self.work / "llvm"
+        (llvm / "bin").mkdir(parents=True)
+        real = self.run_command("llvm-config-22", "--prefix").strip()
+        for name in ["include", "lib"]:
+            (llvm / name).symlink_to(f"{real}/{name}")
+        config = llvm / "bin/llvm-config"
+        config.write_text(f"#!/bin/sh\nprintf '%s\\n' 22.1.0 {llvm}/include {llvm}/lib\n")
+        config.chmod(0o755)
+
+        self.run_command("cmake", "-S", EXAMPLES / "cmake", "-Bbuild", f"-DLLVM_ROOT={llvm}")
+        rules = self.work / "build/CMakeFiles/optimize.dir"
+        self.environment["PKG_CONFIG_PATH"] = f"{prefix}/lib/pkgconfig"
+        for flags in [
+            (rules / "flags.make").read_text() + (rules / "link.txt").read_text(),
+            self.run_command(
+                "pkg-config", f"--define-variable=llvm_prefix={llvm}", "--cflags", "--libs", "vplan"
+            ),
+        ]:
+            self.assertRegex(flags, f"(?s){llvm}/include.*{llvm}/lib")
+            self.assertNotIn(real, flags)
+
+    def test_cmake_needs_llvm_only_for_the_library(self):
+        self.install()
+        for components, fails in [("", False), ("COMPONENTS library", True)]:
+            (self.work / "CMakeLists.txt").write_text(
+                "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\n"
+                f"find_package(VPlan REQUIRED {components})\n"
+            )
+            said = self.run_command(
+                "cmake", "-Bbuild", "-DVPlan_LLVM_CONFIG=/bin/false", fails=fails
+            )
+            self.assertIn("llvm-22-dev", said)
 
     def test_python_loads_the_c_api(self):
         library = ctypes.CDLL(str(self.install() / "lib/libvplan_c.so"))
@@ -97,51 +115,6 @@ class PackagesTest(unittest.TestCase):
         result = ctypes.c_void_p(library.VPlanVectorizeModule(None, None, None))
         self.assertEqual(library.VPlanGetError(result), b"the module is null")
         library.VPlanDisposeResult(result)
-
-    def test_make(self):
-        self.install()
-        self.write_project()
-        (self.work / "Makefile").write_text("LDLIBS = -lm\nmain: main.o saxpy.o\n")
-        said = self.run_command("make", "CC=vplan-clang", "CFLAGS=-O2 -Werror -Rpass=vplan")
-        self.assertIn(VECTORIZED, said)
-        self.run_command("./main")
-
-    def test_cmake_with_link_time_optimization(self):
-        self.install()
-        self.write_project()
-        (self.work / "CMakeLists.txt").write_text(
-            "cmake_minimum_required(VERSION 3.20)\n"
-            "project(main C)\n"
-            "add_library(saxpy STATIC saxpy.c)\n"
-            "add_executable(main main.c)\n"
-            "target_link_libraries(main saxpy m)\n"
-        )
-        self.environment |= {"CC": "vplan-clang", "CFLAGS": "-Rpass=vplan"}
-        self.run_command(
-            "cmake",
-            "-Bbuild",
-            "-DCMAKE_BUILD_TYPE=Release",
-            "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON",
-            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-        )
-        self.assertIn(VECTORIZED, self.run_command("cmake", "--build", "build"))
-        self.run_command("build/main")
-        self.assertIn("2 loops in 2 files: 1 vectorized", self.run_command("vplan-opt", "-p", "build"))
-
-    def test_autoconf(self):
-        self.install()
-        self.write_project()
-        (self.work / "configure.ac").write_text(
-            "AC_INIT([main], [1])\nAC_PROG_CC\nAC_PROG_CPP\nAC_CHECK_LIB([m], [cos])\n"
-            "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n"
-        )
-        (self.work / "Makefile.in").write_text(
-            "CC = @CC@\nCFLAGS = @CFLAGS@ -Rpass=vplan\nLDLIBS = @LIBS@\nmain: main.o saxpy.o\n"
-        )
-        self.run_command("autoconf")
-        self.assertIn("cos in -lm... yes", self.run_command("./configure", "CC=vplan-clang"))
-        self.assertIn(VECTORIZED, self.run_command("make"))
-        self.run_command("./main")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,6 @@
+#include "trim.h"
+
+const char* SkipSpaces(const char* text) {
+  while (*text == ' ') ++text;
+  return text;
+}

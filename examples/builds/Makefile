@@ -1,0 +1,3 @@
+CFLAGS = -O2
+
+main: main.o search.o

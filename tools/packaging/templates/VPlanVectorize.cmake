@@ -1,0 +1,78 @@
+# vplan_vectorize(TARGET [OPTIONS OPTION...])
+#
+# Compiles the target's C, C++ and Fortran with VPlan. Under link-time optimization it also puts
+# VPlan into each link that the target is part of.
+
+cmake_policy(VERSION 3.20)
+
+function(vplan_vectorize target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+  if(given_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "vplan_vectorize takes one target, and then OPTIONS; "
+      "not '${given_UNPARSED_ARGUMENTS}'")
+  endif()
+
+  # Any other compiler would reject the plugin, or crash in it.
+  get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
+  set(languages "")
+  foreach(language IN ITEMS C CXX Fortran)
+    set(compiler "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+    if(compiler MATCHES "^(Clang|LLVMFlang) 22\\.")
+      list(APPEND languages ${language})
+    elseif(language IN_LIST enabled)
+      list(APPEND others "the ${language} compiler is ${compiler}")
+    endif()
+  endforeach()
+  list(JOIN others ", and " others)
+  if(NOT languages)
+    message(FATAL_ERROR "VPlan needs clang 22 or flang 22, but ${others}. "
+      "Configure a new build directory with CC=clang-22 CXX=clang++-22 FC=flang-22.")
+  elseif(others)
+    message(WARNING "VPlan compiles only a part of '${target}': ${others}.")
+  endif()
+  list(JOIN languages "," languages)
+
+  # A flag of LLVM that does nothing by itself shows ccache and the build which plugin this is.
+  get_property(plugin GLOBAL PROPERTY VPlan_PLUGIN)
+  file(MD5 "${plugin}" sum)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${plugin}")
+  set(key "-view-bfi-func-name=vplan-build-${sum}")
+  set(flags "-fpass-plugin=${plugin}" "SHELL:-mllvm ${key}")
+  foreach(option IN LISTS given_OPTIONS)
+    list(APPEND flags "SHELL:-mllvm \"-vplan-options=${option}\"")
+  endforeach()
+  if(NOT "off" IN_LIST given_OPTIONS)
+    list(APPEND flags -D__VPLAN__)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${languages}>:${flags}>")
+
+  # The project may turn link-time optimization on after this call.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _vplan_load_in_link [[${target}]] ${key})")
+endfunction()
+
+function(_vplan_load_in_link target key)
+  get_property(plugin GLOBAL PROPERTY VPlan_PLUGIN)
+  get_target_property(type ${target} TYPE)
+  set(link -fuse-ld=lld "LINKER:--load-pass-plugin=${plugin}" "-Wl,-mllvm=${key}")
+  set(configurations ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+  foreach(configuration IN LISTS configurations ITEMS "")
+    string(TOUPPER "_${configuration}" suffix)
+    get_property(whole TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION${suffix})
+    if("${whole}" STREQUAL "")
+      get_property(whole TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION)
+    endif()
+    get_property(flags TARGET ${target} PROPERTY COMPILE_OPTIONS)
+    foreach(language IN ITEMS C CXX Fortran)
+      list(APPEND flags "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS${suffix}}")
+    endforeach()
+    if(NOT whole AND NOT flags MATCHES "-flto")
+      continue()
+    endif()
+    set(options "$<$<CONFIG:${configuration}>:${link}>")
+    if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+      target_link_options(${target} INTERFACE "$<BUILD_INTERFACE:${options}>")
+    else()
+      target_link_options(${target} PRIVATE "${options}")
+    endif()
+  endforeach()
+endfunction()
