@@ -1,10 +1,13 @@
 #include "inspector/code_panes.h"
 
 #include <QScrollBar>
+#include <QSplitter>
 #include <algorithm>
+#include <set>
 
 #include "inspector/code_view.h"
 #include "inspector/theme.h"
+#include "inspector/widgets.h"
 
 namespace vplan::inspector {
 namespace {
@@ -64,6 +67,73 @@ QWidget* MakeIrPane(Session& session, bool is_input) {
     view->SetMarks(marks);
   });
   return view;
+}
+
+// The lines of the source that the loop's own recipes come from.
+std::set<unsigned> LinesOf(const trace::Loop& loop) {
+  std::set<unsigned> lines = {loop.place.line};
+  for (const trace::Recipe& recipe : loop.recipes) lines.insert(recipe.place.line);
+  for (const trace::Mention& subject : loop.subjects) lines.insert(subject.place.line);
+  lines.erase(0);
+  return lines;
+}
+
+// The label of the inner loop of `code` that has the most instructions from `lines`, or else the
+// first such instruction.
+unsigned StartOfLoop(const trace::Listing& code, const std::set<unsigned>& lines) {
+  const QStringList text = Qs(code.text).split('\n');
+  unsigned best = 0;
+  unsigned label = 0;
+  int most = 0;
+  int count = 0;
+  for (unsigned line = 1; line <= std::min<size_t>(text.size(), code.lines.size()); ++line) {
+    if (!text[line - 1].startsWith(' ')) {
+      label = text[line - 1].endsWith("# loop") ? line : 0;
+      count = 0;
+    } else if (lines.contains(code.lines[line - 1])) {
+      if (best == 0) best = line;
+      if (label != 0 && ++count > most) std::tie(best, most) = std::pair(label, count);
+    }
+    if (text[line - 1].trimmed().startsWith('j')) label = 0;
+  }
+  return best;
+}
+
+QWidget* MakeAssemblyView(Session& session, const char* name, const char* title,
+                          trace::Listing trace::Function::* member) {
+  auto listing = [&session, member]() -> const trace::Listing* {
+    return session.loop() ? &(session.trace()->functions[session.loop()->function].*member)
+                          : nullptr;
+  };
+  auto place_of = [=](unsigned line) {
+    const trace::Listing& code = *listing();
+    return line > code.lines.size() || line > code.columns.size()
+               ? Place()
+               : Place{code.lines[line - 1], code.columns[line - 1]};
+  };
+  auto* view =
+      new CodeView(name, [=, &session](unsigned line) { session.SelectPlace(place_of(line)); });
+  QObject::connect(&session, &Session::LoopChanged, view, [=, &session] {
+    view->SetText(listing() ? Qs(listing()->text) : "");
+    view->setPlaceholderText(listing() ? "There is assembly only for a loop that was opened from "
+                                         "its source, its IR or its build."
+                                       : "");
+    if (listing()) view->ScrollToTop(StartOfLoop(*listing(), LinesOf(*session.loop())));
+  });
+  QObject::connect(&session, &Session::SelectionChanged, view, [=, &session] {
+    std::vector<Mark> marks;
+    for (unsigned line = 1; listing() && line <= listing()->lines.size(); ++line) {
+      if (Matches(place_of(line), session.selection().place))
+        marks.push_back({line, Theme::Current().selected, kSelected});
+    }
+    view->SetMarks(marks);
+    // Guards and tails have the same places, so it stays near the loop that it shows.
+    const auto top = static_cast<unsigned>(view->verticalScrollBar()->value());
+    const auto next = std::ranges::upper_bound(marks, top, {}, &Mark::line);
+    if (!marks.empty() && !view->hasFocus())
+      view->Reveal(next == marks.end() ? marks.back().line : next->line);
+  });
+  return Column({new QLabel(title), view}, 1);
 }
 
 class PlanTextPane final : public CodeView {
@@ -143,9 +213,20 @@ QWidget* MakeSourcePane(Session& session) {
     }
     marks.push_back({place.line, theme.selected, kSelected, place.column});
     view->SetMarks(marks);
-    view->Reveal(place.line);
+    const std::vector<trace::Mention>& subjects = session.loop()->subjects;
+    const Place& shown = place.line == 0 && !subjects.empty() ? subjects.front().place : place;
+    view->Reveal(shown.line, shown.column);
   });
   return view;
+}
+
+QWidget* MakeAssemblyPane(Session& session) {
+  auto* splitter = new QSplitter;
+  splitter->addWidget(
+      MakeAssemblyView(session, "assembly", " With VPlan", &trace::Function::assembly));
+  splitter->addWidget(MakeAssemblyView(session, "clang-assembly", " Stock clang",
+                                       &trace::Function::clang_assembly));
+  return splitter;
 }
 
 QWidget* MakeInputIrPane(Session& session) { return MakeIrPane(session, true); }

@@ -10,6 +10,8 @@ class QWidget;
 namespace vplan::inspector {
 
 QWidget* MakeSourcePane(Session& session);
+// Ours, and beside it what clang makes with its own vectorizer.
+QWidget* MakeAssemblyPane(Session& session);
 QWidget* MakeInputIrPane(Session& session);
 QWidget* MakeOutputIrPane(Session& session);
 // The plan, with the changes of its step.

@@ -59,16 +59,28 @@ void CodeView::SetMarks(const std::vector<Mark>& marks) {
   gutter_->update();
 }
 
-void CodeView::Reveal(unsigned line) {
+void CodeView::Reveal(unsigned line, unsigned column) {
   const int visible = viewport()->height() / fontMetrics().lineSpacing();
   const int offset = static_cast<int>(line) - 1 - verticalScrollBar()->value();
   if (line != 0 && (offset < 0 || offset >= visible)) {
     verticalScrollBar()->setValue(static_cast<int>(line) - 1 - visible / 3);
   }
+  if (line == 0 || column == 0) return;
+  constexpr int kColumnsAfter = 14;
+  const QString text = document()->findBlockByNumber(static_cast<int>(line) - 1).text();
+  const QString before = QString::fromUtf8(text.toUtf8().left(column - 1)).replace('\t', "    ");
+  const int left = fontMetrics().horizontalAdvance(before);
+  const int right = left + kColumnsAfter * fontMetrics().horizontalAdvance('0');
+  QScrollBar* bar = horizontalScrollBar();
+  if (left >= bar->value() && right <= bar->value() + viewport()->width()) return;
+  // A line that has not been drawn has not widened the range yet.
+  bar->setMaximum(std::max(bar->maximum(), right - viewport()->width()));
+  bar->setValue(right - viewport()->width());
 }
 
 void CodeView::ScrollToTop(unsigned line) {
   verticalScrollBar()->setValue(static_cast<int>(line) - 1);
+  horizontalScrollBar()->setValue(0);
 }
 
 void CodeView::PlaceGutter() {

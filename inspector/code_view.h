@@ -26,7 +26,7 @@ class CodeView : public QPlainTextEdit {
   void SetMarks(const std::vector<Mark>& marks);
   const std::map<unsigned, QChar>& signs() const { return signs_; }
   // Scrolls only if it is out of sight.
-  void Reveal(unsigned line);
+  void Reveal(unsigned line, unsigned column = 0);
   void ScrollToTop(unsigned line);
 
  protected:

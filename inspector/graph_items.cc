@@ -52,6 +52,11 @@ void RowItem::SetCycles(double cycles) {
   SetWidth(size_.width() + kHeatWidth * look_.advance);
 }
 
+QString RowItem::HeatFigure() const {
+  const int percent = qRound(100 * cycles_ / sum_);
+  return percent == 0 ? "<1%" : QString::number(percent) + "%";
+}
+
 QPointF RowItem::LeftPort() const { return mapToScene(0, look_.line_height / 2); }
 QPointF RowItem::RightPort() const { return mapToScene(size_.width(), look_.line_height / 2); }
 
@@ -65,7 +70,7 @@ void RowItem::paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*
   if (fill.alpha() > 0) painter->fillRect(box, fill);
   painter->setFont(look_.font);
   if (cycles_ > 0) {
-    const QString figure = QString::number(cycles_, 'f', cycles_ < 10 ? 2 : 0);
+    const QString figure = HeatFigure();
     const qreal width = kHeatWidth * look_.advance;
     const QRectF cell(box.right() - width, 0, width, look_.line_height);
     painter->fillRect(cell, Translucent(theme.heat, 15 + 200 * cycles_ / hottest_));

@@ -41,10 +41,14 @@ class RowItem final : public QGraphicsItem {
 
   // Widens it to its block.
   void SetWidth(qreal width);
-  // Shows a cost, as hot as it is near to `hottest`.
+  // Shows a cost as a share of its loop's `sum`, and as hot as it is near to `hottest`.
   void SetCycles(double cycles);
   double cycles() const { return cycles_; }
-  void set_hottest(double cycles) { hottest_ = cycles; }
+  void SetScale(double hottest, double sum) {
+    hottest_ = hottest;
+    sum_ = sum;
+  }
+  QString HeatFigure() const;
   // Where edges meet it, in the scene.
   QPointF LeftPort() const;
   QPointF RightPort() const;
@@ -62,6 +66,7 @@ class RowItem final : public QGraphicsItem {
   QSizeF size_;
   double cycles_ = 0;
   double hottest_ = 1;
+  double sum_ = 1;
 };
 
 // A basic block or a region, or the live-ins if `block` is null. Its contents are its children.

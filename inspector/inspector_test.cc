@@ -177,6 +177,84 @@ TEST_F(InspectorTest, OpensADroppedFileAndReloadsItWhenItChanges) {
   EXPECT_TRUE(QTest::qWaitFor([&] { return session_.loops().size() == 2; }, kPatience));
 }
 
+TEST_F(InspectorTest, AReloadKeepsTheSelectionAndTheWhatIf) {
+  const QByteArray first = "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i]++; }\n";
+  const QByteArray second =
+      "void g(float *a, int n) {\n for (int i = 0; i < n; i++)\n a[i] *= 3;\n}\n";
+  window_.Open({Write("a.c", second)});
+  Wait();
+  Find<QComboBox>("what-if-vf")->setCurrentText("2");
+  ShowTab(2);
+  Press("plan-again");
+  Wait();
+  Click(Row("fmul"));
+
+  Write("a.c", first + second);
+  ASSERT_TRUE(QTest::qWaitFor([&] { return session_.loops().size() == 3; }, kPatience));
+  EXPECT_EQ(session_.loop_index(), 2U);
+  EXPECT_THAT(Label("verdict"), HasSubstr("VF 2"));
+  ASSERT_NE(session_.selection().recipe, nullptr);
+  EXPECT_EQ(session_.selection().recipe->opcode, "fmul");
+  EXPECT_THAT(Marked("source", u'▶'), ElementsAre("a[i] *= 3;"));
+
+  Write("a.c", "nonsense\n");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return Find<QLabel>("problem")->isVisible(); }, kPatience));
+  EXPECT_THAT(Label("problem"), HasSubstr("a.c:1:1: error:"));
+  EXPECT_THAT(Label("verdict"), testing::StartsWith("Before that: "));
+  EXPECT_NE(Find<QLabel>("verdict")->palette().color(QPalette::WindowText), Theme::Current().good);
+}
+
+TEST_F(InspectorTest, OpensABuildAndSurvivesABadFile) {
+  Write("a.c", "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i]++; }\n");
+  Write("b.c", "nonsense\n");
+  Write("compile_commands.json", R"([{"directory": ".", "file": "a.c", "command": "cc -c a.c"},
+                                     {"directory": ".", "file": "b.c", "command": "cc -c b.c"}])");
+  window_.Open({directory_.path()});
+  Wait();
+  EXPECT_EQ(session_.loops().size(), 1U);
+  EXPECT_THAT(Label("problem"), HasSubstr("b.c:1:1: error:"));
+  EXPECT_THAT(Label("verdict"), testing::StartsWith("Vectorized"));
+}
+
+TEST_F(InspectorTest, ListsMeasuredLoopsByTimeAndSortsThem) {
+  auto trace = std::make_shared<trace::Trace>(*tour_->front());
+  trace->loops[1].measured = {.share = 0.09};
+  trace->loops[4].measured = {.share = 0.5, .cycles = 12.5};
+  window_.Show({}, {trace});
+  auto* tree = Find<QTreeWidget>("loops");
+  EXPECT_EQ(session_.loop_index(), 4U);
+  EXPECT_EQ(tree->topLevelItem(0)->text(4), "50.0%");
+  EXPECT_EQ(tree->topLevelItem(1)->text(4), "9.0%");
+  EXPECT_THAT(Label("cost-notes"), HasSubstr("Measured: 12.50 cycles"));
+  tree->sortByColumn(1, Qt::DescendingOrder);
+  Click(tree, tree->topLevelItem(0));
+  EXPECT_TRUE(session_.loop()->vectorized);
+}
+
+TEST_F(InspectorTest, LinksBothAssemblies) {
+  Click(Row("fmul"));
+  for (const char* pane : {"assembly", "clang-assembly"})
+    EXPECT_THAT(Marked(pane, u'▶'), testing::Contains(HasSubstr("vmul"))) << pane;
+
+  auto* assembly = Find<CodeView>("assembly");
+  assembly->moveCursor(QTextCursor::Start);
+  ASSERT_TRUE(assembly->find("vcmp"));
+  QTest::mouseClick(assembly->viewport(), Qt::LeftButton, {}, assembly->cursorRect().center());
+  ASSERT_NE(session_.selection().recipe, nullptr);
+  EXPECT_THAT(Marked("source", u'▶'), ElementsAre(HasSubstr("if (")));
+}
+
+TEST_F(InspectorTest, ScrollsTheSourceToTheAccessAtFault) {
+  window_.Open({Write("a.c", "void f(volatile int *a, int n) { for (int i = 0; i < n; i++)" +
+                                 QByteArray(150, ' ') + "a[i] = 0; }\n")});
+  Wait();
+  auto* source = Find<CodeView>("source");
+  EXPECT_GE(source->viewport()->width(), 80 * source->fontMetrics().horizontalAdvance('0'));
+  QTextCursor end(source->document());
+  end.movePosition(QTextCursor::EndOfBlock);
+  EXPECT_TRUE(source->viewport()->rect().contains(source->cursorRect(end).center()));
+}
+
 TEST_F(InspectorTest, NamesTheFileOfALoopFromAHeader) {
   Write("a.h", "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i]++; }\n");
   window_.Open({Write("a.c", "#include \"a.h\"\n")});
@@ -330,7 +408,11 @@ TEST_F(InspectorTest, ShowsCosts) {
   EXPECT_EQ(static_cast<size_t>(costs->topLevelItemCount()),
             session_.loop()->candidates.size() + 1);
   EXPECT_EQ(costs->findItems("✓", Qt::MatchEndsWith).size(), 1);
+  auto figure = [&](int column) { return costs->topLevelItem(1)->text(column).toDouble(); };
+  EXPECT_NEAR(std::max(figure(2), figure(3)) + figure(4) + figure(6), figure(7), 0.003);
+  EXPECT_NEAR(figure(7) * figure(8), figure(9), 0.003);
   EXPECT_GT(Row("store")->cycles(), 0);
+  EXPECT_TRUE(Row("store")->HeatFigure().contains(QRegularExpression("^[1-9][0-9]?%$")));
   QTest::keyClick(&graph_, Qt::Key_H);
   EXPECT_EQ(Row("store")->cycles(), 0);
 }

@@ -13,18 +13,21 @@
 namespace vplan::inspector {
 
 struct Document {
-  QString path;  // Source, IR, plans, a trace or a folder of traces.
+  QString path;  // Source, IR, plans, a trace, a folder of traces or that of a build.
   QStringList clang_flags;
   QStringList flags;  // For vplan-opt.
 };
 
-absl::StatusOr<Traces> Load(const Document& document, const Progress& progress = {});
+// A build may have files that do not compile. `left_out` then gets the first error.
+absl::StatusOr<Traces> Load(const Document& document, const Progress& progress = {},
+                            QString* left_out = nullptr);
 
-// Plans a loop that has steps again, from its first, with these flags for vplan-opt. The result has
-// that one loop.
-absl::StatusOr<std::shared_ptr<const trace::Trace>> PlanAgain(const LoopEntry& entry,
-                                                              const QStringList& flags,
-                                                              const Progress& progress);
+// The line of `errors` that tells most.
+QString FirstError(const QString& errors);
+
+// Plans the loop of `entry`, which has steps, again from its first, with the entry's flags. The
+// result is the entry with that new loop.
+absl::StatusOr<LoopEntry> PlanAgain(LoopEntry entry, const Progress& progress);
 
 inline QString MessageOf(const absl::Status& status) { return Qs(std::string(status.message())); }
 

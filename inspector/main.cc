@@ -22,12 +22,13 @@ void AddOptions(QCommandLineParser& parser) {
   parser.setApplicationDescription("Steps through what VPlan does to each loop, and shows why.");
   parser.addHelpOption();
   parser.addVersionOption();
-  parser.addPositionalArgument("FILE", "Source, .ll, .bc, .vplan, a trace or a folder of traces.",
-                               "[FILE] [-- CLANG FLAGS]");
+  parser.addPositionalArgument(
+      "FILE", "Source, .ll, .bc, .vplan, a trace, or a folder of traces or of a build.",
+      "[FILE] [-- CLANG FLAGS]");
   parser.addOptions({
       {"export", "Draw the plan into a .svg, .png or .dot file, and exit.", "FILE"},
       {"screenshot", "Save the window at 1600x1000 into a .png file, and exit.", "FILE"},
-      {"loop", "Show this loop, counted from 0. By default the first vectorized one.", "N"},
+      {"loop", "Show this loop, counted from 0. By default the hottest.", "N"},
       {"step", "Show this step; 0 is the plan as imported. By default the last.", "N"},
       {"options", "Options of the vectorizer, as for vplan-opt.", "LIST"},
       {"theme", "light or dark.", "NAME"},
@@ -55,13 +56,15 @@ QString PickLoopAndStep(const QCommandLineParser& parser, Session& session) {
 
 int RunWithoutUser(const QCommandLineParser& parser, const Document& document) {
   if (document.path.isEmpty()) return Fail("there is no input. See --help");
-  const absl::StatusOr<Traces> traces = Load(document);
+  QString left_out;
+  const absl::StatusOr<Traces> traces = Load(document, {}, &left_out);
   if (!traces.ok()) return Fail(MessageOf(traces.status()));
   MainWindow window;
   window.setFixedSize(1600, 1000);
   if (parser.isSet("screenshot")) window.show();
   window.Show(document, *traces);
   Session& session = window.session();
+  session.SetProblem({left_out});
   if (const QString problem = PickLoopAndStep(parser, session); !problem.isEmpty()) {
     return Fail(document.path + ": " + problem);
   }

@@ -67,6 +67,22 @@ QString DroppedFile(const QDropEvent& event) {
   return event.mimeData()->urls().value(0).toLocalFile();
 }
 
+// `loops`, and the what-ifs of `before` planned again from them.
+std::vector<LoopEntry> WithWhatIfs(std::vector<LoopEntry> loops,
+                                   const std::vector<LoopEntry>& before, const Progress& progress) {
+  for (LoopEntry entry : before) {
+    const std::optional<size_t> origin =
+        entry.what_if.isEmpty() ? std::nullopt : FindAgain(before, entry.origin, loops);
+    if (!origin || loops[*origin].loop->steps.empty()) continue;
+    entry.origin = *origin;
+    entry.trace = loops[*origin].trace;
+    entry.loop = loops[*origin].loop;
+    if (absl::StatusOr<LoopEntry> again = PlanAgain(entry, progress); again.ok())
+      loops.push_back(*std::move(again));
+  }
+  return loops;
+}
+
 }  // namespace
 
 MainWindow::MainWindow()
@@ -102,8 +118,8 @@ void MainWindow::AddFileMenu() {
         "Source, IR, plans and traces (*.c *.cc *.cpp *.cxx *.f90 *.ll "
         "*.bc *.vplan *.json);;All files (*)"));
   });
-  menu->addAction("Open a &folder of traces…", this,
-                  [=, this] { open(QFileDialog::getExistingDirectory(this, "Open traces")); });
+  menu->addAction("Open a &folder: a build, or traces…", this,
+                  [=, this] { open(QFileDialog::getExistingDirectory(this, "Open a folder")); });
   QMenu* recent = menu->addMenu("Open &recent");
   recent->setObjectName("recent");
   connect(recent, &QMenu::aboutToShow, this, [=, this] {
@@ -163,17 +179,18 @@ void MainWindow::AddPanes() {
   QWidget* left = Split(
       Qt::Vertical, {{MakeLoopsPane(session_), 330}, {MakeStepsPane(session_, *steps), 600}}, 1);
   QWidget* right = Split(Qt::Vertical,
-                         {{Tabs("source-tabs", {{"Source", MakeSourcePane(session_)}}), 330},
-                          {Tabs("ir-tabs", {{"Input IR", MakeInputIrPane(session_)},
+                         {{Tabs("source-tabs", {{"Source", MakeSourcePane(session_)}}), 300},
+                          {Tabs("ir-tabs", {{"Assembly", MakeAssemblyPane(session_)},
+                                            {"Input IR", MakeInputIrPane(session_)},
                                             {"Output IR", MakeOutputIrPane(session_)}}),
-                           350}},
+                           400}},
                          1);
   QWidget* bottom = Tabs("bottom-tabs", {{"Why", MakeWhyPane(session_)},
                                          {"Costs", MakeCostsPane(session_)},
                                          {"What if", MakeWhatIfPane(session_, task_)},
                                          {"Lanes", MakeLanesPane(session_, lanes_task_)}});
-  QWidget* top = Split(Qt::Horizontal, {{plan, 840}, {right, 440}}, 0);
-  QWidget* rest = Split(Qt::Vertical, {{top, 670}, {bottom, 270}}, 0);
+  QWidget* top = Split(Qt::Horizontal, {{plan, 620}, {right, 660}}, 0);
+  QWidget* rest = Split(Qt::Vertical, {{top, 700}, {bottom, 240}}, 0);
   setCentralWidget(Split(Qt::Horizontal, {{left, 310}, {rest, 1280}}, 1));
   centralWidget()->setContentsMargins(4, 4, 4, 0);
   graph_->setFocus();
@@ -223,10 +240,13 @@ void MainWindow::ShowError(const QString& message) {
 void MainWindow::Open(const Document& document, std::function<QString()> then) {
   task_.Start("Opening " + document.path,
               [=, this](const Progress& progress) -> std::function<void()> {
-                return [=, this, traces = Load(document, progress)] {
+                QString left_out;
+                const absl::StatusOr<Traces> traces = Load(document, progress, &left_out);
+                return [=, this] {
                   if (!traces.ok()) return ShowError(MessageOf(traces.status()));
                   Remember(document);
                   Show(document, *traces);
+                  session_.SetProblem({left_out});
                   if (const QString problem = then ? then() : ""; !problem.isEmpty())
                     ShowError(problem);
                 };
@@ -250,21 +270,24 @@ void MainWindow::Watch() {
 void MainWindow::Reload() {
   if (document_.path.isEmpty()) return;
   Watch();
-  task_.Start(
-      "Reloading", [this, document = document_](const Progress& progress) -> std::function<void()> {
-        return [this, traces = Load(document, progress)] {
-          // A file is often half edited, which is no reason for a dialog.
-          if (!traces.ok()) {
-            return status_->setText("Not reloaded: " + MessageOf(traces.status()).simplified());
-          }
-          const size_t loop = session_.loop_index();
-          const size_t step = session_.step();
-          const bool at_end = step + 1 >= session_.num_steps();
-          Show(document_, *traces);
-          if (loop >= session_.loops().size()) return;
-          session_.SetLoop(loop, at_end ? std::nullopt : std::optional(step));
-        };
-      });
+  task_.Start("Reloading",
+              [this, document = document_,
+               before = session_.loops()](const Progress& progress) -> std::function<void()> {
+                QString left_out;
+                const absl::StatusOr<Traces> traces = Load(document, progress, &left_out);
+                // A file is often half edited, which is no reason for a dialog.
+                if (!traces.ok()) {
+                  return [=, this] {
+                    session_.SetProblem({"Not reloaded: " + FirstError(MessageOf(traces.status())),
+                                         /*is_stale=*/true});
+                  };
+                }
+                return [=, this, loops = WithWhatIfs(EntriesOf(*traces), before, progress)] {
+                  session_.Replace(loops);
+                  session_.SetProblem({left_out});
+                  Watch();
+                };
+              });
 }
 
 void MainWindow::SetDark(bool dark) {

@@ -10,6 +10,8 @@
 #include <QToolButton>
 #include <QTreeWidget>
 #include <algorithm>
+#include <array>
+#include <limits>
 #include <map>
 
 #include "inspector/theme.h"
@@ -46,12 +48,37 @@ QString DecisionOf(const trace::Loop& loop) {
   return loop.vectorized ? "✓ vector" : loop.other_level ? "↕ nest" : "✗ scalar";
 }
 
+enum LoopColumn : uint8_t { kLoop, kDecision, kWidth, kGain, kTime };
+
+// It sorts by a number for each column. A function takes the highest of its loops'.
+class LoopItem final : public QTreeWidgetItem {
+ public:
+  using Keys = std::array<double, kTime + 1>;
+
+  explicit LoopItem(const QStringList& texts) : QTreeWidgetItem(texts) {
+    keys.fill(std::numeric_limits<double>::lowest());
+  }
+
+  bool operator<(const QTreeWidgetItem& other) const override {
+    const int column = treeWidget()->sortColumn();
+    const Keys& theirs = static_cast<const LoopItem&>(other).keys;
+    return std::pair(keys[column], keys[kLoop]) < std::pair(theirs[column], theirs[kLoop]);
+  }
+
+  Keys keys;
+};
+
 class LoopsPane final : public QWidget {
  public:
   explicit LoopsPane(Session& session) : session_(session) {
     filter_->setPlaceholderText("Filter by function, file or cause");
     filter_->setClearButtonEnabled(true);
     Column({filter_, tree_}, 1, this);
+    tree_->header()->moveSection(kTime, 0);
+    tree_->setTextElideMode(Qt::ElideLeft);
+    // Each column has its best at the top.
+    tree_->sortByColumn(kLoop, Qt::DescendingOrder);
+    tree_->setSortingEnabled(true);
     connect(filter_, &QLineEdit::textChanged, this, [this] { Filter(); });
     connect(&session, &Session::LoopsChanged, this, [this] { Fill(); });
     connect(&session, &Session::LoopChanged, this, [this] {
@@ -59,52 +86,89 @@ class LoopsPane final : public QWidget {
       if (session_.loop()) tree_->setCurrentItem(items_[session_.loop_index()]);
     });
     connect(tree_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
-      if (item && item->parent()) session_.SetLoop(item->data(0, Qt::UserRole).toUInt());
+      if (item && item->childCount() == 0) session_.SetLoop(item->data(0, Qt::UserRole).toUInt());
     });
   }
 
  private:
+  // Measured loops form one list, the hottest first. Others are grouped by their functions.
   void Fill() {
     const QSignalBlocker blocker(tree_);
-    const Theme theme = Theme::Current();
     tree_->clear();
     items_.clear();
-    const bool many_files = std::ranges::any_of(session_.loops(), [&](const LoopEntry& entry) {
-      return entry.what_if.isEmpty() && entry.trace != session_.loops().front().trace;
+    const std::vector<LoopEntry>& loops = session_.loops();
+    const bool is_measured = std::ranges::any_of(
+        loops, [](const LoopEntry& entry) { return entry.loop->measured.share > 0; });
+    if (std::exchange(is_measured_, is_measured) != is_measured)
+      tree_->sortByColumn(is_measured ? kTime : kLoop, Qt::DescendingOrder);
+    tree_->setColumnHidden(kTime, !is_measured);
+    for (const int column : {kWidth, kGain}) tree_->setColumnHidden(column, is_measured);
+    tree_->setRootIsDecorated(!is_measured);
+    const bool many_files = std::ranges::any_of(loops, [&](const LoopEntry& entry) {
+      return entry.what_if.isEmpty() && entry.trace != loops.front().trace;
     });
-    std::map<std::pair<std::string, std::string>, QTreeWidgetItem*> functions;
-    for (const auto& [trace, loop, what_if] : session_.loops()) {
-      const std::string& name = trace->functions[loop->function].name;
-      QTreeWidgetItem*& function = functions[{trace->input, name}];
+    QList<QTreeWidgetItem*> tops;
+    std::map<std::pair<std::string, std::string>, LoopItem*> functions;
+    for (const LoopEntry& entry : loops) {
+      const std::string& input = entry.trace->input;
+      const std::string& name = entry.trace->functions[entry.loop->function].name;
+      LoopItem* item = MakeItem(entry, Qs(name));
+      items_.push_back(item);
+      if (is_measured) {
+        tops += item;
+        continue;
+      }
+      LoopItem*& function = functions[{input, name}];
       if (!function) {
-        function = new QTreeWidgetItem(tree_, {name.empty() ? "(no name)" : Qs(name)});
-        if (many_files) {
-          function->setText(0, function->text(0) + " (" + FileName(trace->input) + ")");
-        }
+        tops += function = new LoopItem({(name.empty() ? "(no name)" : Qs(name)) +
+                                         (many_files ? " (" + FileName(input) + ")" : "")});
         function->setFont(0, Bold(font()));
-        function->setToolTip(0, PlainTip(Qs(name + " in " + trace->input)));
-        function->setFirstColumnSpanned(true);
+        function->setToolTip(0, PlainTip(Qs(name + " in " + input)));
         function->setFlags(Qt::ItemIsEnabled);
       }
-      const QString position = Qs(trace::PositionOf(*trace, *loop));
-      const QString title = !what_if.isEmpty()      ? "if " + what_if
-                            : loop->place.line != 0 ? LineOf(*trace, *loop)
-                                                    : QString("loop %1").arg(items_.size());
-      auto* item = new QTreeWidgetItem(function, {title, DecisionOf(*loop)});
-      item->setForeground(1, loop->vectorized ? theme.good : theme.faint);
-      if (loop->vectorized && loop->best) {
-        const trace::Candidate& best = loop->candidates[*loop->best];
-        item->setText(2, Qs(best.vf).replace("vscale x ", "v") + QString("×%1").arg(best.uf));
-        item->setText(3, QString("%1×").arg(loop->GainOf(best), 0, 'f', 1));
-      }
-      const QString story = position + " " + what_if + "\n" + Qs(trace::Verdict(*loop));
-      for (int column = 0; column < 4; ++column) item->setToolTip(column, PlainTip(story));
-      item->setData(0, Qt::UserRole, static_cast<unsigned>(items_.size()));
-      item->setData(1, Qt::UserRole, Qs(name) + " " + item->text(1) + " " + story);
-      items_.push_back(item);
+      function->addChild(item);
+      std::ranges::transform(function->keys, item->keys, function->keys.begin(), std::ranges::max);
     }
+    tree_->addTopLevelItems(tops);
+    tree_->sortItems(tree_->sortColumn(), tree_->header()->sortIndicatorOrder());
+    for (const auto& [name, function] : functions) function->setFirstColumnSpanned(true);
     tree_->expandAll();
     Filter();
+  }
+
+  LoopItem* MakeItem(const LoopEntry& entry, const QString& function) const {
+    const trace::Loop& loop = *entry.loop;
+    const bool is_what_if = !entry.what_if.isEmpty();
+    const QString title = is_what_if             ? "if " + entry.what_if
+                          : loop.place.line == 0 ? QString("loop %1").arg(items_.size())
+                          : is_measured_ ? (loop.inlined.empty() ? function : Qs(loop.inlined)) +
+                                               ":" + QString::number(loop.place.line)
+                                         : LineOf(*entry.trace, loop);
+    auto* item = new LoopItem({title, DecisionOf(loop)});
+    item->setForeground(kDecision,
+                        loop.vectorized ? Theme::Current().good : Theme::Current().faint);
+    const double share = (is_what_if ? *session_.loops()[entry.origin].loop : loop).measured.share;
+    item->keys = {-static_cast<double>(items_.size()), loop.vectorized ? 2.0 : loop.other_level, 0,
+                  0, share};
+    if (loop.vectorized && loop.best) {
+      const trace::Candidate& best = loop.candidates[*loop.best];
+      item->keys[kWidth] = Qs(best.vf).section(' ', -1).toDouble() * best.uf;
+      item->keys[kGain] = loop.GainOf(best);
+      item->setText(kWidth, Qs(best.vf).replace("vscale x ", "v") + QString("×%1").arg(best.uf));
+      item->setText(kGain, QString("%1×").arg(loop.GainOf(best), 0, 'f', 1));
+    }
+    if (is_measured_)
+      item->setText(kDecision, loop.vectorized ? "✓ " + item->text(kGain) : DecisionOf(loop));
+    if (is_measured_) item->keys[kDecision] += item->keys[kGain];
+    if (loop.measured.share > 0) item->setText(kTime, QString("%1%").arg(100 * share, 0, 'f', 1));
+    item->setTextAlignment(kTime, Qt::AlignRight | Qt::AlignVCenter);
+    const QString story = Qs(trace::PositionOf(*entry.trace, loop)) + " in " +
+                          Qs(loop.inlined.empty() ? "" : loop.inlined + ", inlined into ") +
+                          function + " " + entry.what_if + "\n" + Qs(trace::Verdict(loop));
+    for (int column = kLoop; column <= kTime; ++column) item->setToolTip(column, PlainTip(story));
+    item->setData(0, Qt::UserRole, static_cast<unsigned>(items_.size()));
+    item->setData(1, Qt::UserRole, item->text(kDecision) + " " + story);
+    return item;
   }
 
   void Filter() {
@@ -113,14 +177,15 @@ class LoopsPane final : public QWidget {
       const bool matches =
           item->data(1, Qt::UserRole).toString().contains(filter_->text(), Qt::CaseInsensitive);
       item->setHidden(!matches);
-      has_match[item->parent()] |= matches;
+      if (item->parent()) has_match[item->parent()] |= matches;
     }
     for (const auto& [function, matches] : has_match) function->setHidden(!matches);
   }
 
   Session& session_;
   QLineEdit* filter_ = Named<QLineEdit>("loop-filter");
-  QTreeWidget* tree_ = MakeTree("loops", {"Loop", "Decision", "VF×UF", "Gain"});
+  QTreeWidget* tree_ = MakeTree("loops", {"Loop", "Decision", "VF×UF", "Gain", "Time"});
+  bool is_measured_ = false;
   std::vector<QTreeWidgetItem*> items_;
 };
 

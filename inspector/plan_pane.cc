@@ -29,13 +29,22 @@ void SetColor(QLabel* label, const QColor& color) {
 QWidget* MakeBanner(Session& session) {
   QLabel* verdict = MakeLabel("verdict");
   QLabel* step = MakeLabel("step-summary");
+  QLabel* problem = MakeLabel("problem");
+  problem->setFont(Bold(problem->font()));
   verdict->setFont(Bold(verdict->font()));
   QObject::connect(&session, &Session::StepChanged, step, [=, &session] {
     const Theme theme = Theme::Current();
     const trace::Loop* loop = session.loop();
-    verdict->setText(loop ? Qs(trace::Verdict(*loop)).section('\n', 0, 0) : "");
+    const auto& [message, is_stale] = session.problem();
+    problem->setText(message);
+    problem->setHidden(message.isEmpty());
+    SetColor(problem, theme.fault);
+    verdict->setText(loop ? (is_stale ? "Before that: " : "") +
+                                Qs(trace::Verdict(*loop)).section('\n', 0, 0)
+                          : "");
     if (loop) {
-      SetColor(verdict, loop->vectorized    ? theme.good
+      SetColor(verdict, is_stale            ? theme.faint
+                        : loop->vectorized  ? theme.good
                         : loop->other_level ? theme.text
                                             : theme.fault);
     }
@@ -46,7 +55,7 @@ QWidget* MakeBanner(Session& session) {
                                  : "broken: " + Qs(error).section('\n', 0, 1)));
     SetColor(step, error.empty() ? theme.text : theme.fault);
   });
-  return Column({verdict, step}, -1);
+  return Column({problem, verdict, step}, -1);
 }
 
 QComboBox* MakeDiffChoice(Session& session) {
@@ -84,11 +93,10 @@ QLabel* MakeLegend(Session& session) {
     add("background", theme.removed, "- removed");
     add("background", theme.changed, "~ changed");
     add("background", theme.moved, "↕ moved");
-    add("color", theme.faint, "(N: next change)");
     add("color", theme.data, "──▶ data");
     add("color", theme.mask, "- - ▷ mask");
     add("color", theme.fault, "! at fault");
-    add("color", theme.heat, "■ heat: cycles per source iteration");
+    add("color", theme.heat, "■ cost");
     legend->setText(parts.join(' '));
   });
   return legend;
@@ -141,10 +149,11 @@ QWidget* MakePlanPane(Session& session, GraphView* graph, QMenu& menu) {
   tabs->setDocumentMode(true);
   tabs->addTab(graph, "Graph");
   tabs->addTab(MakePlanTextPane(session), "Text");
-  tabs->setCornerWidget(Row({search, new QLabel(" Diff with"), MakeDiffChoice(session),
-                             new QLabel(" Def-use"), def_use, heat, out, in, fit},
-                            0));
-  return Column({MakeBanner(session), tabs, MakeLegend(session)}, 1);
+  tabs->setCornerWidget(Row({search, heat, out, in, fit}, 0));
+  QWidget* choices = Row(
+      {new QLabel("Diff with"), MakeDiffChoice(session), new QLabel(" Def-use"), def_use, nullptr},
+      4);
+  return Column({MakeBanner(session), tabs, choices, MakeLegend(session)}, 1);
 }
 
 }  // namespace vplan::inspector

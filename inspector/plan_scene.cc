@@ -1,5 +1,6 @@
 #include "inspector/plan_scene.h"
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -91,11 +92,14 @@ void PlanScene::Rebuild() {
   if (!options.heat) return;
   // Heat is relative within a loop, so that the scalar remainder does not outshine the vector loop.
   std::map<const QGraphicsItem*, double> hottest;
+  std::map<const QGraphicsItem*, double> sums;
   for (const RowItem* item : rows_) {
     double& most = hottest[item->topLevelItem()];
     most = std::max(most, item->cycles());
+    sums[item->topLevelItem()] += item->cycles();
   }
-  for (RowItem* item : rows_) item->set_hottest(hottest[item->topLevelItem()]);
+  for (RowItem* item : rows_)
+    item->SetScale(hottest[item->topLevelItem()], sums[item->topLevelItem()]);
 }
 
 // `blocks` are those of one region, each followed by what it holds.
@@ -195,7 +199,7 @@ BoxItem* PlanScene::AddBasicBlock(const BlockRows& block) {
     RowItem* item = rows_.emplace_back(new RowItem(look_, row, Qs(row.recipe->text), box));
     item->setToolTip(TipOf(row));
     const auto cost = session_.costs().find(row.recipe->id);
-    if (options.heat && cost != session_.costs().end() && cost->second >= 0.005 &&
+    if (options.heat && cost != session_.costs().end() && cost->second > 0 &&
         row.change != Change::kRemoved) {
       item->SetCycles(cost->second);
     }
@@ -205,7 +209,8 @@ BoxItem* PlanScene::AddBasicBlock(const BlockRows& block) {
 }
 
 BoxItem* PlanScene::AddRegion(const Block& region, std::span<const BlockRows> contents) {
-  QString title = Qs(region.heading);
+  // A bound of ten digits is just that of the index's type.
+  QString title = Qs(region.heading).remove(QRegularExpression(R"( max-trips=\d{10,})"));
   if (IsCollapsed(region)) {
     size_t recipes = 0;
     ptrdiff_t unchanged = 0;

@@ -40,7 +40,9 @@ class WhyPane final : public QListWidget {
       title->setFlags(Qt::ItemIsEnabled);
       reasons_.emplace_back();
       for (const trace::Reason& reason : section.items) {
-        addItem("    " + Qs(reason.mention.text));
+        const QString text = Qs(reason.mention.text).trimmed();
+        auto* item = new QListWidgetItem("    " + QString(text).replace("\n", "\n    "), this);
+        if (text.contains("\n@@ ")) item->setFont(CodeFont());
         reasons_.push_back(reason);
       }
     }
@@ -56,17 +58,21 @@ void FillCosts(const trace::Loop& loop, QTreeWidget* tree) {
         new QTreeWidgetItem(tree, {"The loop was declined before a candidate was priced."});
     return item->setFirstColumnSpanned(true);
   }
-  double dearest = loop.scalar.total;
-  for (const trace::Candidate& each : loop.candidates) dearest = std::max(dearest, each.cost.total);
+  double dearest = loop.scalar.score();
+  for (const trace::Candidate& each : loop.candidates)
+    dearest = std::max(dearest, each.cost.score());
   const Theme theme = Theme::Current();
   auto add = [&](const QString& name, const trace::Cost& cost, double gain, bool chosen) {
     auto* item = new QTreeWidgetItem(tree, {name + (chosen ? "  ✓" : "")});
     int column = 1;
-    for (const double figure : {gain, cost.total, cost.throughput, cost.latency, cost.penalties}) {
-      item->setText(column, QString::number(figure, 'f', 2) + (column == 1 ? "×" : ""));
+    for (const double figure :
+         {gain, cost.throughput, cost.latency, cost.penalties, cost.iteration(),
+          cost.total - cost.iteration(), cost.total, std::max(cost.bulk, 1.0), cost.score()}) {
+      item->setText(column, column == 1 ? QString::number(figure, 'f', 2) + "×"
+                                        : QString::number(figure, 'f', 3));
       item->setTextAlignment(column++, Qt::AlignRight | Qt::AlignVCenter);
     }
-    QPixmap bar(1 + 199 * std::clamp(cost.total / std::max(dearest, 1e-9), 0.0, 1.0), 10);
+    QPixmap bar(1 + 99 * std::clamp(cost.score() / std::max(dearest, 1e-9), 0.0, 1.0), 10);
     bar.fill(chosen ? theme.good : theme.border);
     item->setData(column, Qt::DecorationRole, bar);
     for (int i = 0; chosen && i < column; ++i) item->setFont(i, Bold(tree->font()));
@@ -86,22 +92,42 @@ void FillCosts(const trace::Loop& loop, QTreeWidget* tree) {
   }
 }
 
+QString NotesOn(const trace::Loop& loop) {
+  QStringList notes;
+  if (loop.measured.cycles > 0) {
+    const double predicted =
+        loop.vectorized && loop.best ? loop.candidates[*loop.best].cost.total : loop.scalar.total;
+    notes +=
+        QString("Measured: %1 cycles per iteration").arg(loop.measured.cycles, 0, 'f', 2) +
+        (predicted > 0 ? QString(", against a predicted total of %1.").arg(predicted, 0, 'f', 2)
+                       : ".");
+  }
+  if (const std::string why = trace::WhyChosen(loop); !why.empty()) notes += Qs(why);
+  if (!loop.candidates.empty())
+    notes +=
+        "Figures are cycles per source iteration; the main loop takes the larger of throughput and "
+        "latency, plus penalties.";
+  return notes.join(' ');
+}
+
 }  // namespace
 
 QWidget* MakeWhyPane(Session& session) { return new WhyPane(session); }
 
 QWidget* MakeCostsPane(Session& session) {
   auto* tree = Named<QTreeWidget>("costs");
-  tree->setHeaderLabels({"Candidate (✓ chosen)", "Gain", "Total", "Throughput", "Latency",
-                         "Penalties", "Cycles per source iteration"});
+  tree->setHeaderLabels({"Candidate (✓ chosen)", "Gain", "Throughput", "Latency", "Penalties",
+                         "Main loop", "+ Start and tail", "= Total", "× Code size", "= Score", ""});
+  QLabel* notes = MakeLabel("cost-notes");
   tree->setRootIsDecorated(false);
   tree->setAlternatingRowColors(true);
   tree->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  QObject::connect(&session, &Session::LoopChanged, tree, [tree, &session] {
+  QObject::connect(&session, &Session::LoopChanged, tree, [=, &session] {
     tree->clear();
+    notes->setText(session.loop() ? NotesOn(*session.loop()) : "");
     if (session.loop()) FillCosts(*session.loop(), tree);
   });
-  return tree;
+  return Column({notes, tree}, 1);
 }
 
 }  // namespace vplan::inspector

@@ -12,31 +12,101 @@ std::optional<size_t> BrokenStep(const trace::Loop& loop) {
   return std::nullopt;
 }
 
-int InterestOf(const LoopEntry& entry) {
-  if (BrokenStep(*entry.loop)) return 3;
-  return entry.loop->vectorized ? 2 : !entry.loop->steps.empty();
+auto InterestOf(const LoopEntry& entry) {
+  const trace::Loop& loop = *entry.loop;
+  return std::tuple(BrokenStep(loop).has_value(), loop.measured.share, loop.vectorized,
+                    !loop.steps.empty());
+}
+
+QString TextOf(const LoopEntry& entry) {
+  const int line = static_cast<int>(entry.loop->place.line) - 1;
+  return Qs(entry.trace->sources[entry.loop->source].text).section('\n', line, line).simplified();
+}
+
+std::vector<size_t> SiblingsOf(const LoopEntry& entry, const std::vector<LoopEntry>& loops) {
+  auto owner = [](const LoopEntry& each) {
+    return std::tie(each.trace->input, each.trace->functions[each.loop->function].name);
+  };
+  std::vector<size_t> siblings;
+  for (size_t index = 0; index < loops.size(); ++index) {
+    if (loops[index].what_if.isEmpty() && owner(loops[index]) == owner(entry))
+      siblings.push_back(index);
+  }
+  return siblings;
 }
 
 }  // namespace
 
+std::vector<LoopEntry> EntriesOf(const Traces& traces) {
+  std::vector<LoopEntry> entries;
+  for (const auto& trace : traces) {
+    for (const trace::Loop& loop : trace->loops) entries.push_back({trace, &loop});
+  }
+  return entries;
+}
+
+std::optional<size_t> FindAgain(const std::vector<LoopEntry>& before, size_t index,
+                                const std::vector<LoopEntry>& now) {
+  const QString text = TextOf(before[index]);
+  for (const bool by_text : {true, false}) {
+    std::vector<size_t> old = SiblingsOf(before[index], before);
+    std::vector<size_t> current = SiblingsOf(before[index], now);
+    std::erase_if(old, [&](size_t each) { return by_text && TextOf(before[each]) != text; });
+    std::erase_if(current, [&](size_t each) { return by_text && TextOf(now[each]) != text; });
+    const size_t position = std::ranges::find(old, index) - old.begin();
+    if (position < current.size()) return current[position];
+  }
+  return std::nullopt;
+}
+
 void Session::Reset(const Traces& traces) {
   // The panes point into the old traces until they have heard of the new ones.
-  const std::vector<LoopEntry> old = std::exchange(loops_, {});
-  for (const auto& trace : traces) {
-    for (const trace::Loop& loop : trace->loops) loops_.push_back({trace, &loop});
-  }
-  loop_index_ = 0;
-  for (size_t index = 0; index < loops_.size(); ++index) {
-    if (InterestOf(loops_[index]) > InterestOf(loops_[loop_index_])) loop_index_ = index;
-  }
+  const std::vector<LoopEntry> old = std::exchange(loops_, EntriesOf(traces));
+  problem_ = {};
+  loop_index_ =
+      loops_.empty() ? 0 : std::ranges::max_element(loops_, {}, InterestOf) - loops_.begin();
   Q_EMIT LoopsChanged();
   SetLoop(loop_index_);
 }
 
-void Session::AddWhatIf(std::shared_ptr<const trace::Trace> trace, const QString& assumptions) {
-  loops_.push_back({trace, &trace->loops.front(), assumptions});
+void Session::Replace(std::vector<LoopEntry> loops) {
+  const std::vector<LoopEntry> old = std::exchange(loops_, std::move(loops));
+  problem_ = {};
+  const LoopEntry* was = old.empty() ? nullptr : &old[loop_index_];
+  const std::optional<size_t> found =
+      was ? FindAgain(old, was->what_if.isEmpty() ? loop_index_ : was->origin, loops_)
+          : std::nullopt;
+  loop_index_ = found.value_or(0);
+  for (size_t index = 0; found && !was->what_if.isEmpty() && index < loops_.size(); ++index) {
+    if (loops_[index].what_if == was->what_if && loops_[index].origin == *found)
+      loop_index_ = index;
+  }
+  const Selection selection = selection_;
+  const bool at_end = !found || step_ + 1 >= was->loop->steps.size();
+  Q_EMIT LoopsChanged();
+  SetLoop(loop_index_, at_end ? std::nullopt : std::optional(step_));
+  if (!found) return;
+  if (!selection.live_in.empty()) return SelectLiveIn(selection.live_in);
+  // The selection moves with its loop.
+  const trace::Place place = {selection.place.line + loop()->place.line - was->loop->place.line,
+                              selection.place.column};
+  const trace::Recipe* same =
+      selection.recipe && num_steps() > 0 ? history_->Follow(selection.recipe->id, step_) : nullptr;
+  if (same && same->opcode == selection.recipe->opcode && same->place.column == place.column)
+    return SelectRecipe(same);
+  if (selection.place.line != 0) SelectPlace(place);
+}
+
+void Session::AddWhatIf(LoopEntry entry) {
+  loops_.push_back(std::move(entry));
   Q_EMIT LoopsChanged();
   SetLoop(loops_.size() - 1);
+}
+
+void Session::SetProblem(Problem problem) {
+  problem_ = std::move(problem);
+  Q_EMIT StepChanged();
+  Q_EMIT SelectionChanged();
 }
 
 void Session::Repaint() {

@@ -2,7 +2,7 @@
 #define INSPECTOR_SESSION_H_
 
 #include <QObject>
-#include <QString>
+#include <QStringList>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +20,23 @@ struct LoopEntry {
   std::shared_ptr<const trace::Trace> trace;
   const trace::Loop* loop;
   QString what_if;  // The assumptions, if it was planned again.
+  // And then the flags for vplan-opt, and the index of the loop that it came from.
+  QStringList flags;
+  size_t origin = 0;
 };
+
+// What the last load could not do.
+struct Problem {
+  QString message;
+  bool is_stale = false;  // The loops are those of the load before it.
+};
+
+std::vector<LoopEntry> EntriesOf(const Traces& traces);
+
+// The index in `now` of `before[index]`, which is no what-if: the loop with the same text in the
+// same function, or else the one in the same position among that function's loops.
+std::optional<size_t> FindAgain(const std::vector<LoopEntry>& before, size_t index,
+                                const std::vector<LoopEntry>& now);
 
 struct Selection {
   const trace::Recipe* recipe = nullptr;  // In the current step.
@@ -33,10 +49,15 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  // Opens the first loop with a broken plan, else the first vectorized one, else the first.
+  // Opens the first loop with a broken plan, else the hottest, else the first vectorized one.
   void Reset(const Traces& traces);
-  // Adds the one loop of `trace`, and opens it.
-  void AddWhatIf(std::shared_ptr<const trace::Trace> trace, const QString& assumptions);
+  // Takes a new load of the same document, and stays at the same loop, step and selection.
+  void Replace(std::vector<LoopEntry> loops);
+  // Adds it, and opens it.
+  void AddWhatIf(LoopEntry entry);
+
+  const Problem& problem() const { return problem_; }
+  void SetProblem(Problem problem);
 
   // Has every pane draw itself anew, at the same loop and step.
   void Repaint();
@@ -87,6 +108,7 @@ class Session : public QObject {
   void UpdateRows();
 
   std::vector<LoopEntry> loops_;
+  Problem problem_;
   size_t loop_index_ = 0;
   size_t step_ = 0;
   bool diff_ = true;

@@ -56,16 +56,28 @@ class WhatIfPane final : public QWidget {
       return status_->setText(Qs(trace::Verdict(*loop)));
     }
     status_->setText("The result joins the list of loops.");
-    cpu_->clear();
-    cpu_->addItems(ProcessorsFor(loop->declarations[loop->PlanAt(0).declarations].text));
-    cpu_->setCurrentText(Qs(loop->cpu));
+    // The choices last from loop to loop, and through a reload.
+    if (std::exchange(cpu_of_loop_, loop->cpu) != loop->cpu) {
+      cpu_->clear();
+      cpu_->addItems(ProcessorsFor(loop->declarations[loop->PlanAt(0).declarations].text));
+      cpu_->setCurrentText(Qs(loop->cpu));
+    }
+    const QStringList disabled = DisabledPasses();
     passes_->clear();
     for (const trace::PassSummary& pass : session_.trace()->passes) {
       if (pass.required) continue;
       auto* item = new QListWidgetItem(Qs(pass.name), passes_);
       item->setToolTip(PlainTip(Qs(pass.summary)));
-      item->setCheckState(Qt::Checked);
+      item->setCheckState(disabled.contains(item->text()) ? Qt::Unchecked : Qt::Checked);
     }
+  }
+
+  QStringList DisabledPasses() const {
+    QStringList names;
+    for (int row = 0; row < passes_->count(); ++row) {
+      if (passes_->item(row)->checkState() != Qt::Checked) names += passes_->item(row)->text();
+    }
+    return names;
   }
 
   void Run() {
@@ -78,28 +90,30 @@ class WhatIfPane final : public QWidget {
       options += option + box->currentText();
       assumptions += word + box->currentText();
     }
-    for (int row = 0; row < passes_->count(); ++row) {
-      if (passes_->item(row)->checkState() == Qt::Checked) continue;
-      options += "disable=" + passes_->item(row)->text();
-      assumptions += "no " + passes_->item(row)->text();
+    for (const QString& pass : DisabledPasses()) {
+      options += "disable=" + pass;
+      assumptions += "no " + pass;
     }
-    QStringList flags = {"--options=" + options.join(',')};
-    const LoopEntry entry = session_.loops()[session_.loop_index()];
+    const LoopEntry& current = session_.loops()[session_.loop_index()];
+    const size_t origin = current.what_if.isEmpty() ? session_.loop_index() : current.origin;
+    LoopEntry entry = session_.loops()[origin];
+    entry.origin = origin;
+    entry.flags = QStringList("--options=" + options.join(','));
     if (const QString cpu = cpu_->currentText().trimmed(); cpu != Qs(entry.loop->cpu)) {
-      flags += "--cpu=" + cpu;
+      entry.flags += "--cpu=" + cpu;
       assumptions += cpu;
     }
-    const QString label = assumptions.empty() ? "unchanged" : assumptions.join(", ");
+    entry.what_if = assumptions.empty() ? "unchanged" : assumptions.join(", ");
     task_.Start("Planning again", [=, this](const Progress& progress) -> std::function<void()> {
-      return [=, this, result = PlanAgain(entry, flags, progress)] {
-        result.ok() ? session_.AddWhatIf(*result, label)
-                    : status_->setText(MessageOf(result.status()));
+      return [this, result = PlanAgain(entry, progress)] {
+        result.ok() ? session_.AddWhatIf(*result) : status_->setText(MessageOf(result.status()));
       };
     });
   }
 
   Session& session_;
   Task& task_;
+  std::optional<std::string> cpu_of_loop_;
   QComboBox* vf_ = MakeChoice("what-if-vf", {"2", "4", "8", "16", "32", "64"});
   QComboBox* uf_ = MakeChoice("what-if-uf", {"1", "2", "3", "4", "6", "8"});
   QComboBox* tail_ =

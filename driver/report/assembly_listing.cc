@@ -40,6 +40,9 @@ trace::Listing ListAssembly(StringRef assembly, StringRef symbol, StringRef file
     if (code.starts_with(".Lfunc_end")) break;
     if (code.starts_with(".loc")) place = PlaceIn(file, line);
     const bool is_label = code.starts_with(".LBB");
+    // The comment may follow its label on a line of its own.
+    if (code.empty() && line.contains("Inner Loop Header") && listing.text.ends_with(":\n"))
+      listing.text.insert(listing.text.size() - 1, "  # loop");
     if (code.empty() || (code.starts_with(".") && !is_label)) continue;
     const auto [operation, operands] = code.split('\t');
     std::string text = operation.str();

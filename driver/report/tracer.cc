@@ -128,6 +128,8 @@ class Tracer::Follower final : public LoopObserver {
     if (!report.level_reason.empty()) loop_.decision += ": " + report.level_reason;
     if (report.position.lead != 0)
       loop_.decision += "; the loop is " + report.position.DescribeInlining();
+    if (const LoopPosition& at = report.position; at.lead + 1 < at.places.size())
+      loop_.inlined = at.places[at.lead].function;
     loop_.other_level = report.verdict == LoopReport::Verdict::kOtherLevel;
     if (loop_.other_level && !own_cause_.empty()) loop_.decision += "; here, " + own_cause_;
     function_->awaits_output |= loop_.vectorized;

@@ -132,6 +132,7 @@ void Fields(Is<Loop> auto& r, auto field) {
   field("guards", r.guards);
   field("dependences", r.dependences);
   Fields(r.measured, field);
+  field("inlined", r.inlined);
   field("steps", r.steps);
   field("plans", r.plans);
   field("declarations", r.declarations);

@@ -158,6 +158,7 @@ struct Loop {
   std::vector<Recipe> recipes;
 
   Measured measured;
+  std::string inlined;  // The function in which its line stands, if that was inlined.
 
   const Plan& PlanAt(size_t step) const { return plans[steps[step].plan]; }
   bool Changes(size_t step) const { return step == 0 || steps[step].plan != steps[step - 1].plan; }
