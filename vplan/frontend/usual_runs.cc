@@ -19,6 +19,14 @@ constexpr std::pair<double, uint64_t> kAroundMean[] = {
 // A plain `__builtin_expect` marks an exit for errors, and says nothing of the loop's length.
 constexpr double kLeastExitChance = 0.002;
 constexpr double kLopsided = 0.05;
+// A longer search loses more by the scalar loop's mispredicted end than a vector costs it.
+constexpr uint64_t kShortSearch = 4;
+constexpr double kMostRuns = 0.8;
+
+bool IsSearch(const llvm::Loop& loop, const Analyses& analyses) {
+  return loop.isInnermost() &&
+         isa<llvm::SCEVCouldNotCompute>(analyses.evolution.getBackedgeTakenCount(&loop));
+}
 
 std::optional<double> ChanceOfFirst(const llvm::Instruction& choice) {
   uint64_t first = 0;
@@ -85,6 +93,11 @@ void AddUsualRuns(const llvm::Loop& loop, const MainPath& path, const Analyses& 
   attributes.usual_trips = UsualTrips(loop, analyses);
   if (attributes.usual_trips.empty()) return;
   attributes.expected_trips = attributes.exit_chance = 0;
+  // No predictor foresees the end of a search whose length varies.
+  attributes.ragged |=
+      IsSearch(loop, analyses) && llvm::none_of(attributes.usual_trips, [&](TripShare share) {
+        return attributes.ShareOfRuns(share.trips, share.trips) > kMostRuns;
+      });
   double rows = 0;
   for (const unsigned length : tuning::kRowLengths) rows += attributes.ShareOfRuns(length, length);
   attributes.block_row = rows > (attributes.block_row ? 0 : 0.5) && loop.isInnermost();
@@ -93,10 +106,8 @@ void AddUsualRuns(const llvm::Loop& loop, const MainPath& path, const Analyses& 
 std::optional<uint64_t> UsualScalarStart(const llvm::Loop& loop, const Analyses& analyses) {
   const LoopAttributes usual = {.usual_trips = UsualTrips(loop, analyses)};
   if (usual.usual_trips.empty()) return std::nullopt;
-  const bool searches = loop.isInnermost() && isa<llvm::SCEVCouldNotCompute>(
-                                                  analyses.evolution.getBackedgeTakenCount(&loop));
-  return searches && usual.ShareOfRuns(1, tuning::kScalarStart / 2) > 0.7 ? tuning::kScalarStart
-                                                                          : 0;
+  const bool ends_soon = usual.MeanTrips() <= kShortSearch || usual.ShareOfRuns(1, 2) > kMostRuns;
+  return ends_soon && IsSearch(loop, analyses) ? tuning::kScalarStart : 0;
 }
 
 void MarkLopsided(const llvm::Instruction& choice, VPValue* condition) {
