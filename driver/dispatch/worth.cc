@@ -8,6 +8,8 @@
 namespace vplan {
 namespace {
 
+constexpr char kNewShape[] = "new shape";
+
 // These were fitted to the speed and the size of the programs of //bench and the kernels of
 // //tools/bench, built for x86-64.
 
@@ -56,11 +58,22 @@ bool HasRunTimeCount(const llvm::Loop& loop, const llvm::LoopInfo& loops,
 
 }  // namespace
 
+LoopReport NewShapeOf(const llvm::Loop& nest) {
+  return {.position = {.depth = nest.getLoopDepth(), .outer = true}, .idioms = {kNewShape}};
+}
+
+// Its speed follows the width of its vectors.
+LoopReport TileOf(unsigned vector_bits) {
+  return {.verdict = LoopReport::Verdict::kVectorized, .gain = vector_bits / 32.0};
+}
+
 TrialOutcome TrialOutcome::Of(const llvm::Function& trial, llvm::ArrayRef<LoopReport> reports) {
   TrialOutcome outcome = {.size = trial.getInstructionCount()};
   const LoopReport* cover = nullptr;  // The vectorized loop that is, or is around, the present one.
   for (const LoopReport& report : reports) {
     if (cover && report.position.depth <= cover->position.depth) cover = nullptr;
+    outcome.spans_nest |=
+        report.position.depth == 1 && llvm::is_contained(report.idioms, kNewShape);
     if (report.vectorized()) {
       cover = &report;
       outcome.best_gain = std::max(outcome.best_gain, report.gain);
@@ -71,6 +84,7 @@ TrialOutcome TrialOutcome::Of(const llvm::Function& trial, llvm::ArrayRef<LoopRe
     outcome.left_scalar |= !cover;
     outcome.vectorized += cover != nullptr;
     if (cover && cover->gain > 0) outcome.benefit += std::log(cover->gain);
+    if (cover == &report) cover = nullptr;
   }
   return outcome;
 }

@@ -12,6 +12,11 @@ class ScalarEvolution;
 
 namespace vplan {
 
+// What a trial reports beside its loops: a nest that gets another shape, and a register tile in
+// such a nest, which is vector code with no plan.
+LoopReport NewShapeOf(const llvm::Loop& nest);
+LoopReport TileOf(unsigned vector_bits);
+
 // What a trial has shown.
 struct TrialOutcome {
   static TrialOutcome Of(const llvm::Function& trial, llvm::ArrayRef<LoopReport> reports);
@@ -22,7 +27,7 @@ struct TrialOutcome {
   unsigned size = 0;         // Instructions.
   unsigned vectorized = 0;   // Innermost loops.
   bool left_scalar = false;  // Some innermost loop is.
-  bool spans_nest = false;   // The plan of an outermost loop covers those inside it.
+  bool spans_nest = false;   // The plan or shape of an outermost loop covers those inside it.
 };
 
 // The price of a version. All figures are in the unit of `TrialOutcome::benefit`.

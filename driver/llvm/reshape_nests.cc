@@ -1,6 +1,7 @@
 #include "driver/llvm/reshape_nests.h"
 
 #include "driver/common/nest_steps.h"
+#include "driver/dispatch/worth.h"
 #include "driver/llvm/split_range.h"
 #include "driver/planner/function_target.h"
 #include "llvm/ADT/StringExtras.h"
@@ -70,12 +71,13 @@ bool MayBeDistributed(const llvm::Loop& loop) {
 class ReshapedNests::Reshaper {
  public:
   Reshaper(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
-           const Pipeline& pipeline, std::vector<Note>& notes)
+           const Pipeline& pipeline, std::vector<Note>& notes, bool is_trial)
       : function_(function),
         analyses_(analyses),
         options_(setup.options),
         pipeline_(pipeline),
         notes_(notes),
+        trial_(is_trial ? &setup : nullptr),
         info_(InfoOf(function)) {}
 
   // From the outermost loops inward.
@@ -128,7 +130,12 @@ class ReshapedNests::Reshaper {
     return stretches ? std::max(1.0, decision.gain() / kStretchLoss) : decision.gain();
   }
 
+  void ReportToTrial(const LoopReport& report) {
+    for (const auto& observer : trial_->observers) observer->Report(report);
+  }
+
   void Remark(const llvm::Loop& loop, const std::string& text) {
+    if (trial_) return ReportToTrial(NewShapeOf(loop));
     Get<llvm::OptimizationRemarkEmitterAnalysis>().emit([&] {
       return llvm::OptimizationRemark("vplan", "Reshaped", loop.getStartLoc(), loop.getHeader())
              << text;
@@ -184,8 +191,9 @@ class ReshapedNests::Reshaper {
     auto has_vectors = [](const BasicBlock* block) {
       return llvm::any_of(*block, [](const auto& value) { return value.getType()->isVectorTy(); });
     };
-    if (llvm::any_of(blocks, has_vectors))
-      llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function_, machine.vector_bits);
+    if (llvm::none_of(blocks, has_vectors)) return;
+    llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function_, machine.vector_bits);
+    if (trial_) ReportToTrial(TileOf(machine.vector_bits));
   }
 
   bool Split(BasicBlock* header) {
@@ -242,6 +250,7 @@ class ReshapedNests::Reshaper {
   const Options& options_;
   const Pipeline& pipeline_;
   std::vector<Note>& notes_;
+  const Setup* const trial_;
   const PlanInfo info_;
   std::optional<FunctionTarget> target_;
   unsigned changes_ = 0;
@@ -251,7 +260,7 @@ void ReshapedNests::Run(llvm::Function& function, llvm::FunctionAnalysisManager&
                         const Setup& setup, const Pipeline& pipeline) {
   if (MayReshape(function, setup.options) &&
       !NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function)))
-    changed_ = Reshaper(function, analyses, setup, pipeline, notes_).Run();
+    changed_ = Reshaper(function, analyses, setup, pipeline, notes_, is_trial_).Run();
 }
 
 void ReshapedNests::Explain(const PlannedLoop& planned) const {

@@ -14,6 +14,9 @@ namespace vplan {
 // another shape beside each nest that gains from one, behind one guard.
 class ReshapedNests {
  public:
+  // In a trial for the option `dispatch`, a new shape is reported to the observers, with no remark.
+  explicit ReshapedNests(bool is_trial) : is_trial_(is_trial) {}
+
   // The loops must be simplified and in LCSSA form, and stay so. `analyses` is kept up to date.
   void Run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
            const Pipeline& pipeline);
@@ -31,6 +34,7 @@ class ReshapedNests {
     std::string if_not;  // Empty if the loop's own cause is the one to give.
   };
 
+  const bool is_trial_;
   bool changed_ = false;
   std::vector<Note> notes_;
 };

@@ -146,8 +146,8 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
           : PrepareLoops(function, analyses, before_link_);
   if (!sources_) sources_ = std::make_shared<SourceFiles>();
   const bool profiled = profiling_ && profiling_->Apply(function, analyses, *sources_);
-  ReshapedNests reshaped;
-  if (!is_trial_) reshaped.Run(function, analyses, setup_, pipeline_);
+  ReshapedNests reshaped(is_trial_);
+  reshaped.Run(function, analyses, setup_, pipeline_);
   SmallCounts counts;
   if (!options.pragmas_only && !ScreenTarget(function)) counts.AddCopies(function, analyses);
   const std::vector<PlannedLoop> loops =
