@@ -22,6 +22,8 @@ constexpr double kRivalPrice = 2.5;
 constexpr unsigned kMostCompeting = 16;
 // The code for a richer level counts for more, since fewer processors run it.
 constexpr double kRareLevelPrice = 2;
+// A nest that does enough work to get a register tile is as likely to be hot as so many loops.
+constexpr double kTileWeight = 3;
 // A loop is handed to a version if it runs so many times the operations of the call.
 constexpr uint64_t kWorkPerCall = 8;
 // The iterations of a loop that has passed that test; and of a nested one that has no trip count,
@@ -64,7 +66,7 @@ LoopReport NewShapeOf(const llvm::Loop& nest) {
 
 // Its speed follows the width of its vectors.
 LoopReport TileOf(unsigned vector_bits) {
-  return {.verdict = LoopReport::Verdict::kVectorized, .gain = vector_bits / 32.0};
+  return {.verdict = LoopReport::Verdict::kVectorized, .gain = std::pow(vector_bits / 32.0, kTileWeight)};
 }
 
 TrialOutcome TrialOutcome::Of(const llvm::Function& trial, llvm::ArrayRef<LoopReport> reports) {

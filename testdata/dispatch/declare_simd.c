@@ -21,6 +21,8 @@
 // They are defined without optimization too, and before a link that optimizes.
 // RUN: %{call} && %{ours} -O0 -DBODIES -c %s -o %t.o && %{link} && %t
 // RUN: %{ours} -O2 -flto=thin -DBODIES -c %s -o %t.o && %{link} -flto=thin -fuse-ld=lld && %t
+// RUN: %{ours} -O2 -flto -DBODIES -c %s -o %t.o
+// RUN: %{link} -O2 -flto -fuse-ld=lld -Wl,--load-pass-plugin=%plugin && %t
 
 // The calls that are written by hand suit GCC's own variants.
 // RUN: %{gcc} -DBODIES -c %s -o %t.o && %{call} && %{link} && %t

@@ -16,8 +16,8 @@
 
 // REDEFINE: %{flags} = -ffp-contract=fast
 // RUN: %{x86} && FileCheck %s < %t.remarks
-// REDEFINE: %{flags} = -flto -fuse-ld=lld
-// RUN: %{x86} && FileCheck %s < %t.remarks
+// REDEFINE: %{flags} = -flto -fuse-ld=lld -Wl,--load-pass-plugin=%plugin
+// RUN: %{x86} && llvm-nm %t | grep x86_64_v3
 // REDEFINE: %{flags} = -ffast-math
 // RUN: %{x86} && FileCheck %s --check-prefix=FAST < %t.remarks
 
