@@ -1,5 +1,7 @@
 #include "passes/reshape/reshape.h"
 
+#include <cmath>
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,6 +24,7 @@ constexpr double kMinPassGain = 1.05;  // For more passes over the data, against
 // What it costs to cut a single loop in two, whose parts then no longer overlap in time.
 constexpr double kSecondPass = 1.6;
 constexpr int64_t kMaxScratchBytes = 96 * 1024;  // It comes from the stack.
+constexpr double kMaxDirections = 8000;
 // Below these counts the nest runs as written.
 constexpr int64_t kMinRows = 3;
 constexpr int64_t kMinInnerCount = 4;
@@ -241,6 +244,22 @@ class Search {
   const Symbols parameters_;
 };
 
+int DepthOf(const Node& node) {
+  int deepest = 0;
+  for (const Node& child : node.body) deepest = std::max(deepest, DepthOf(child));
+  return deepest + node.IsLoop();
+}
+
+// Each pair of accesses may conflict in three directions at each level.
+bool IsAffordable(const Node& nest) {
+  const std::vector<Site> sites = SitesIn(nest);
+  double pairs = 0;
+  for (const Site& a : sites) {
+    for (const Site& b : sites) pairs += a.writes && a.access.array == b.access.array;
+  }
+  return pairs * std::pow(3, DepthOf(nest)) <= kMaxDirections;
+}
+
 // Shapes that lost have asked for scratch space too. Returns the bytes that are left.
 int64_t SettleScratch(Tree& tree) {
   std::set<unsigned> used;
@@ -257,6 +276,7 @@ int64_t SettleScratch(Tree& tree) {
 
 std::optional<Reshaping> Reshape(Tree& tree, const Machine& machine, bool force) {
   const Inequalities known = FactsOf(tree.guard);
+  if (!IsAffordable(tree.body.front())) return std::nullopt;
   RemoveDeadCode(tree);
   ReloadCarried(tree, tree.body, known);
   RemoveDeadCode(tree);

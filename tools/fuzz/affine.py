@@ -1,6 +1,7 @@
 """Counted nests over matrices, which may be interchanged, tiled, distributed, split or collapsed."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tools.fuzz.function import Array, Function, Loop, Scalar
@@ -178,6 +179,20 @@ class _Nest:
             body.append(self.assign(self.element(result, result.subscripts[::-1]), "t", free))
         return [self.loops(order, "", body)]
 
+    def cursor(self) -> list[Node]:
+        """The results leave through a pointer or a counter that the inner loop moves on."""
+        self.triangular = self.chance(0.1)
+        result = self.matrix("ij", stored=True).array
+        self.written.clear()
+        if self.chance(0.5):
+            target = f"*{self.function.pointer(result)}++"
+        else:
+            target = f"{result.name}[{self.function.variable(self.index_type, '0')}++]"
+        term = f"{self.load('ik', 'ijk')} * {self.load('jk', 'ijk')}"
+        sums = self.loop("k", "", [statement(f"t += {term};")])
+        body = [statement("t = 0;"), sums, statement(f"{target} = t;")]
+        return [self.loops(self.shuffled("ij"), "", body)]
+
     def solve(self) -> list[Node]:
         """Each sum needs the results of the earlier ones, or now and then of later ones."""
         self.triangular = True
@@ -217,12 +232,14 @@ class _Nest:
 def generate(rng: random.Random) -> Loop:
     nest = _Nest(rng)
     nest.function.variables.append(Scalar("t", nest.wide, "0"))
-    makers = (nest.product, nest.product, lambda: nest.product("i"), nest.sweep, nest.sweep)
-    body = rng.choice((*makers, nest.solve, lambda: nest.sweep("i")))()
-    if nest.chance(0.15):
+    makers: list[Callable[[], list[Node]]] = [nest.product, nest.sweep] * 2
+    makers += [lambda: nest.product("i"), nest.solve, nest.cursor, lambda: nest.sweep("i")]
+    body = rng.choice(makers)()
+    # A cursor would leave its array.
+    if nest.written and nest.chance(0.15):
         body = [statement("for (int r = 0; r < 2 + n % 2; r++) {\n$0}", block(body))]
     if nest.chance(0.3):
-        body.append(statement("KEEP(result, t);"))
+        body.append(statement(f"KEEP{'_REAL' * nest.type.real}(result, t);"))
     if not nest.restrict and nest.chance(0.25):
         names = [array.name for array in nest.function.arrays]
         nest.function.held = frozenset([*names, "n", "m", "p", "w"])

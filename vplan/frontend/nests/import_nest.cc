@@ -1,13 +1,14 @@
 #include "vplan/frontend/nests/import_nest.h"
 
 #include <bit>
-#include <numeric>
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+#include "vplan/frontend/nests/arrays.h"
 #include "vplan/frontend/nests/plain.h"
 #include "vplan/frontend/nests/polynomial_reader.h"
 #include "vplan/frontend/nests/predicates.h"
@@ -32,61 +33,26 @@ class Importer {
         analyses_(analyses),
         tree_(nest.tree),
         reader_(root, analyses.evolution, nest),
-        masks_(nest.tree) {}
+        masks_(nest.tree),
+        arrays_(root, analyses, nest.tree) {}
 
   bool Run(const std::vector<llvm::LoadInst*>& steady = {}) {
-    if (!FindArrays() || !ImportLoop(root_, {Path()}, tree_.body)) return false;
+    if (!arrays_.Find() || !ImportLoop(root_, {Path()}, tree_.body)) return false;
     for (llvm::PHINode& phi : root_.getExitBlock()->phis()) tree_.results.push_back(ValueOf(&phi));
     tree_.Rewrite(tree_.body.front(),
                   [&](const Expr* expr) { return tests_.lookup_or(expr, expr); });
     // The guard reads the tables, so it must be sure that the source does.
-    if (!tables_are_plain_ || (has_tables_ && !steady.empty())) return false;
+    if (!addresses_are_plain_ || (has_tables_ && !steady.empty() && !StoresOnlyReals()))
+      return false;
     for (llvm::LoadInst* load : steady) {
       if (!ValueOf(load)->Is(Expr::Kind::kLoad)) return false;
       tree_.guard.steady.push_back(ValueOf(load));
     }
     return KeepsErrno() &&
-           CompleteGuard(tree_, [&](unsigned a, unsigned b) { return MayOverlap(a, b); });
+           CompleteGuard(tree_, [&](unsigned a, unsigned b) { return arrays_.MayOverlap(a, b); });
   }
 
  private:
-  Value* BaseOf(Value* pointer) const {
-    llvm::ScalarEvolution& evolution = analyses_.evolution;
-    const auto* base =
-        dyn_cast<llvm::SCEVUnknown>(evolution.getPointerBase(evolution.getSCEV(pointer)));
-    return base ? base->getValue() : nullptr;
-  }
-
-  std::optional<unsigned> ArrayOf(Value* pointer, const Instruction& access, bool writes) {
-    Value* base = BaseOf(pointer);
-    auto* row = llvm::dyn_cast_or_null<llvm::LoadInst>(base);
-    const bool has_table = row && root_.contains(row);
-    Value* key = has_table ? BaseOf(row->getPointerOperand()) : base;
-    if (!key || !root_.isLoopInvariant(key) || !IsPlainType(base->getType())) return std::nullopt;
-    const auto [entry, is_new] = arrays_.try_emplace({key, has_table}, tree_.arrays.size());
-    if (is_new) {
-      tree_.arrays.push_back({.base = base});
-      tags_.emplace_back();
-    }
-    tree_.arrays[entry->second].written |= writes;
-    llvm::MDNode* tag = access.getMetadata(llvm::LLVMContext::MD_tbaa);
-    if (!llvm::is_contained(tags_[entry->second], tag)) tags_[entry->second].push_back(tag);
-    return entry->second;
-  }
-
-  bool FindArrays() {
-    for (BasicBlock* block : root_.blocks()) {
-      for (Instruction& access : *block) {
-        Value* pointer = llvm::getLoadStorePointerOperand(&access);
-        if (auto* bulk = dyn_cast<llvm::MemIntrinsic>(&access)) pointer = bulk->getRawDest();
-        if (pointer && !ArrayOf(pointer, access, !isa<llvm::LoadInst>(access))) return false;
-        auto* copy = dyn_cast<llvm::MemCpyInst>(&access);
-        if (copy && !ArrayOf(copy->getRawSource(), access, false)) return false;
-      }
-    }
-    return true;
-  }
-
   // Each call that may set `errno` must run whenever a store of its own loop needs its result, and
   // at no other time. Nothing else in the nest may touch `errno`.
   bool KeepsErrno() const {
@@ -110,16 +76,12 @@ class Importer {
     });
   }
 
-  bool MayOverlap(unsigned a, unsigned b) const {
-    auto location = [&](unsigned array, llvm::MDNode* tag) {
-      llvm::AAMDNodes tags;
-      tags.TBAA = tag;
-      return llvm::MemoryLocation::getBeforeOrAfter(tree_.arrays[array].base, tags);
-    };
-    return llvm::any_of(tags_[a], [&](llvm::MDNode* x) {
-      return llvm::any_of(tags_[b], [&](llvm::MDNode* y) {
-        return !analyses_.aliases.isNoAlias(location(a, x), location(b, y));
-      });
+  // By the rules of the language, such stores change no pointer and no count.
+  bool StoresOnlyReals() const {
+    return llvm::all_of(AccessesIn(tree_.body.front()), [](const Access* access) {
+      const auto* store = llvm::cast<Instruction>(access->source);
+      return !store->mayWriteToMemory() ||
+             (access->type->isFloatingPointTy() && store->hasMetadata(llvm::LLVMContext::MD_tbaa));
     });
   }
 
@@ -195,6 +157,7 @@ class Importer {
     reader_.Enter(loop, {node.symbol, first, last});
     std::vector<llvm::PHINode*> phis;
     for (llvm::PHINode& phi : loop.getHeader()->phis()) {
+      reader_.Follow(phi, phi.getType()->isPointerTy() ? arrays_.BaseOf(&phi) : nullptr);
       if (auto value = phi.getType()->isIntegerTy() ? reader_.Read(reader_.EvolutionOf(&phi))
                                                     : std::nullopt) {
         values_[&phi] =
@@ -352,42 +315,24 @@ class Importer {
   }
 
   Access AccessTo(Value* pointer, Instruction& source, llvm::Type* type, const Expr* mask) {
-    Access access = {.array = *ArrayOf(pointer, source, false),
+    Access access = {.array = arrays_.NumberOf(pointer),
                      .mask = mask,
                      .type = type,
                      .bytes = static_cast<int64_t>(source.getDataLayout().getTypeStoreSize(type)),
                      .source = &source};
-    llvm::ScalarEvolution& evolution = analyses_.evolution;
-    const llvm::SCEV* address = reader_.EvolutionOf(pointer);
-    const bool same_base =
-        evolution.getPointerBase(address) == evolution.getPointerBase(evolution.getSCEV(pointer));
-    if (auto offset =
-            same_base ? reader_.Read(evolution.removePointerBase(address)) : std::nullopt) {
+    Value* base = arrays_.BaseOf(pointer);
+    if (std::optional<Polynomial> offset = reader_.ReadOffset(pointer, base)) {
       access.offset = std::move(*offset);
     } else {
       access.pointer = ValueOf(pointer);
+      addresses_are_plain_ &= reader_.IsBasedOn(pointer, base);
     }
-    if (Value* row = BaseOf(pointer); !root_.isLoopInvariant(row)) {
+    if (!root_.isLoopInvariant(base)) {
       has_tables_ = true;
-      tables_are_plain_ &=
-          !access.pointer && sure_loads_.contains(row) && AddRow(*ValueOf(row), access);
+      addresses_are_plain_ &=
+          !access.pointer && sure_loads_.contains(base) && arrays_.AddRow(*ValueOf(base), access);
     }
     return access;
-  }
-
-  // Adds to the offset of `access` the number of the row that `entry` points to.
-  bool AddRow(const Expr& entry, Access& access) {
-    if (!entry.Is(Expr::Kind::kLoad) || entry.access.pointer ||
-        tree_.arrays[entry.access.array].table)
-      return false;
-    std::optional<RowTable>& table = tree_.arrays[access.array].table;
-    int64_t step = table ? table->entry_bytes : 0;
-    for (const auto& [monomial, bytes] : entry.access.offset.terms()) step = std::gcd(step, bytes);
-    if (!table) table = {entry.access.array, step, tree_.NewSymbol()};
-    if (step != table->entry_bytes || step < entry.access.bytes) return false;
-    for (const auto& [monomial, bytes] : entry.access.offset.terms())
-      access.offset = access.offset + Polynomial(bytes / step, monomial) * Of(table->pitch);
-    return true;
   }
 
   const Expr* Load(Access access, Nodes& nodes) {
@@ -467,8 +412,7 @@ class Importer {
   Tree& tree_;
   PolynomialReader reader_;
   Masks masks_;
-  std::map<std::pair<const Value*, bool>, unsigned> arrays_;  // And whether that is its table.
-  std::vector<std::vector<llvm::MDNode*>> tags_;  // For each array, the types of its accesses.
+  Arrays arrays_;
   std::map<const Value*, const Expr*> values_;
   std::map<std::pair<const BasicBlock*, const BasicBlock*>, Predicate> edges_;
   llvm::DenseMap<const Expr*, const Expr*> tests_;
@@ -476,7 +420,7 @@ class Importer {
   unsigned skippable_loops_ = 0;       // Around the current block.
   std::set<const Value*> sure_loads_;  // They run in all iterations of loops that all run.
   bool has_tables_ = false;
-  bool tables_are_plain_ = true;
+  bool addresses_are_plain_ = true;
   // For the result of a loop: its start, and the loop's exit block.
   llvm::DenseMap<const Expr*, std::pair<const Expr*, BasicBlock*>> starts_;
 };

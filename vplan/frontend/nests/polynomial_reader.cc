@@ -46,6 +46,42 @@ std::optional<Polynomial> PolynomialReader::ReadExactly(const SCEV* expression, 
   return Attempt([&] { return Extend(expression, is_signed); });
 }
 
+std::optional<Polynomial> PolynomialReader::ReadOffset(llvm::Value* pointer,
+                                                       const llvm::Value* base) {
+  const SCEV* address = EvolutionOf(pointer);
+  const SCEV* origin = evolution_.getPointerBase(address);
+  if (!IsBasedOn(pointer, base) || origin != evolution_.getPointerBase(evolution_.getSCEV(pointer)))
+    return std::nullopt;
+  const std::optional<Polynomial> offset = Read(evolution_.removePointerBase(address));
+  const Polynomial* walked = Known(origin);
+  if (!offset || !walked) return offset;
+  return IsTame(*offset + *walked) ? std::optional(*offset + *walked) : std::nullopt;
+}
+
+bool PolynomialReader::IsBasedOn(llvm::Value* pointer, const llvm::Value* base) const {
+  const SCEV* origin = evolution_.getPointerBase(evolution_.getSCEV(pointer));
+  const auto* unknown = dyn_cast<llvm::SCEVUnknown>(origin);
+  return unknown && (unknown->getValue() == base || Known(origin));
+}
+
+void PolynomialReader::Follow(llvm::PHINode& phi, const llvm::Value* base) {
+  const llvm::Loop& loop = *loops_.back();
+  if (loop.isInnermost() || !evolution_.isSCEVable(phi.getType())) return;
+  const SCEV* now = evolution_.getSCEV(&phi);
+  if (!isa<llvm::SCEVUnknown>(now)) return;
+  const SCEV* moves =
+      evolution_.getMinusSCEV(EvolutionOf(phi.getIncomingValueForBlock(loop.getLoopLatch())), now);
+  if (isa<llvm::SCEVCouldNotCompute>(moves) || !evolution_.isLoopInvariant(moves, &root_)) return;
+  llvm::Value* first = phi.getIncomingValueForBlock(loop.getLoopPreheader());
+  const std::optional<Polynomial> step = Read(moves);
+  if (!step) return;
+  const std::optional<Polynomial> start =
+      phi.getType()->isPointerTy() ? ReadOffset(first, base) : Read(EvolutionOf(first));
+  if (!start) return;
+  const Polynomial value = *start + *step * *IterationOf(loop);
+  if (IsTame(value)) unified_[&phi] = {value, &loop};
+}
+
 std::optional<Polynomial> PolynomialReader::ReadDifference(const llvm::CmpInst& comparison) {
   if (!comparison.getOperand(0)->getType()->isIntegerTy()) return std::nullopt;
   return Attempt([&]() -> std::optional<Polynomial> {
@@ -107,13 +143,7 @@ std::optional<Polynomial> PolynomialReader::Visit(const SCEV* expression) {
 }
 
 std::optional<Polynomial> PolynomialReader::Decompose(const SCEV* expression) {
-  if (const auto* unknown = dyn_cast<llvm::SCEVUnknown>(expression)) {
-    // After its loop, a value is that of the last iteration.
-    const auto found = unified_.find(unknown->getValue());
-    if (found == unified_.end() || !llvm::is_contained(loops_, found->second.second))
-      return std::nullopt;
-    return found->second.first;
-  }
+  if (const Polynomial* known = Known(expression)) return *known;
   if (const auto* constant = dyn_cast<llvm::SCEVConstant>(expression))
     return Polynomial(constant->getAPInt().getSExtValue());
   if (isa<llvm::SCEVTruncateExpr>(expression)) return Visit(expression->operands().front());
@@ -177,6 +207,15 @@ std::optional<Polynomial> PolynomialReader::Parameter(const SCEV* expression) {
   parameters_[expression] = symbol;
   nest_.parameters[symbol] = expression;
   return Of(symbol);
+}
+
+// For a pointer, its offset.
+const Polynomial* PolynomialReader::Known(const SCEV* expression) const {
+  const auto* unknown = dyn_cast<llvm::SCEVUnknown>(expression);
+  const auto found = unified_.find(unknown ? unknown->getValue() : nullptr);
+  // After its loop, a value is that of the last iteration.
+  if (found == unified_.end() || !llvm::is_contained(loops_, found->second.second)) return nullptr;
+  return &found->second.first;
 }
 
 bool PolynomialReader::IsTame(const Polynomial& polynomial) const {

@@ -2,7 +2,7 @@
 #define VPLAN_FRONTEND_NESTS_POLYNOMIAL_READER_H_
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 #include "vplan/frontend/nests/import_nest.h"
 #include "vplan/nest/guard.h"
 
@@ -26,6 +26,10 @@ class PolynomialReader {
   std::optional<Polynomial> Read(const llvm::SCEV* expression);
   // The same, but equal outright.
   std::optional<Polynomial> ReadExactly(const llvm::SCEV* expression, bool is_signed);
+  // How far `pointer` is from `base`.
+  std::optional<Polynomial> ReadOffset(llvm::Value* pointer, const llvm::Value* base);
+  // Whether `pointer` is `base` plus something, if not a polynomial.
+  bool IsBasedOn(llvm::Value* pointer, const llvm::Value* base) const;
   // The difference of the operands of a comparison of integers.
   std::optional<Polynomial> ReadDifference(const llvm::CmpInst& comparison);
 
@@ -33,6 +37,10 @@ class PolynomialReader {
   // equal.
   void Unify(llvm::Value& phi, const llvm::CmpInst& test, llvm::Value* special,
              llvm::Value* general);
+
+  // Scalar evolution misses a counter or a pointer that inner loops move on, as with `*out++`. If
+  // `phi`, of the loop that was entered last, is one, it can be read from now on.
+  void Follow(llvm::PHINode& phi, const llvm::Value* base);
 
   // Whether each index has the factor 1 or -1, and all numbers are modest.
   bool IsPlainBound(const Polynomial& bound) const;
@@ -45,6 +53,7 @@ class PolynomialReader {
   std::optional<Polynomial> Extend(const llvm::SCEV* expression, bool is_signed);
   std::optional<Polynomial> IterationOf(const llvm::Loop& loop);
   std::optional<Polynomial> Parameter(const llvm::SCEV* expression);
+  const Polynomial* Known(const llvm::SCEV* expression) const;
   bool IsTame(const Polynomial& polynomial) const;
   bool IsIndex(Symbol symbol) const;
 
