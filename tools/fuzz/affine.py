@@ -193,6 +193,42 @@ class _Nest:
         body = [statement("t = 0;"), sums, statement(f"{target} = t;")]
         return [self.loops(self.shuffled("ij"), "", body)]
 
+    def _near(self, taps: bool) -> str:
+        """An element beside the `i`th, with some rule for the borders."""
+        signed = self.rng.choice((I32, I64))
+        offset = "k - (int)(m % 4)" if taps else str(self.rng.randint(-3, 3))
+        at, end = f"(({signed})i + ({signed})({offset}))", f"({signed})n"
+        array = self.matrix("i").array.name
+        limit = self.rng.choice(("2", f"{end} - 2", f"{end} / 2", f"({signed})p"))
+        relation = self.rng.choice(("<", "<=", ">", ">=", "==", "!="))
+        cast = self.rng.choice(("", "", "(uint32_t)", "(uint64_t)", "(int8_t)"))
+        choices = (
+            f"{array}[{at} < 0 ? 0 : {at} >= {end} ? {end} - 1 : {at}]",
+            f"{array}[({at} < 0 ? -{at} : {at})]",
+            f"{array}[({at} + {end}) % {end} + 30]",
+            f"{array}[({at} + 4) % {end} + 30]",
+            f"((uint32_t){at} < (uint32_t)n ? {array}[{at}] : 1)",
+            f"({cast}{at} {relation} {cast}({limit}) ? {array}[i] : {array}[n - i])",
+        )
+        return f"({self.wide}){self.rng.choice(choices)}"
+
+    def stencil(self) -> list[Node]:
+        """A loop whose range may be split."""
+        self.triangular = False
+        target = self.element(self.matrix("i", stored=True))
+        taps = self.chance(0.3)
+        value = " + ".join(self._near(taps) for _ in range(self.rng.randint(1, 3)))
+        body = [statement(f"{target} = {value};")]
+        if taps:
+            sums = f"for (int k = 0; k < p / 4; k++) t += {value};"
+            body = [statement("t = 0;"), statement(sums), statement(f"{target} = t;")]
+        elif self.chance(0.3):
+            body.append(statement(f"t += {target};"))
+        step = self.rng.choice((1, 1, 1, 2))
+        up = f"for ({self.index_type} i = {self.rng.choice((0, 0, 1))}; i < n; i += {step})"
+        header = self.rng.choice((up, up, f"for ({self.index_type} i = n; i-- > 0;)"))
+        return [statement(f"{header} {{\n$0}}", block(body))]
+
     def solve(self) -> list[Node]:
         """Each sum needs the results of the earlier ones, or now and then of later ones."""
         self.triangular = True
@@ -232,7 +268,7 @@ class _Nest:
 def generate(rng: random.Random) -> Loop:
     nest = _Nest(rng)
     nest.function.variables.append(Scalar("t", nest.wide, "0"))
-    makers: list[Callable[[], list[Node]]] = [nest.product, nest.sweep] * 2
+    makers: list[Callable[[], list[Node]]] = [nest.product, nest.sweep, nest.stencil] * 2
     makers += [lambda: nest.product("i"), nest.solve, nest.cursor, lambda: nest.sweep("i")]
     body = rng.choice(makers)()
     # A cursor would leave its array.
