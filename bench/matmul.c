@@ -32,7 +32,7 @@ static const struct {
   Product* run;
 } kProducts[] = {{"OpenBLAS", blas}, {"ijk", ijk}, {"ikj", ikj}, {"jik", jik},
                  {"jki", jki},       {"kij", kij}, {"kji", kji}};
-enum { kCount = sizeof kProducts / sizeof *kProducts, kLargest = 1024, kRounds = 5 };
+enum { kCount = sizeof kProducts / sizeof *kProducts, kLargest = 1024, kRounds = 15 };
 static const int kSizes[] = {64, 100, 128, 256, 500, 512, 1000, kLargest};
 
 static float a[kLargest * kLargest], b[kLargest * kLargest];

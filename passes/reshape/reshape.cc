@@ -233,7 +233,9 @@ class Search {
     shape.nodes = Wrap(std::move(*loops), blocks ? std::move(*blocks) : tile.Assemble());
     if (blocks && !tile.rows) shape.cycles = Estimate(shape.nodes, machine_);
     Want(shape, band, grid.back(), tile.rows ? lanes.vf : lanes.step);
-    if (tile.rows) Want(shape, band, grid.front(), kMinRows);
+    // Where a plan for the lanes would serve, a tile gains nothing unless all its rows are used.
+    const bool has_rival = !tile.transposes && llvm::is_sorted(order);
+    if (tile.rows) Want(shape, band, grid.front(), has_rival ? tile.rows->schedule.step : kMinRows);
     if (!tile.rows && inside.size() == 1) Want(shape, band, inside.front(), kMinInnerCount);
     return IsReachable(shape) ? std::optional(std::move(shape)) : std::nullopt;
   }
