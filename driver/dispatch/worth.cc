@@ -66,7 +66,8 @@ LoopReport NewShapeOf(const llvm::Loop& nest) {
 
 // Its speed follows the width of its vectors.
 LoopReport TileOf(unsigned vector_bits) {
-  return {.verdict = LoopReport::Verdict::kVectorized, .gain = std::pow(vector_bits / 32.0, kTileWeight)};
+  return {.verdict = LoopReport::Verdict::kVectorized,
+          .gain = std::pow(vector_bits / 32.0, kTileWeight)};
 }
 
 TrialOutcome TrialOutcome::Of(const llvm::Function& trial, llvm::ArrayRef<LoopReport> reports) {
