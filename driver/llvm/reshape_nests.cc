@@ -59,6 +59,17 @@ bool TouchesMemory(const llvm::Loop& loop) {
   });
 }
 
+// Whether it goes on from where an earlier loop stopped, which one unrolled by hand leaves little
+// for.
+bool IsRemainder(const llvm::Loop& loop, const llvm::LoopInfo& loops) {
+  return llvm::any_of(loop.getHeader()->phis(), [&](const llvm::PHINode& phi) {
+    const auto* start =
+        llvm::dyn_cast<llvm::PHINode>(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+    return phi.getType()->isIntegerTy() && start && start->getNumIncomingValues() > 1 &&
+           !loops.isLoopHeader(start->getParent());
+  });
+}
+
 bool MayBeDistributed(const llvm::Loop& loop) {
   size_t stores = 0;
   for (const BasicBlock* block : loop.blocks())
@@ -144,7 +155,7 @@ class ReshapedNests::Reshaper {
 
   bool Reshape(llvm::Loop& loop) {
     if (!IsEnabled(kReshapeNests) || (loop.isInnermost() && !MayBeDistributed(loop))) return false;
-    if (!nest::IsPlainNest(loop)) return false;
+    if (!nest::IsPlainNest(loop) || IsRemainder(loop, Loops())) return false;
     const std::unique_ptr<nest::ImportedNest> imported =
         nest::ImportNest(loop, {Loops(), Get<llvm::DominatorTreeAnalysis>(),
                                 Get<llvm::ScalarEvolutionAnalysis>(), Get<llvm::AAManager>()});

@@ -97,6 +97,7 @@ bool ShapeTile(Tree& tree, Tile& tile, const Machine& machine, const Inequalitie
   bool rows_share = false;
   bool lanes_share = false;
   size_t operands = 1;
+  size_t narrow_rows = 0;
   for (const Node* loop : InnermostLoops(whole)) {
     sums = std::max(sums, loop->carried.size());
     for (const Access* access : AccessesIn(*loop)) {
@@ -111,6 +112,7 @@ bool ShapeTile(Tree& tree, Tile& tile, const Machine& machine, const Inequalitie
       // Short records are a plan's job.
       if (!IsFar(*access, lane) || !access->WalksRow(loop->symbol)) return false;
       transposes = true;
+      if (access->bytes < 4) ++narrow_rows;
     }
     if (tile.rows)
       operands = std::max(operands, SharedValues(*loop, lane, tile.rows->symbol).size());
@@ -118,6 +120,8 @@ bool ShapeTile(Tree& tree, Tile& tile, const Machine& machine, const Inequalitie
   if (tile.rows && !(rows_share && lanes_share)) return false;
   // With more sums the source has been unrolled by hand, and does not wait for them.
   if (!tile.rows && sums > kMaxLaneSums) return false;
+  // Each square of bytes takes hundreds of instructions to transpose.
+  if (!tile.rows && narrow_rows > 1) return false;
   tile.transposes = transposes;
   tile.is_plain = !tile.rows && !transposes && !walks_columns;
 
