@@ -56,6 +56,15 @@ int soon(const int* a, int n, int wanted) {
   return -1;
 }
 
+// HINT-LABEL: plan later
+// HINT-NOT: usual-trips
+// HINT: loop-until
+int later(const char* a, int n, char wanted) {
+  for (int i = 0; i < n; i++)
+    if (__builtin_expect_with_probability(a[i] == wanted, 1, 0.1)) return i;
+  return -1;
+}
+
 #ifdef NO_HINT
 #define RARELY(condition) (condition)
 #else

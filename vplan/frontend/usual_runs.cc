@@ -21,6 +21,7 @@ constexpr double kLeastExitChance = 0.002;
 constexpr double kLopsided = 0.05;
 // A longer search loses more by the scalar loop's mispredicted end than a vector costs it.
 constexpr uint64_t kShortSearch = 4;
+constexpr uint64_t kLongSearch = 64;
 constexpr double kMostRuns = 0.8;
 
 bool IsSearch(const llvm::Loop& loop, const Analyses& analyses) {
@@ -62,7 +63,7 @@ double MeanTripsByWeights(const llvm::Loop& loop, const Analyses& analyses) {
   return llvm::getLoopEstimatedTripCount(const_cast<llvm::Loop*>(&loop)).value_or(0);
 }
 
-std::vector<TripShare> UsualTrips(const llvm::Loop& loop, const Analyses& analyses) {
+std::vector<TripShare> KnownTrips(const llvm::Loop& loop, const Analyses& analyses) {
   if (analyses.evolution.getSmallConstantTripCount(&loop) != 0) return {};
   std::vector<TripShare> shares = ReadLoopProfile(loop).trips;
   const double mean = shares.empty() ? MeanTripsByWeights(loop, analyses) : 0;
@@ -73,6 +74,22 @@ std::vector<TripShare> UsualTrips(const llvm::Loop& loop, const Analyses& analys
     shares.back().runs += runs;
   }
   return shares;
+}
+
+bool EndsSoon(const LoopAttributes& loop) {
+  return loop.MeanTrips() <= kShortSearch || loop.ShareOfRuns(1, 2) > kMostRuns;
+}
+
+// Where the length of a search varies, a vector that holds most runs whole spares them a
+// mispredicted exit. The model does not see that, and would choose a narrow one for the counts.
+std::vector<TripShare> UsualTrips(const llvm::Loop& loop, const Analyses& analyses) {
+  LoopAttributes known = {.usual_trips = KnownTrips(loop, analyses)};
+  const bool varies = llvm::none_of(known.usual_trips, [&](TripShare share) {
+    return known.ShareOfRuns(share.trips, share.trips) > kMostRuns;
+  });
+  if (varies && !EndsSoon(known) && known.MeanTrips() < kLongSearch && IsSearch(loop, analyses))
+    return {};
+  return std::move(known.usual_trips);
 }
 
 uint64_t UsualStretch(const llvm::Loop& loop, const MainPath& path, const Analyses& analyses) {
@@ -93,11 +110,6 @@ void AddUsualRuns(const llvm::Loop& loop, const MainPath& path, const Analyses& 
   attributes.usual_trips = UsualTrips(loop, analyses);
   if (attributes.usual_trips.empty()) return;
   attributes.expected_trips = attributes.exit_chance = 0;
-  // No predictor foresees the end of a search whose length varies.
-  attributes.ragged |=
-      IsSearch(loop, analyses) && llvm::none_of(attributes.usual_trips, [&](TripShare share) {
-        return attributes.ShareOfRuns(share.trips, share.trips) > kMostRuns;
-      });
   double rows = 0;
   for (const unsigned length : tuning::kRowLengths) rows += attributes.ShareOfRuns(length, length);
   attributes.block_row = rows > (attributes.block_row ? 0 : 0.5) && loop.isInnermost();
@@ -106,8 +118,7 @@ void AddUsualRuns(const llvm::Loop& loop, const MainPath& path, const Analyses& 
 std::optional<uint64_t> UsualScalarStart(const llvm::Loop& loop, const Analyses& analyses) {
   const LoopAttributes usual = {.usual_trips = UsualTrips(loop, analyses)};
   if (usual.usual_trips.empty()) return std::nullopt;
-  const bool ends_soon = usual.MeanTrips() <= kShortSearch || usual.ShareOfRuns(1, 2) > kMostRuns;
-  return ends_soon && IsSearch(loop, analyses) ? tuning::kScalarStart : 0;
+  return EndsSoon(usual) && IsSearch(loop, analyses) ? tuning::kScalarStart : 0;
 }
 
 void MarkLopsided(const llvm::Instruction& choice, VPValue* condition) {
