@@ -5,6 +5,7 @@
 #include "driver/common/refusal_text.h"
 #include "driver/llvm/countdown.h"
 #include "driver/report/sites.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -99,7 +100,8 @@ void MarkCode(const llvm::Loop& loop, llvm::StringRef id) {
 }  // namespace
 
 LoopCounters::LoopCounters(llvm::Function& function, llvm::ArrayRef<PlannedLoop> loops,
-                           llvm::FunctionAnalysisManager& analyses, SourceFiles& sources)
+                           const ReshapedNests& reshaped, llvm::FunctionAnalysisManager& analyses,
+                           SourceFiles& sources)
     : function_(function), sources_(sources) {
   const llvm::DISubprogram* subprogram = function.getSubprogram();
   llvm::DenseMap<const llvm::Loop*, size_t> indices;
@@ -107,9 +109,20 @@ LoopCounters::LoopCounters(llvm::Function& function, llvm::ArrayRef<PlannedLoop>
     indices[planned.loop] = findings_.size();
     Finding& finding = findings_.emplace_back(Finding::Of(planned.attempt->report(), sources));
     finding.measured.emplace();
+    is_fallback_.push_back(reshaped.IsFallback(*planned.loop));
     if (subprogram && subprogram->getUnit())
       finding.unit =
           ResolvePath(subprogram->getUnit()->getDirectory(), subprogram->getUnit()->getFilename());
+  }
+
+  // For each loop of a reshaped nest, the id of the outermost, whose report tells the new shape.
+  llvm::StringMap<std::string> roots;
+  for (const auto [planned, finding] : llvm::zip(loops, findings_)) {
+    if (!reshaped.IsFallback(*planned.loop)) continue;
+    const llvm::Loop* root = planned.loop;
+    while (root->getParentLoop() && reshaped.IsFallback(*root->getParentLoop()))
+      root = root->getParentLoop();
+    roots[finding.id] = findings_[indices.lookup(root)].id;
   }
 
   std::vector<std::pair<const llvm::Loop*, std::string>> marks;
@@ -124,6 +137,11 @@ LoopCounters::LoopCounters(llvm::Function& function, llvm::ArrayRef<PlannedLoop>
     // A copy of a nest that got no plan has no finding, and counts for the nest.
     Finding copy = {.id = IdOf(PositionOf(*loop), sources), .measured = Measurement()};
     Finding& finding = index == indices.end() ? copy : findings_[index->second];
+    // The loops of a tile have no plan, and their counts are not the source's.
+    if (index == indices.end() && roots.contains(finding.id)) {
+      marks.emplace_back(loop, roots[finding.id]);
+      continue;
+    }
     const bool has_plan = finding.vectorized();
     if (has_plan) in_plans.insert(loop);
     marks.emplace_back(loop, finding.id);
@@ -229,7 +247,17 @@ std::vector<Finding> LoopCounters::Finish() {
   llvm::DominatorTree dominators(function_);
   llvm::PromoteMemToReg(variables_, dominators);
   EmitEvents(function_);
-  return std::move(findings_);
+
+  // A loop of a reshaped nest speaks for its fallback, which has its id.
+  llvm::StringSet<> ids;
+  for (const auto [finding, is_fallback] : llvm::zip(findings_, is_fallback_)) {
+    if (!is_fallback) ids.insert(finding.id);
+  }
+  std::vector<Finding> findings;
+  for (const auto [finding, is_fallback] : llvm::zip(findings_, is_fallback_)) {
+    if (!is_fallback || !ids.contains(finding.id)) findings.push_back(std::move(finding));
+  }
+  return findings;
 }
 
 }  // namespace vplan

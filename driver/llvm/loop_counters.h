@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "driver/planner/nest_planner.h"
+#include "driver/llvm/reshape_nests.h"
 #include "driver/report/finding.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -23,7 +23,8 @@ class LoopCounters {
  public:
   // Comes after the verdicts, and before any plan is emitted.
   LoopCounters(llvm::Function& function, llvm::ArrayRef<PlannedLoop> loops,
-               llvm::FunctionAnalysisManager& analyses, SourceFiles& sources);
+               const ReshapedNests& reshaped, llvm::FunctionAnalysisManager& analyses,
+               SourceFiles& sources);
 
   // For each guard of the plan of `loops[loop]`, as it is emitted.
   void AddGuard(size_t loop, const VPRecipe& guard, llvm::Value* holds);
@@ -44,6 +45,7 @@ class LoopCounters {
   llvm::Function& function_;
   SourceFiles& sources_;
   std::vector<Finding> findings_;
+  std::vector<bool> is_fallback_;  // For each of them.
   std::vector<llvm::AllocaInst*> variables_;
   std::vector<Guard> guards_;
 };

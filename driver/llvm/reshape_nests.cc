@@ -16,6 +16,7 @@
 #include "passes/reshape/reshape.h"
 #include "vplan/codegen/nests/emit_nest.h"
 #include "vplan/frontend/frontend.h"
+#include "vplan/frontend/loop_profile.h"
 #include "vplan/frontend/nests/import_nest.h"
 #include "vplan/frontend/platform.h"
 
@@ -98,6 +99,7 @@ class ReshapedNests::Reshaper {
     while (!headers.empty() && changes_ < kMaxChanges) {
       auto* header = llvm::cast_or_null<BasicBlock>(headers.back());
       headers.pop_back();
+      if (header && ReadLoopProfile(*Loops().getLoopFor(header)).heat == Heat::kCold) continue;
       if (!header || Reshape(*Loops().getLoopFor(header)) || Split(header)) continue;
       for (const llvm::Loop* child : llvm::reverse(*Loops().getLoopFor(header)))
         headers.emplace_back(child->getHeader());
@@ -286,6 +288,12 @@ void ReshapedNests::Explain(const PlannedLoop& planned) const {
       attempt.Yield(note.if_not);
     }
   }
+}
+
+bool ReshapedNests::IsFallback(const llvm::Loop& loop) const {
+  return llvm::any_of(notes_, [&](const Note& note) {
+    return note.header == loop.getHeader() && !note.if_not.empty();
+  });
 }
 
 }  // namespace vplan

@@ -25,6 +25,8 @@ class ReshapedNests {
 
   // Has the report on a loop say what part it plays.
   void Explain(const PlannedLoop& planned) const;
+  // Whether `loop` runs only if the guard of a reshaped nest fails.
+  bool IsFallback(const llvm::Loop& loop) const;
 
  private:
   class Reshaper;

@@ -164,7 +164,8 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
   }
 
   std::optional<LoopCounters> counters;
-  if (!options.record.empty() && !is_trial_) counters.emplace(function, loops, analyses, *sources_);
+  if (!options.record.empty() && !is_trial_)
+    counters.emplace(function, loops, reshaped, analyses, *sources_);
   if (llvm::any_of(loops, [](const PlannedLoop& planned) { return planned.attempt->plan(); })) {
     // The backend updates no analysis, and a stale one would be told of each
     // value that changes.

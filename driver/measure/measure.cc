@@ -140,8 +140,9 @@ class Measurer {
     database_ = "[" + llvm::join(entries, ",") + "]";
     absl::StatusOr<std::vector<Compilation>> compilations =
         ParseCompileDatabase(database_, "the build's commands");
-    if (compilations.ok()) result_.compilations = *std::move(compilations);
-    return compilations.status();
+    if (!compilations.ok()) return compilations.status();
+    result_.compilations = *std::move(compilations);
+    return absl::OkStatus();
   }
 
   absl::Status BuildFromDatabase() {

@@ -1,5 +1,5 @@
-// vplan-opt preloads this into the processes that it measures. It samples each thread's address by a
-// timer of its CPU time, and adds up the events that driver/llvm/countdown.h hands it.
+// vplan-opt preloads this into the processes that it measures. It samples each thread's address by
+// a timer of its CPU time, and adds up the events that driver/llvm/countdown.h hands it.
 
 #define _GNU_SOURCE
 
@@ -33,7 +33,8 @@ static uint64_t Mix(uint64_t x) { return (x ^ x >> 29) * 0x9E3779B97F4A7C15u; }
 // 1 if `key` was put into the empty `slot`, 0 if it was there, and -1 if another is.
 static int Claim(uint64_t* slot, uint64_t key) {
   uint64_t found = __atomic_load_n(slot, __ATOMIC_RELAXED);
-  if (found == 0 && __atomic_compare_exchange_n(slot, &found, key, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+  if (found == 0 &&
+      __atomic_compare_exchange_n(slot, &found, key, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     return 1;
   return found == key ? 0 : -1;
 }
@@ -68,7 +69,8 @@ void vplan_count(uint64_t site, uint64_t trips, struct vplan_countdown* countdow
   } else {
     // A period that varies cannot keep in step with the program.
     for (count = 0; countdown->left < 0; count += VPLAN_UNIT * countdown->period / weight)
-      countdown->left += countdown->period / 2 + (int64_t)(Mix(Mix(++countdown->samples)) >> 32) % countdown->period;
+      countdown->left += countdown->period / 2 +
+                         (int64_t)(Mix(Mix(++countdown->samples)) >> 32) % countdown->period;
   }
   if (table) Add(site | BucketOf(trips), count, count * trips);
 }
@@ -109,7 +111,8 @@ static uint64_t NumberOf(const char* path) {
   for (uint64_t number = 1; number < VPLAN_MODULES; ++number) {
     const int claim = Claim(&table->module_hashes[number], hash | 1);
     char* copy = table->module_paths[number];
-    if (claim > 0 && *path != '/' && strchr(path, '/') && getcwd(copy, VPLAN_PATH_BYTES / 2)) strcat(copy, "/");
+    if (claim > 0 && *path != '/' && strchr(path, '/') && getcwd(copy, VPLAN_PATH_BYTES / 2))
+      strcat(copy, "/");
     if (claim > 0) strncat(copy, path, VPLAN_PATH_BYTES / 2 - 2);
     if (claim >= 0) return number;
   }
@@ -131,7 +134,8 @@ static void Sample(int number, siginfo_t* info, void* context) {
   if (IsMath(walk.address)) _Unwind_Backtrace(LeaveMath, &walk);
   uintptr_t base = walk.address;
   const uint64_t module = NumberOf(ModuleOf(walk.address, &base));
-  Add((uint64_t)1 << 63 | module << VPLAN_MODULE_SHIFT | (walk.address - base), 1, 1 + info->si_overrun);
+  Add((uint64_t)1 << 63 | module << VPLAN_MODULE_SHIFT | (walk.address - base), 1,
+      1 + info->si_overrun);
   errno = saved_errno;
 }
 
@@ -158,7 +162,8 @@ static void Attach(void) {
   close(file);
   if (shared == MAP_FAILED || readlink("/proc/self/exe", program, sizeof program - 1) < 0) return;
   table = shared;
-  sigaction(TIMER_SIGNAL, &(struct sigaction){.sa_sigaction = Sample, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+  sigaction(TIMER_SIGNAL,
+            &(struct sigaction){.sa_sigaction = Sample, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
   pthread_key_create(&timer_key, StopTimer);
   pthread_atfork(NULL, NULL, StartTimer);
 }
@@ -191,7 +196,8 @@ static void* RunThread(void* state) {
   return thread.run(thread.argument);
 }
 
-int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*run)(void*), void* argument) {
+int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*run)(void*),
+                   void* argument) {
   __typeof__(pthread_create)* create = dlsym(RTLD_NEXT, "pthread_create");
   struct Thread* thread = IsAttached() ? malloc(sizeof *thread) : NULL;
   if (!thread) return create(id, attributes, run, argument);

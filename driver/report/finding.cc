@@ -105,13 +105,13 @@ std::vector<std::string> AddMeasurements(const Report& profile, Report& report) 
   for (const Finding& loop : report.loops) {
     if (!recorded.contains(loop.id)) unknown.insert(loop.position.file);
   }
-  // The copies of a nest share an id, and the time goes to one that is vectorized.
-  for (const bool vectorized : {true, false}) {
+  // The copies of a nest share an id. The time goes to the one that is as recorded, or else to any.
+  for (const bool exactly : {true, false}) {
     for (Finding& loop : report.loops) {
-      const Finding* known = loop.vectorized() == vectorized ? recorded.lookup(loop.id) : nullptr;
-      if (!known) continue;
+      const Finding* known = recorded.lookup(loop.id);
+      if (!known || (exactly && loop.Describe() != known->Describe())) continue;
       loop.measured = known->measured;
-      if (loop.Describe() == known->Describe()) loop.fixes = known->fixes;
+      if (exactly) loop.fixes = known->fixes;
       recorded.erase(loop.id);
     }
   }

@@ -107,6 +107,8 @@ std::string DescribeOwner(const Finding& loop) {
 std::vector<std::string> DescribeMeasurement(const Report& report, const Finding& loop) {
   if (!loop.measured || !loop.measured->counted) return {};
   const Measurement& measured = *loop.measured;
+  // A reshaped nest has time, but no runs.
+  if (measured.runs == 0 && measured.seconds > 0) return {};
   if (measured.runs == 0) return {"it did not run, or hardly"};
   std::vector<std::string> facts = {DescribeRuns(measured)};
   // An outer loop's time leaves out its inner loops, unless they are part of its plan.
@@ -136,7 +138,7 @@ std::vector<std::string> DescribeMeasurement(const Report& report, const Finding
 
 std::string DescribeOutlook(const Report& report, const Finding& loop) {
   const double share = report.ShareOf(loop);
-  if (share < kLeastFixedShare) return "";
+  if (share < kLeastFixedShare || loop.verdict == LoopReport::Verdict::kOtherLevel) return "";
   if (!loop.fixes.empty())
     return formatv("a fix makes the program {0:F2}x as fast",
                    ProgramGain(share, loop.fixes.front().gain));

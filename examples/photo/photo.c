@@ -16,7 +16,7 @@ static void Append(void* context, void* bytes, int size) {
   jpeg_size += size;
 }
 
-__attribute__((noinline)) void Vignette(float* out, const unsigned char* in, int width, int height) {
+__attribute__((noinline)) void Vignette(float* out, const stbi_uc* in, int width, int height) {
   for (int y = 0; y < height; y++) {
     const float dy = 2.0f * y / height - 1;
     for (int x = 0; x < width; x++) {
