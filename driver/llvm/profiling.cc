@@ -92,7 +92,9 @@ bool Profiling::Apply(llvm::Function& function, llvm::FunctionAnalysisManager& a
     const LoopPosition position = PositionOf(*loop);
     const auto found = measured_.find(IdOf(position, sources));
     if (found == measured_.end()) {
-      if (!function.getSubprogram() || position.line != 0) WarnOfUnknown(position);
+      // A loop around a reshaped nest is in no report.
+      if (loop->isInnermost() && (!function.getSubprogram() || position.line != 0))
+        WarnOfUnknown(position);
       continue;
     }
     const Measurement& own = *(known[loop] = &found->second);

@@ -63,12 +63,15 @@ class Node {
   const llvm::json::Object* object_;
 };
 
-// The nodes from `node` down to the loop at `offset`, the loop first.
+// The nodes from `node` down to the loop at `offset`, the loop first. A template's instances, which
+// know their types, come after it.
 bool FindLoop(Node node, size_t offset, std::vector<Node>& path) {
+  const std::vector<Node> children = node.children();
   const bool found =
       (node.begin() == offset &&
        llvm::is_contained({"ForStmt", "WhileStmt", "DoStmt", "CXXForRangeStmt"}, node.kind())) ||
-      llvm::any_of(node.children(), [&](Node child) { return FindLoop(child, offset, path); });
+      llvm::any_of(llvm::reverse(children),
+                   [&](Node child) { return FindLoop(child, offset, path); });
   if (found) path.push_back(node);
   return found;
 }

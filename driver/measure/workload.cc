@@ -111,6 +111,9 @@ class Timekeeper {
     llvm::StringRef file = llvm::sys::path::filename(code.FileName);
     if (Measurement* loop = file.consume_front(kLoopFilePrefix) ? loops_.lookup(file) : nullptr) {
       loop->seconds += seconds;
+    } else if (code.FunctionName == "_init" || code.FunctionName == "_fini") {
+      // The stubs that lead into libraries follow these, and have no symbols.
+      elsewhere_["calls into libraries"] += seconds;
     } else if (code.FunctionName != llvm::DILineInfo::BadString) {
       elsewhere_[SourceName(code.FunctionName)] += seconds;
     } else {

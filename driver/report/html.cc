@@ -1,11 +1,11 @@
 #include "driver/report/html.h"
 
 #include "driver/common/loop_position.h"
-#include "driver/report/json_text.h"
 #include "driver/report/ranking.h"
 #include "driver/report/report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "vplan/trace/json_records.h"
 
 namespace vplan {
 namespace {

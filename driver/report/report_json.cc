@@ -1,14 +1,11 @@
 #include "driver/report/report_json.h"
 
-#include <cmath>
-
 #include "driver/common/errors.h"
 #include "driver/common/files.h"
 #include "driver/common/options.h"
-#include "driver/report/json_text.h"
 #include "driver/report/report.h"
-#include "llvm/Support/Format.h"
 #include "vplan/text/brackets.h"
+#include "vplan/trace/json_records.h"
 
 namespace vplan {
 namespace {
@@ -17,14 +14,6 @@ namespace json = llvm::json;
 using Verdict = LoopReport::Verdict;
 
 constexpr llvm::StringLiteral kProfileFormat = "vplan-profile";
-constexpr Verdict kVerdicts[] = {Verdict::kVectorized, Verdict::kOtherLevel, Verdict::kDeclined,
-                                 Verdict::kFailed};
-constexpr Tail kTails[] = {Tail::kScalar, Tail::kEpilogue, Tail::kFold, Tail::kFoldedEpilogue,
-                           Tail::kOverlap};
-constexpr const char* kHints[] = {"", "restrict", "reorder", "no-math-errno", "force"};
-
-template <typename T, typename Record>
-concept Is = std::is_same_v<std::remove_const_t<T>, Record>;
 
 // The schema. Each calls `field` with the key and the member of each field of a record. A field
 // that is `kSparse` is left out while it is empty or 0.
@@ -102,7 +91,7 @@ void Fields(Is<Finding> auto& r, auto field) {
   } else {
     field("cause", r.cause);
     field("general-cause", r.general_cause);
-    field("hint", r.cure, kSparse);
+    field("hint", r.cure);
     field("cure", r.advice, kSparse);
   }
   field("cycles", r.cycles, kSparse);
@@ -140,110 +129,22 @@ void Fields(Is<Report> auto& r, auto field) {
   field("errors", r.errors);
 }
 
-class Writer {
- public:
-  explicit Writer(json::OStream& out) : out_(out) {}
+struct Schema {
+  using Names = llvm::SmallVector<llvm::StringRef>;
 
-  void WriteFields(const auto& record) {
-    Fields(record, [&]<typename T>(llvm::StringRef key, const T& value, bool sparse = false) {
-      if constexpr (requires { value.empty(); }) {
-        if (sparse && value.empty()) return;
-      } else if (sparse && !static_cast<bool>(value)) {
-        return;
-      }
-      out_.attributeBegin(key);
-      Write(value);
-      out_.attributeEnd();
-    });
-  }
+  static constexpr bool kAllSparse = false;
+  static void Visit(auto& record, auto field) { Fields(record, field); }
+  static Names NamesOf(Cure) { return {"none", "restrict", "reorder", "no-math-errno", "force"}; }
+  static Names NamesOf(Verdict) { return NamesUpTo(Verdict::kFailed); }
+  static Names NamesOf(Tail) { return NamesUpTo(Tail::kOverlap); }
 
- private:
-  void Write(bool value) { out_.value(value); }
-  void Write(unsigned value) { out_.value(value); }
-  void Write(uint64_t value) { out_.value(value); }
-  void Write(Verdict verdict) { out_.value(NameOf(verdict)); }
-  void Write(Tail tail) { out_.value(NameOf(tail)); }
-  void Write(Cure cure) { out_.value(kHints[static_cast<size_t>(cure)]); }
-  void Write(const std::string& text) { out_.value(JsonText(text)); }
-  void Write(double value) {
-    if (!std::isfinite(value)) return out_.value(nullptr);
-    out_.rawValueBegin() << llvm::format("%.6g", value);
-    out_.rawValueEnd();
+  template <typename Enumeration>
+  static Names NamesUpTo(Enumeration last) {
+    Names names;
+    for (int i = 0; i <= static_cast<int>(last); ++i)
+      names.push_back(NameOf(static_cast<Enumeration>(i)));
+    return names;
   }
-  template <typename T>
-  void Write(const std::optional<T>& value) {
-    Write(*value);
-  }
-  template <typename T>
-  void Write(const std::vector<T>& items) {
-    out_.array([&] {
-      for (const T& item : items) Write(item);
-    });
-  }
-  void Write(const auto& record) {
-    out_.object([&] { WriteFields(record); });
-  }
-
-  json::OStream& out_;
-};
-
-// Each `Read` says whether the value has the right type.
-class Reader {
- public:
-  const std::string& bad_key() const { return bad_key_; }
-
-  bool Read(const json::Value& in, auto& record) {
-    const json::Object* object = in.getAsObject();
-    bool ok = object != nullptr;
-    Fields(record, [&](llvm::StringRef key, auto& member, bool = false) {
-      const json::Value* value = ok ? object->get(key) : nullptr;
-      if (!value || value->getAsNull() || Read(*value, member)) return;
-      ok = false;
-      if (bad_key_.empty()) bad_key_ = key;
-    });
-    return ok;
-  }
-
- private:
-  static bool Take(auto value, auto& out) {
-    if (value) out = *value;
-    return value.has_value();
-  }
-  template <typename T>
-  static bool TakeNamed(const json::Value& in, llvm::ArrayRef<T> all, T& out) {
-    const T* found = llvm::find_if(all, [&](T each) { return in.getAsString() == NameOf(each); });
-    return Take(found == all.end() ? std::nullopt : std::optional(*found), out);
-  }
-
-  bool Read(const json::Value& in, bool& out) { return Take(in.getAsBoolean(), out); }
-  bool Read(const json::Value& in, std::string& out) { return Take(in.getAsString(), out); }
-  bool Read(const json::Value& in, uint64_t& out) { return Take(in.getAsUINT64(), out); }
-  bool Read(const json::Value& in, unsigned& out) {
-    return Take(in.getAsUINT64(), out) && in.getAsUINT64() == uint64_t{out};
-  }
-  bool Read(const json::Value& in, double& out) {
-    return Take(in.getAsNumber(), out) && std::isfinite(out) && out >= 0;
-  }
-  bool Read(const json::Value& in, Verdict& out) { return TakeNamed<Verdict>(in, kVerdicts, out); }
-  bool Read(const json::Value& in, Tail& out) { return TakeNamed<Tail>(in, kTails, out); }
-  bool Read(const json::Value& in, Cure& out) {
-    const auto* found = llvm::find(kHints, in.getAsString().value_or(""));
-    out = found == std::end(kHints) ? Cure::kNone : static_cast<Cure>(found - kHints);
-    return true;
-  }
-  template <typename T>
-  bool Read(const json::Value& in, std::optional<T>& out) {
-    return Read(in, out.emplace());
-  }
-  template <typename T>
-  bool Read(const json::Value& in, std::vector<T>& out) {
-    const json::Array* items = in.getAsArray();
-    return items && llvm::all_of(*items, [&](const json::Value& item) {
-             return Read(item, out.emplace_back());
-           });
-  }
-
-  std::string bad_key_;
 };
 
 absl::StatusOr<Report> Read(llvm::StringRef path, bool needs_profile) {
@@ -269,8 +170,8 @@ absl::StatusOr<Report> Read(llvm::StringRef path, bool needs_profile) {
                    noun + " has version " + llvm::Twine(version) + ", and needs a newer VPlan");
 
   Report report;
-  if (Reader reader; !reader.Read(*root, report))
-    return BadFile(path, noun + " is damaged: '" + reader.bad_key() + "' has a wrong value");
+  if (RecordReader<Schema> reader; !reader.Read(*root, report))
+    return BadFile(path, noun + " is damaged: '" + reader.path() + "' has a wrong value");
   auto lacks_lead = [](const Finding& loop) {
     return loop.position.lead != 0 && loop.position.lead >= loop.position.places.size();
   };
@@ -295,14 +196,14 @@ std::string Print(const Report& report, bool as_profile) {
       out.attribute("files", report.files);
       out.attribute("loops", CountLoops(report));
       if (const size_t versions = CountVersions(report)) out.attribute("versions", versions);
-      for (const Verdict verdict : llvm::ArrayRef(kVerdicts).drop_back())
+      for (const Verdict verdict : {Verdict::kVectorized, Verdict::kOtherLevel, Verdict::kDeclined})
         out.attribute(NameOf(verdict), CountOf(report, verdict));
     });
     out.attributeArray("causes", [&] {
       for (const auto& [cause, count] : CountCauses(report))
         out.value(json::Object{{"cause", JsonText(cause)}, {"loops", count}});
     });
-    Writer(out).WriteFields(report);
+    RecordWriter<Schema>(out).WriteFields(report);
   });
   return text + "\n";
 }

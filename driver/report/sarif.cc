@@ -1,12 +1,12 @@
 #include "driver/report/sarif.h"
 
 #include "driver/common/version.h"
-#include "driver/report/json_text.h"
 #include "driver/report/ranking.h"
 #include "driver/report/report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "vplan/trace/json_records.h"
 
 namespace vplan {
 namespace {

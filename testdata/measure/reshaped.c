@@ -18,6 +18,15 @@ __attribute__((noinline)) void multiply(float* restrict c, const float* restrict
 
 float a[300 * 300], b[300 * 300], c[300 * 300];
 
+void repeat(int times, int n) {
+  for (int round = 0; round < times; round++) {
+    clock();
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+  }
+}
+
 int main(int argc, char** argv) {
   while (clock() < CLOCKS_PER_SEC / 4) multiply(c, a, b, 299 + argc);
 }

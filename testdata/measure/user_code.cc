@@ -3,6 +3,7 @@
 // RUN: %clangxx -O2 -fpass-plugin=%plugin -Rpass-missed=vplan -c %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: %vplan-opt %s --function=energy --explain | not grep pragma
 // RUN: %vplan-opt %s --function=energy --fixes | FileCheck %s --check-prefix=FIX
+// RUN: %vplan-opt %s --function=squares --fixes | FileCheck %s --check-prefix=TEMPLATE
 // RUN: %vplan-opt %s --function=energy --format=json | FileCheck %s --check-prefix=JSON
 
 #include <numeric>
@@ -21,6 +22,15 @@ float energy(const std::vector<float>& samples) {
   return std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.f);
 }
 }  // namespace audio
+
+// TEMPLATE: Fix: Let the loop reorder its arithmetic
+template <typename T>
+T squares(const std::vector<T>& values) {
+  T sum = 0;
+  for (T value : values) sum += value * value;
+  return sum;
+}
+template float squares(const std::vector<float>&);
 
 #define AT(array, index) ((array)[(index)])
 #define SEND(port, from, i) \

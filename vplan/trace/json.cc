@@ -1,12 +1,10 @@
 #include "vplan/trace/json.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Format.h"
-#include "llvm/Support/JSON.h"
 #include "vplan/text/brackets.h"
+#include "vplan/trace/json_records.h"
 
 namespace vplan::trace {
 namespace {
@@ -16,9 +14,6 @@ namespace json = llvm::json;
 constexpr llvm::StringLiteral kFormat = "vplan-trace";
 constexpr llvm::StringLiteral kBlockKinds[] = {"basic", "loop", "replicate"};
 constexpr unsigned kMaxBlockDepth = 64;
-
-template <typename T, typename Record>
-concept Is = std::is_same_v<std::remove_const_t<T>, Record>;
 
 // The schema. Each calls `field` with the key and the member of each field of a
 // record.
@@ -151,6 +146,8 @@ void Fields(Is<Function> auto& r, auto field) {
   field("input", r.input);
   field("output", r.output);
   field("symbol", r.symbol);
+  const bool writes = std::is_const_v<std::remove_reference_t<decltype(r)>>;
+  if (writes && r.assembly.text.empty() && r.clang_assembly.text.empty()) return;
   field("assembly", r.assembly);
   field("clang_assembly", r.clang_assembly);
 }
@@ -174,106 +171,10 @@ void Fields(Is<Trace> auto& r, auto field) {
   field("loops", r.loops);
 }
 
-class Writer {
- public:
-  explicit Writer(llvm::raw_ostream& out) : out_(out) {}
-
-  void WriteTrace(const Trace& trace) {
-    out_.objectBegin();
-    out_.attribute("format", kFormat);
-    out_.attribute("version", kTraceVersion);
-    WriteFields(trace);
-    out_.objectEnd();
-  }
-
- private:
-  void WriteFields(const auto& record) {
-    Fields(record, [&](llvm::StringRef key, const auto& value) {
-      if (IsAbsent(value)) return;
-      out_.attributeBegin(key);
-      Write(value);
-      out_.attributeEnd();
-    });
-  }
-
-  template <typename T>
-  static bool IsAbsent(const T& value) {
-    if constexpr (requires { value.empty(); }) return value.empty();
-    if constexpr (requires { !value; }) return !value;
-    return false;
-  }
-
-  void Write(bool value) { out_.value(value); }
-  void Write(unsigned value) { out_.value(value); }
-  void Write(std::optional<unsigned> value) { out_.value(*value); }
-  void Write(Block::Kind kind) { out_.value(kBlockKinds[static_cast<size_t>(kind)]); }
-  void Write(double value) {
-    out_.rawValueBegin() << llvm::format("%.6g", std::isfinite(value) ? value : 1e30);
-    out_.rawValueEnd();
-  }
-  void Write(const std::string& text) {
-    out_.value(json::isUTF8(text) ? text : json::fixUTF8(text));
-  }
-  template <typename T>
-  void Write(const std::vector<T>& items) {
-    out_.array([&] {
-      for (const T& item : items) Write(item);
-    });
-  }
-  void Write(const auto& record) {
-    out_.object([&] { WriteFields(record); });
-  }
-
-  json::OStream out_;
-};
-
-// Each `Read` says whether the value has the right type.
-class Reader {
- public:
-  // The keys that lead to the bad value.
-  const std::string& path() const { return path_; }
-
-  bool Read(const json::Value& in, auto& record) {
-    const json::Object* object = in.getAsObject();
-    bool ok = object != nullptr;
-    Fields(record, [&](llvm::StringRef key, auto& member) {
-      const json::Value* value = ok ? object->get(key) : nullptr;
-      if (!value || Read(*value, member)) return;
-      ok = false;
-      path_ = key.str() + (path_.empty() ? "" : ".") + path_;
-    });
-    return ok;
-  }
-
- private:
-  static bool Take(auto value, auto& out) {
-    if (value) out = *value;
-    return value.has_value();
-  }
-
-  bool Read(const json::Value& in, bool& out) { return Take(in.getAsBoolean(), out); }
-  bool Read(const json::Value& in, std::string& out) { return Take(in.getAsString(), out); }
-  bool Read(const json::Value& in, double& out) {
-    return Take(in.getAsNumber(), out) && std::isfinite(out);
-  }
-  bool Read(const json::Value& in, unsigned& out) {
-    return Take(in.getAsInteger(), out) && in.getAsInteger() == int64_t{out};
-  }
-  bool Read(const json::Value& in, std::optional<unsigned>& out) { return Read(in, out.emplace()); }
-  bool Read(const json::Value& in, Block::Kind& out) {
-    const auto* kind = llvm::find(kBlockKinds, in.getAsString().value_or(""));
-    out = static_cast<Block::Kind>(kind - kBlockKinds);
-    return kind != std::end(kBlockKinds);
-  }
-  template <typename T>
-  bool Read(const json::Value& in, std::vector<T>& out) {
-    const json::Array* items = in.getAsArray();
-    return items && llvm::all_of(*items, [&](const json::Value& item) {
-             return Read(item, out.emplace_back());
-           });
-  }
-
-  std::string path_;
+struct Schema {
+  static constexpr bool kAllSparse = true;
+  static void Visit(auto& record, auto field) { Fields(record, field); }
+  static llvm::ArrayRef<llvm::StringLiteral> NamesOf(Block::Kind) { return kBlockKinds; }
 };
 
 bool IsConsistent(const Loop& loop, const Plan& plan) {
@@ -304,7 +205,12 @@ bool IsConsistent(const Trace& trace, const Loop& loop) {
 std::string WriteJson(const Trace& trace) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  Writer(out).WriteTrace(trace);
+  json::OStream stream(out);
+  stream.object([&] {
+    stream.attribute("format", kFormat);
+    stream.attribute("version", kTraceVersion);
+    RecordWriter<Schema>(stream).WriteFields(trace);
+  });
   return text + "\n";
 }
 
@@ -336,7 +242,7 @@ absl::StatusOr<Trace> ReadJson(llvm::StringRef text, llvm::StringRef file_name) 
   }
 
   Trace trace;
-  if (Reader reader; !reader.Read(*root, trace)) {
+  if (RecordReader<Schema> reader; !reader.Read(*root, trace)) {
     return error("the trace is damaged: '" + reader.path() + "' has the wrong type");
   }
   for (auto [index, loop] : llvm::enumerate(trace.loops)) {
