@@ -31,3 +31,5 @@ for name in "${rule_sets[@]}" "${unused[@]}"; do
 done
 echo 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")' \
   >>"$modules/platforms/MODULE.bazel"
+echo 'register_toolchains("@bazel_tools//tools/python:autodetecting_toolchain")' \
+  >>"$modules/rules_python/MODULE.bazel"
