@@ -23,6 +23,9 @@
 
 enum { kExactEvents = 1 << 16, kPeriod = 1 << 16, kExactTrips = 32, kMostProbes = 256 };
 
+// Linux has this clock, but no name for it. A page fault is not the time of the loop that takes it.
+static const clockid_t kUserTimeOfThread = -3;
+
 static struct vplan_table* table;
 static char program[VPLAN_PATH_BYTES];
 static pthread_key_t timer_key;
@@ -146,7 +149,7 @@ static void StartTimer(void) {
   const int saved_errno = errno;
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL};
   event._sigev_un._tid = gettid();
-  if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0) {
+  if (timer_create(kUserTimeOfThread, &event, &timer) == 0) {
     const struct timespec tick = {0, 1000000000 / VPLAN_TICKS_PER_SECOND};
     timer_settime(timer, 0, &(struct itimerspec){tick, tick}, NULL);
     pthread_setspecific(timer_key, &timer);

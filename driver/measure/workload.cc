@@ -1,5 +1,7 @@
 #include "driver/measure/workload.h"
 
+#include <sys/resource.h>
+
 #include <chrono>
 #include <cstring>
 #include <map>
@@ -54,6 +56,14 @@ double MeasureHertz() {
     best = std::max(best, kRounds * kAdditions / time.count());
   }
   return best;
+}
+
+// Of the child processes that have ended.
+double KernelSeconds() {
+  rusage usage = {};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_stime.tv_usec) / 1e6;
 }
 
 uint64_t Whole(uint64_t parts) { return (parts + VPLAN_UNIT / 2) / VPLAN_UNIT; }
@@ -122,7 +132,8 @@ class Timekeeper {
     }
   }
 
-  void Finish() {
+  void Finish(double kernel_seconds) {
+    workload_.seconds += elsewhere_["the kernel"] = kernel_seconds;
     for (const auto& [function, seconds] : elsewhere_)
       workload_.elsewhere.push_back({function, seconds});
     SortBy(workload_.elsewhere, [](const Workload::Elsewhere& each) { return -each.seconds; });
@@ -136,7 +147,8 @@ class Timekeeper {
   llvm::symbolize::LLVMSymbolizer symbolizer_{{.Demangle = false}};
 };
 
-void ReadTable(const vplan_table& table, llvm::StringRef runtime, Report& report) {
+void ReadTable(const vplan_table& table, llvm::StringRef runtime, double kernel_seconds,
+               Report& report) {
   Counts counts;
   Timekeeper timekeeper(report);
   for (const vplan_entry& entry : table.entries) {
@@ -150,7 +162,7 @@ void ReadTable(const vplan_table& table, llvm::StringRef runtime, Report& report
       timekeeper.Add(module, entry.key & llvm::maskTrailingOnes<uint64_t>(VPLAN_MODULE_SHIFT),
                      entry);
   }
-  timekeeper.Finish();
+  timekeeper.Finish(kernel_seconds);
   for (Finding& loop : report.loops) AddCounts(counts, loop);
 }
 
@@ -166,6 +178,7 @@ absl::Status RunWorkload(llvm::StringRef command, Report& report, llvm::raw_ostr
     return status;
 
   progress << "Running " << command << '\n';
+  const double kernel_before = KernelSeconds();
   const std::string failure =
       RunInShell("export VPLAN_TABLE=" + Quote(table) + " LD_PRELOAD=" + Quote(runtime) +
                  "\"${LD_PRELOAD:+:$LD_PRELOAD}\"; " + command);
@@ -173,7 +186,8 @@ absl::Status RunWorkload(llvm::StringRef command, Report& report, llvm::raw_ostr
   if (!bytes.ok()) return bytes.status();
   if (bytes->size() != sizeof(vplan_table)) return BadFile(table, "the run has damaged it");
   report.workload = {.command = command.str(), .hertz = MeasureHertz()};
-  ReadTable(*reinterpret_cast<const vplan_table*>(bytes->data()), runtime, report);
+  ReadTable(*reinterpret_cast<const vplan_table*>(bytes->data()), runtime,
+            KernelSeconds() - kernel_before, report);
 
   auto any_loop = [&](auto test) { return llvm::any_of(report.loops, test); };
   if (!any_loop(

@@ -219,7 +219,7 @@ const Recipe* History::Follow(unsigned id, size_t step, bool in_remainder) const
 const Recipe* History::Find(const Place& place, size_t step) const {
   return Best(EntriesOf(loop_, step), [&](const Entry& entry) {
     return std::tuple(Matches(entry.recipe->place, place), !entry.block->remainder,
-                      entry.block->depth > 0);
+                      entry.block->depth > 0, entry.block->name.starts_with("main."));
   });
 }
 
