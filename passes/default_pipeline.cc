@@ -18,6 +18,7 @@
 #include "passes/lower/form_partial_sums.h"
 #include "passes/lower/materialize.h"
 #include "passes/lower/merge_replicate_regions.h"
+#include "passes/lower/pair_products.h"
 #include "passes/lower/sink_scalar_operands.h"
 #include "passes/lower/skip_idle_work.h"
 #include "passes/lower/widen_records.h"
@@ -33,6 +34,7 @@
 #include "passes/memory/reuse_previous_loads.h"
 #include "passes/memory/schedule.h"
 #include "passes/memory/serialize_updates.h"
+#include "passes/memory/store_unchanged.h"
 #include "passes/memory/unmask_lookahead.h"
 #include "passes/nests/make_child_loops_uniform.h"
 #include "passes/normalize/assume_plain_indices.h"
@@ -40,6 +42,7 @@
 #include "passes/normalize/assume_usual_steps.h"
 #include "passes/normalize/build_skeleton.h"
 #include "passes/normalize/find_inductions.h"
+#include "passes/normalize/form_clamps.h"
 #include "passes/normalize/linearize_addresses.h"
 #include "passes/normalize/lower_blends.h"
 #include "passes/normalize/narrow_widths.h"
@@ -109,6 +112,8 @@ Pipeline DefaultPipeline() {
       Row("lower-blends", kPrepare, LowerBlends,
           {.needs = property::kMasks, .results = property::kSelects}, "Turns blends into selects"),
       simplify(kPrepare),
+      Row("form-clamps", kPrepare, FormClamps, {.needs = property::kSelects},
+          "Makes a minimum and a maximum of a clamp that is spelled with tests or a table"),
       Row("assume-invariants", kPrepare, OnSkeleton(AssumeInvariants),
           {.needs = property::kSelects}, "Takes reloaded pointers and bounds out of the loop"),
       Row("split-exits", kPrepare, OnSkeleton(SplitExits),
@@ -233,6 +238,8 @@ Pipeline DefaultPipeline() {
           "Splits each vector into UF parts"),
       Row("widen-records", kCandidate, WidenRecords, {.needs = property::kParts},
           "Works on whole records where all fields are computed alike"),
+      Row("pair-products", kCandidate, PairProducts, {.needs = property::kParts},
+          "Multiplies and adds pairs of 16-bit terms in one step"),
       hoist(kCandidate),
       cse(kCandidate),
       remove_dead_recipes(kCandidate),
@@ -260,6 +267,11 @@ Pipeline DefaultPipeline() {
           "Joins straight-line blocks and folds constant branches"),
       simplify(kFinish),
   };
+}
+
+Pass StoreUnchangedPass() {
+  return {"store-unchanged", Stage::kPrepare, StoreUnchanged,
+          "With allow-store-races: stores the old value where a store's mask is off"};
 }
 
 }  // namespace vplan

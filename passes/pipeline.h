@@ -29,6 +29,10 @@ struct Pass {
 using Pipeline = std::vector<Pass>;
 
 Pipeline DefaultPipeline();
+// For straight code. The stages mean for a block what they do for a loop.
+Pipeline DefaultBlockPipeline();
+// It breaks a promise, so it joins a pipeline only if the user asks for that.
+Pass StoreUnchangedPass();
 
 // Serves the verifier, printing, the trace and the checker.
 class PassObserver {

@@ -53,18 +53,21 @@ LoopPosition PositionOf(const llvm::Loop& loop) {
                            .depth = loop.getLoopDepth(),
                            .outer = !loop.isInnermost()};
   const llvm::Loop::LocRange range = loop.getLocRange();
-  if (!range.getStart()) return position;
-  const llvm::DILocation* lead = InUserCode(range.getStart());
+  Locate(position, range.getStart(), range.getEnd() ? range.getEnd().getLine() : 0);
+  return position;
+}
+
+void Locate(LoopPosition& position, const llvm::DILocation* start, unsigned last_line) {
+  if (!start) return;
+  const llvm::DILocation* lead = InUserCode(start);
   position.file = lead->getFilename().str();
   position.line = lead->getLine();
   position.column = lead->getColumn();
-  position.last_line =
-      std::max(range.getStart().getLine(), range.getEnd() ? range.getEnd().getLine() : 0);
-  for (const llvm::DILocation* at = range.getStart(); at; at = at->getInlinedAt()) {
+  position.last_line = std::max(start->getLine(), last_line);
+  for (const llvm::DILocation* at = start; at; at = at->getInlinedAt()) {
     if (at == lead) position.lead = position.places.size();
     position.places.push_back(PlaceOf(*at));
   }
-  return position;
 }
 
 std::string FingerprintOf(const LoopPosition& position, SourceFiles& sources) {

@@ -16,6 +16,8 @@ class Loop;
 namespace vplan {
 
 LoopPosition PositionOf(const llvm::Loop& loop);
+// Fills in where it is in the source. `start` may be null.
+void Locate(LoopPosition& position, const llvm::DILocation* start, unsigned last_line = 0);
 
 // Whether the user is unlikely to own the file: it is a header of the system or of the compiler.
 bool IsLibraryFile(llvm::StringRef path);

@@ -16,14 +16,14 @@ std::string DescribeGuards(llvm::ArrayRef<std::string> guards) {
 
 std::string ListChoices(const LoopReport& report, llvm::ArrayRef<std::string> guards) {
   const Candidate& candidate = report.candidate;
-  std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf),
-                                    "UF " + std::to_string(candidate.uf)};
+  std::vector<std::string> facts = {"VF " + DescribeLanes(candidate.vf)};
+  if (!report.position.block) facts.push_back("UF " + std::to_string(candidate.uf));
   if (!report.version.empty()) facts.push_back(report.version + " version");
   if (report.position.outer) facts.emplace_back("outer loop");
   llvm::append_range(facts, report.idioms);
   if (candidate.peel) facts.emplace_back("peeled for alignment");
   if (candidate.rows) facts.emplace_back("short rows");
-  facts.emplace_back(DescribeTail(candidate.tail));
+  if (!report.position.block) facts.emplace_back(DescribeTail(candidate.tail));
   if (!guards.empty()) facts.push_back(DescribeGuards(guards));
   if (report.gain > 0) facts.push_back("estimated gain " + DescribeGain(report.gain));
   return llvm::join(facts, ", ");
@@ -64,12 +64,13 @@ std::string LoopPosition::DescribeInlining() const {
 }
 
 std::string LoopReport::Describe() const {
+  const std::string kind = position.block ? "block" : "loop";
   const std::string inlining =
-      position.lead == 0 ? "" : "; the loop is " + position.DescribeInlining();
+      position.lead == 0 ? "" : "; the " + kind + " is " + position.DescribeInlining();
   if (!vectorized())
-    return "loop not vectorized: " + (version.empty() ? "" : "for " + version + ", ") + cause +
+    return kind + " not vectorized: " + (version.empty() ? "" : "for " + version + ", ") + cause +
            inlining;
-  std::string remark = "vectorized loop (" + ListChoices(*this, guards) + ")";
+  std::string remark = "vectorized " + kind + " (" + ListChoices(*this, guards) + ")";
   if (!level_reason.empty()) remark += ": " + level_reason;
   if (!why_no_version.empty()) remark += "; no version for a richer processor: " + why_no_version;
   return remark + inlining;

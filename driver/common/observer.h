@@ -10,6 +10,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 class Loop;
 }  // namespace llvm
 
@@ -47,6 +48,11 @@ class Observer {
   virtual std::unique_ptr<LoopObserver> BeginLoop(const LoopPosition& position,
                                                   const llvm::Loop* loop) {
     return nullptr;
+  }
+  // The same for a block. Those of a function are planned and emitted one by one, before its loops.
+  virtual std::unique_ptr<LoopObserver> BeginBlock(const LoopPosition& position,
+                                                   const llvm::Instruction& first) {
+    return BeginLoop(position, nullptr);
   }
   // Once per loop, in the order of the source.
   virtual void Report(const LoopReport& report) {}

@@ -49,6 +49,8 @@ constexpr Option kOptions[] = {
     {"keep-llvm-vectorizer", "", &Options::keep_llvm_vectorizer,
      "Let LLVM's vectorizer try the loops that are left"},
     {"no-read-ahead", "", &Options::no_read_ahead, "Never read past an early exit's object"},
+    {"allow-store-races", "", &Options::allow_store_races,
+     "Let a conditional store write back what the same code has read"},
     {"declare-simd", "", &Options::declare_simd, "Call the variants that `declare simd` promises"},
     {"dispatch", "LEVELS", Levels{&Options::dispatch},
      "Give loops versions for richer processors, chosen at run time"},

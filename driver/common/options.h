@@ -42,6 +42,7 @@ struct Options {
   bool count = false;
   std::string record;
   std::string profile;
+  bool allow_store_races = false;
 
   // The names of the richer processors for which a loop may get a version.
   std::vector<std::string> dispatch;

@@ -6,6 +6,18 @@
 #include "llvm/ADT/StringExtras.h"
 
 namespace vplan {
+namespace {
+
+// `store-unchanged` needs the addresses in their final form, and must precede the guards.
+Pipeline Enabled(Pipeline pipeline, const Options& options, llvm::StringRef before_stores) {
+  if (options.allow_store_races)
+    InsertPassAfter(pipeline, before_stores, StoreUnchangedPass()).IgnoreError();
+  llvm::erase_if(pipeline,
+                 [&](const Pass& pass) { return llvm::is_contained(options.disable, pass.name); });
+  return pipeline;
+}
+
+}  // namespace
 
 absl::Status Validate(const Setup& setup) {
   const Options& options = setup.options;
@@ -14,7 +26,7 @@ absl::Status Validate(const Setup& setup) {
     if (llvm::is_contained(options.disable, name) &&
         (name == kReshapeNests || name == kSplitRanges))
       continue;
-    if (absl::StatusOr<size_t> index = FindPass(setup.pipeline, name); !index.ok()) {
+    if (absl::StatusOr<size_t> index = FindPass(AllPasses(setup), name); !index.ok()) {
       return index.status();
     }
   }
@@ -31,11 +43,18 @@ absl::Status Validate(const Setup& setup) {
 }
 
 Pipeline EnabledPasses(const Setup& setup) {
-  Pipeline pipeline = setup.pipeline;
-  llvm::erase_if(pipeline, [&](const Pass& pass) {
-    return llvm::is_contained(setup.options.disable, pass.name);
-  });
-  return pipeline;
+  return Enabled(setup.pipeline, setup.options, "find-counters");
+}
+
+Pipeline EnabledBlockPasses(const Setup& setup) {
+  return Enabled(setup.block_pipeline, setup.options, "unmask-block-loads");
+}
+
+Pipeline AllPasses(const Setup& setup) {
+  Pipeline all = setup.pipeline;
+  llvm::append_range(all, setup.block_pipeline);
+  all.push_back(StoreUnchangedPass());
+  return all;
 }
 
 absl::StatusOr<size_t> FindPass(const Pipeline& pipeline, llvm::StringRef name) {

@@ -24,6 +24,7 @@ struct Setup {
   // gets a warning too, in `log` if there is one; with `verify-each` or `check` it gets an error.
   // A context without a diagnostic handler prints them all, and exits on the error.
   bool diagnose = false;
+  Pipeline block_pipeline = DefaultBlockPipeline();
 };
 
 // Fails if the options name an unknown pass, or disable a required one.
@@ -31,6 +32,10 @@ absl::Status Validate(const Setup& setup);
 
 // The pipeline without the disabled passes.
 Pipeline EnabledPasses(const Setup& setup);
+Pipeline EnabledBlockPasses(const Setup& setup);
+
+// The passes for loops, then those for blocks.
+Pipeline AllPasses(const Setup& setup);
 
 // The index of a pass. "cse#2" names the second of that name.
 absl::StatusOr<size_t> FindPass(const Pipeline& pipeline, llvm::StringRef name);

@@ -3,6 +3,7 @@
 #include "driver/common/function_names.h"
 #include "driver/common/loop_position.h"
 #include "driver/dispatch/dispatch.h"
+#include "driver/llvm/block_vectorizer.h"
 #include "driver/llvm/loop_counters.h"
 #include "driver/llvm/nest_guards.h"
 #include "driver/llvm/prepare_loops.h"
@@ -27,10 +28,9 @@ using Verdict = LoopReport::Verdict;
 
 constexpr char kRemarkPass[] = "vplan";
 
-void EmitRemark(const PlannedLoop& planned, llvm::OptimizationRemarkEmitter& remarks) {
-  const LoopReport& report = planned.attempt->report();
-  const llvm::DebugLoc start = InUserCode(planned.loop->getStartLoc());
-  const llvm::BasicBlock* header = planned.loop->getHeader();
+void EmitRemark(const LoopReport& report, const llvm::DebugLoc& where,
+                const llvm::BasicBlock* header, llvm::OptimizationRemarkEmitter& remarks) {
+  const llvm::DebugLoc start = InUserCode(where);
   if (report.vectorized()) {
     remarks.emit(llvm::OptimizationRemark(kRemarkPass, "Vectorized", start, header)
                  << report.Describe() << llvm::ore::setExtraArgs()
@@ -50,17 +50,18 @@ void EmitError(const llvm::Function& function, const llvm::DebugLoc& where,
 }
 
 // The log comes first, since -Werror would make a diagnostic stop the build.
-void WarnOfBug(const PlannedLoop& planned, const Setup& setup,
+void ReportBug(const LoopReport& report, const llvm::DebugLoc& start,
+               const llvm::BasicBlock* header, const Setup& setup,
                llvm::OptimizationRemarkEmitter& remarks) {
-  const LoopReport& report = planned.attempt->report();
-  if (setup.log) {
+  if (setup.options.stops_on_bugs()) {
+    EmitError(*header->getParent(), start, report.cause);
+  } else if (setup.log) {
     *setup.log << report.position.Describe() << ": warning: vplan: " << report.DescribeFailure()
                << '\n';
   } else {
-    remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "InternalError",
-                                                         planned.loop->getStartLoc(),
-                                                         planned.loop->getHeader())
-                 << report.DescribeFailure());
+    remarks.emit(
+        llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "InternalError", start, header)
+        << report.DescribeFailure());
   }
 }
 
@@ -79,12 +80,8 @@ bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_ne
   const bool seen = fails || warns || remarked || (!is_trial && observed);
   planned.attempt->Decide(seen ? &sources : nullptr);
 
-  if (remarked) EmitRemark(planned, remarks);
-  if (fails && setup.options.stops_on_bugs()) {
-    EmitError(*loop.getHeader()->getParent(), loop.getStartLoc(), report.cause);
-  } else if (fails) {
-    WarnOfBug(planned, setup, remarks);
-  }
+  if (remarked) EmitRemark(report, loop.getStartLoc(), loop.getHeader(), remarks);
+  if (fails) ReportBug(report, loop.getStartLoc(), loop.getHeader(), setup, remarks);
   if (warns && report.version.empty()) {
     remarks.emit(llvm::DiagnosticInfoOptimizationFailure(kRemarkPass, "FailedPragma",
                                                          loop.getStartLoc(), loop.getHeader())
@@ -95,6 +92,17 @@ bool Announce(const PlannedLoop& planned, const Setup& setup, bool llvm_tries_ne
       warns || (planned.has_pragma && (fails || report.verdict == Verdict::kOtherLevel));
   if (answered) llvm::addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
   return answered;
+}
+
+void AnnounceBlockAt(const llvm::Instruction& first, LoopAttempt& attempt, const Setup& setup,
+                     bool is_trial, SourceFiles& sources) {
+  llvm::OptimizationRemarkEmitter remarks(first.getFunction(), nullptr);
+  attempt.set_version(LevelOfVersion(*first.getFunction()), "");
+  attempt.Decide(&sources);
+  if (!is_trial && remarks.allowExtraAnalysis(kRemarkPass))
+    EmitRemark(attempt.report(), first.getDebugLoc(), first.getParent(), remarks);
+  if (setup.diagnose && attempt.report().verdict == Verdict::kFailed)
+    ReportBug(attempt.report(), first.getDebugLoc(), first.getParent(), setup, remarks);
 }
 
 void VerifyEmitted(const llvm::Function& function) {
@@ -138,14 +146,19 @@ llvm::PreservedAnalyses Vectorizer::run(llvm::Function& function,
 llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
                                               llvm::FunctionAnalysisManager& analyses) {
   const Options& options = setup_.options;
-  if (analyses.getResult<llvm::LoopAnalysis>(function).empty())
-    return llvm::PreservedAnalyses::all();
-  llvm::PreservedAnalyses preserved =
-      NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function))
-          ? llvm::PreservedAnalyses::all()
-          : PrepareLoops(function, analyses, before_link_);
+  const llvm::LoopInfo& loop_info = analyses.getResult<llvm::LoopAnalysis>(function);
+  const bool too_deep = NestsTooDeeply(loop_info);
+  llvm::PreservedAnalyses preserved = too_deep || loop_info.empty()
+                                          ? llvm::PreservedAnalyses::all()
+                                          : PrepareLoops(function, analyses, before_link_);
   if (!sources_) sources_ = std::make_shared<SourceFiles>();
   const bool profiled = profiling_ && profiling_->Apply(function, analyses, *sources_);
+  const bool has_blocks =
+      !too_deep && VectorizeBlocks(function, analyses, setup_, pipeline_,
+                                   [&](LoopAttempt& attempt, const llvm::Instruction& first) {
+                                     AnnounceBlockAt(first, attempt, setup_, is_trial_, *sources_);
+                                   });
+  if (!has_blocks && analyses.getResult<llvm::LoopAnalysis>(function).empty()) return preserved;
   ReshapedNests reshaped(is_trial_);
   reshaped.Run(function, analyses, setup_, pipeline_);
   SmallCounts counts;
@@ -155,7 +168,7 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
                 [&](const llvm::Loop& loop) { return counts.CountOf(loop); });
 
   auto& remarks = analyses.getResult<llvm::OptimizationRemarkEmitterAnalysis>(function);
-  bool changed = profiled || reshaped.changed() || !counts.empty();
+  bool changed = profiled || has_blocks || reshaped.changed() || !counts.empty();
   for (const PlannedLoop& planned : loops) {
     reshaped.Explain(planned);
     changed |=

@@ -28,6 +28,11 @@ bool IsAsImported(const VPlan& plan) {
          plan.Loops(LoopKind::kRemainder).empty() && plan.Loops(LoopKind::kSource).size() == 1;
 }
 
+bool IsBlockAsImported(const VPlan& plan) {
+  return plan.info().phase == Phase::kScalar && plan.root().num_blocks() == 2 &&
+         plan.root().exiting()->name() == "block";
+}
+
 // The candidate that gave a plan these vector loops.
 Candidate CandidateOf(llvm::ArrayRef<VPRegionBlock*> loops) {
   const Duty first = loops.size() > 1 ? loops.front()->loop().duty : Duty::kMain;
@@ -70,11 +75,12 @@ absl::StatusOr<std::optional<Pipeline>> NamedPasses(const Job& job) {
     return Pipeline(all.begin() + *index + 1, all.end());
   }
   if (!job.passes) return std::nullopt;
+  const Pipeline all = AllPasses(job.setup);
   Pipeline passes;
   for (const std::string& name : *job.passes) {
-    const absl::StatusOr<size_t> index = FindPass(job.setup.pipeline, name);
+    const absl::StatusOr<size_t> index = FindPass(all, name);
     if (!index.ok()) return index.status();
-    passes.push_back(job.setup.pipeline[*index]);
+    passes.push_back(all[*index]);
   }
   return passes;
 }
@@ -107,8 +113,12 @@ absl::Status RunPlans(const Input& input, const Job& job, llvm::LLVMContext& con
     if (!job.cpu.empty()) Retarget(plan->info(), job.cpu);
     const absl::StatusOr<std::unique_ptr<Target>> target = CreatePlanTarget(plan->info(), context);
     if (!target.ok()) return BadFile(input.name, MessageOf(target.status()));
-    LoopAttempt attempt(job.setup, PositionOf(*plan), nullptr);
-    if (!*named && IsAsImported(*plan)) {
+    LoopPosition position = PositionOf(*plan);
+    position.block = !*named && IsBlockAsImported(*plan);
+    LoopAttempt attempt(job.setup, position, nullptr);
+    if (position.block) {
+      attempt.Plan(*plan, **target, EnabledBlockPasses(job.setup));
+    } else if (!*named && IsAsImported(*plan)) {
       attempt.Plan(*plan, **target, pipeline);
     } else {
       const Candidate candidate = CandidateFor(*plan, options);

@@ -153,7 +153,7 @@ Outcome Run(llvm::StringRef self, llvm::ArrayRef<llvm::StringRef> arguments) {
       return OutcomeOf(WriteFile(
           "-", std::string("vplan-opt ") + kVersion + " (LLVM " LLVM_VERSION_STRING ")\n"));
     case Action::kListPasses:
-      return OutcomeOf(WriteFile("-", ListPasses(command->job.setup.pipeline)));
+      return OutcomeOf(WriteFile("-", ListPasses(AllPasses(command->job.setup))));
     case Action::kRun:
     case Action::kCompare:
       break;

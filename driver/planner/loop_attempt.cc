@@ -1,7 +1,7 @@
 #include "driver/planner/loop_attempt.h"
 
 #include "driver/common/refusal_text.h"
-#include "driver/planner/planner.h"
+#include "driver/planner/block_planner.h"
 
 namespace vplan {
 
@@ -26,13 +26,31 @@ LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position, const llvm::
   }
 }
 
+LoopAttempt::LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Instruction& first)
+    : setup_(setup), report_{.position = std::move(position)} {
+  for (const auto& observer : setup.observers) {
+    if (auto follower = observer->BeginBlock(report_.position, first))
+      observers_.push_back(std::move(follower));
+  }
+}
+
 void LoopAttempt::Plan(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                        bool force) {
   if (!Begin(imported, target)) return End(nullptr, std::nullopt);
   PlannerOptions planner_options = PlannerOptionsOf(setup_.options);
   planner_options.force |= force;
-  Decision decision = PlanLoop(imported, target, pipeline, planner_options,
-                               monitor_->WantsSteps() ? monitor_.get() : nullptr);
+  const auto plan = report_.position.block ? PlanBlock : PlanLoop;
+  End(plan(imported, target, pipeline, planner_options,
+           monitor_->WantsSteps() ? monitor_.get() : nullptr));
+}
+
+void LoopAttempt::Adopt(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                        Decision decision) {
+  monitor_ = std::make_unique<StepMonitor>(setup_, report_.position, observers_);
+  monitor_->WantsSteps() ? Plan(imported, target, pipeline) : End(std::move(decision));
+}
+
+void LoopAttempt::End(Decision decision) {
   for (const auto& observer : observers_) observer->Planned(decision);
   report_.scalar_cycles = report_.cycles = decision.scalar.total;
   if (decision.plan) {

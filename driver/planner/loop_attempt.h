@@ -20,6 +20,8 @@ class LoopAttempt {
  public:
   // `setup` must outlive it. `loop` may be null.
   LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Loop* loop);
+  // For a block, which a reader would say starts at `first`.
+  LoopAttempt(const Setup& setup, LoopPosition position, const llvm::Instruction& first);
   LoopAttempt(const LoopAttempt&) = delete;
   LoopAttempt& operator=(const LoopAttempt&) = delete;
 
@@ -27,6 +29,10 @@ class LoopAttempt {
   // name.
   void Plan(const VPlan& imported, const Target& target, const Pipeline& pipeline,
             bool force = false);
+  // Takes what the planner made of a block while nobody watched. If anyone wants to see the steps,
+  // it is planned again.
+  void Adopt(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+             Decision decision);
   // Runs `passes` for one candidate, without pricing it.
   void Transform(std::unique_ptr<VPlan> plan, const Target& target, llvm::ArrayRef<Pass> passes,
                  const Candidate& candidate);
@@ -50,6 +56,7 @@ class LoopAttempt {
 
  private:
   bool Begin(const VPlan& plan, const Target& target);
+  void End(Decision decision);
   void End(std::unique_ptr<VPlan> plan, std::optional<Refusal> refusal);
 
   const Setup& setup_;

@@ -96,6 +96,8 @@ class NestPlanner {
     if (too_deep_) {
       attempt.Decline(
           {"its function has a nest of more than " + std::to_string(kMaxLoopDepth) + " levels"});
+    } else if (llvm::getBooleanLoopAttribute(&loop, kHoldsBlock)) {
+      attempt.Yield("a block inside it is vectorized instead");
     } else if (pragmas.disabled) {
       attempt.Decline({"a pragma disables its vectorization"});
     } else if (setup_.options.pragmas_only && !has_pragma) {

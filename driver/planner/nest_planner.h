@@ -25,6 +25,9 @@ inline constexpr unsigned kMaxUnaskedNestInstructions = 2'000;
 // left as it is.
 inline constexpr unsigned kMaxLoopDepth = 256;
 
+// The metadata of a loop in which a block has been vectorized.
+inline constexpr char kHoldsBlock[] = "vplan.holds_block";
+
 bool NestsTooDeeply(const llvm::LoopInfo& loops);
 
 struct PlannedLoop {

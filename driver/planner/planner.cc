@@ -12,14 +12,6 @@ namespace vplan {
 namespace {
 
 constexpr const char* kIndirectUpdate = "indirect update";
-llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage) {
-  auto before = [&](Stage limit) {
-    return llvm::partition_point(pipeline, [&](const Pass& pass) { return pass.stage < limit; }) -
-           pipeline.begin();
-  };
-  const auto next = static_cast<Stage>(static_cast<int>(stage) + 1);
-  return llvm::ArrayRef(pipeline).slice(before(stage), before(next) - before(stage));
-}
 
 std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
   std::set<std::string> idioms;
@@ -50,12 +42,6 @@ std::vector<std::string> IdiomsOf(const VPRegionBlock& loop) {
   }
   if (has_side_exits && !idioms.contains("side exit")) idioms.insert("in stretches");
   return {idioms.begin(), idioms.end()};
-}
-
-std::vector<std::string> NotesOfGuards(const VPlan& plan) {
-  std::set<std::string> guards;
-  for (const VPRecipe* guard : GuardsOf(plan)) guards.insert(guard->note());
-  return {guards.begin(), guards.end()};
 }
 
 bool IsForced(const VPlan& plan, const PlannerOptions& options) {
@@ -102,6 +88,21 @@ std::optional<Refusal> Judge(const VPlan& plan, const Decision& decision,
 }
 
 }  // namespace
+
+llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage) {
+  auto before = [&](Stage limit) {
+    return llvm::partition_point(pipeline, [&](const Pass& pass) { return pass.stage < limit; }) -
+           pipeline.begin();
+  };
+  const auto next = static_cast<Stage>(static_cast<int>(stage) + 1);
+  return llvm::ArrayRef(pipeline).slice(before(stage), before(next) - before(stage));
+}
+
+std::vector<std::string> NotesOfGuards(const VPlan& plan) {
+  std::set<std::string> guards;
+  for (const VPRecipe* guard : GuardsOf(plan)) guards.insert(guard->note());
+  return {guards.begin(), guards.end()};
+}
 
 Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                   const PlannerOptions& options, PassObserver* observer) {

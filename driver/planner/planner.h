@@ -13,6 +13,11 @@ namespace vplan {
 Decision PlanLoop(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                   const PlannerOptions& options, PassObserver* observer);
 
+llvm::ArrayRef<Pass> PassesOf(const Pipeline& pipeline, Stage stage);
+
+// What the guards of a plan test, each once.
+std::vector<std::string> NotesOfGuards(const VPlan& plan);
+
 }  // namespace vplan
 
 #endif  // DRIVER_PLANNER_PLANNER_H_

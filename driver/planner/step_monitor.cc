@@ -50,6 +50,9 @@ std::optional<Refusal> StepMonitor::AfterPass(const Pass& pass, const VPlan& pla
   }
   for (const auto& observer : observers_) observer->AfterPass(pass, plan, result);
   if (result.refusal()) return std::nullopt;
+  // The stores that this pass adds are no fault of the later ones.
+  if (checker_ && result.changed() && pass.name == StoreUnchangedPass().name)
+    checker_ = std::make_unique<StepChecker>(plan);
   if ((VerifiesSteps() && !VerifyPlan("after '" + step + "'", plan)) ||
       (result.changed() && !CheckPlan(step, plan))) {
     return Refusal{failure_};

@@ -216,7 +216,7 @@ class Tracer::Follower final : public LoopObserver {
 
 Tracer::Tracer(const Setup& setup) : options_(setup.options), pipeline_(EnabledPasses(setup)) {
   llvm::StringSet<> seen;
-  for (const Pass& pass : setup.pipeline) {
+  for (const Pass& pass : AllPasses(setup)) {
     if (!seen.insert(pass.name).second) continue;
     trace_.passes.push_back({pass.name, pass.summary, pass.required});
   }
@@ -224,7 +224,16 @@ Tracer::Tracer(const Setup& setup) : options_(setup.options), pipeline_(EnabledP
 
 std::unique_ptr<LoopObserver> Tracer::BeginLoop(const LoopPosition& position,
                                                 const llvm::Loop* loop) {
-  const llvm::Function* function = loop ? loop->getHeader()->getParent() : nullptr;
+  return Begin(position, loop ? loop->getHeader()->getParent() : nullptr);
+}
+
+std::unique_ptr<LoopObserver> Tracer::BeginBlock(const LoopPosition& position,
+                                                 const llvm::Instruction& first) {
+  return Begin(position, first.getFunction());
+}
+
+std::unique_ptr<LoopObserver> Tracer::Begin(const LoopPosition& position,
+                                            const llvm::Function* function) {
   if (trace_.input.empty()) {
     trace_.input = function ? function->getParent()->getSourceFileName() : position.file;
   }

@@ -23,6 +23,8 @@ class Tracer : public Observer {
 
   std::unique_ptr<LoopObserver> BeginLoop(const LoopPosition& position,
                                           const llvm::Loop* loop) override;
+  std::unique_ptr<LoopObserver> BeginBlock(const LoopPosition& position,
+                                           const llvm::Instruction& first) override;
 
   trace::Trace& trace() { return trace_; }
   // Those of `trace().loops` whose refusal suggests `cure`, confirmed or not.
@@ -32,6 +34,7 @@ class Tracer : public Observer {
   class Follower;
   struct FunctionState;
 
+  std::unique_ptr<LoopObserver> Begin(const LoopPosition& position, const llvm::Function* function);
   unsigned SourceIndex(const std::string& name, const std::string& path);
 
   Options options_;

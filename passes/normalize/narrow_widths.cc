@@ -15,13 +15,19 @@ namespace {
 
 constexpr unsigned kWidths[] = {8, 16, 32};
 
+bool MovesLanes(const VPRecipe& recipe) {
+  return recipe.Is(Opcode::kShuffle) || recipe.Is(Opcode::kConcat) || recipe.Is(Opcode::kSlice);
+}
+
 // Whether the low bits of the result depend on the low bits of the operands alone.
 bool IsModular(const VPRecipe& recipe) {
   return llvm::is_contained({Opcode::kAdd, Opcode::kSub, Opcode::kMul, Opcode::kAnd, Opcode::kOr,
                              Opcode::kXor, Opcode::kSelect},
-                            recipe.opcode());
+                            recipe.opcode()) ||
+         MovesLanes(recipe);
 }
 
+// Works on a vector loop before it is widened, or on the vectors of a plan that has no such loop.
 class Narrower {
  public:
   explicit Narrower(VPRegionBlock& loop) : loop_(loop), ranges_(loop.plan()), shapes_(loop) {}
@@ -37,8 +43,7 @@ class Narrower {
       if (recipe->num_results() == 1) needed_[recipe->result()] = BitsUsed(*recipe->result());
     }
     for (VPRecipe* recipe : recipes) {
-      if (recipe->num_results() != 1 || shapes_.IsUniform(recipe->result()) ||
-          serial.contains(recipe))
+      if (recipe->num_results() != 1 || !Varies(recipe->result()) || serial.contains(recipe))
         continue;
       VPValue* result = recipe->result();
       VPValue* replacement = Narrow(*recipe);
@@ -71,7 +76,8 @@ class Narrower {
 
   unsigned BitsUsed(const VPRecipe& user, unsigned index) const {
     constexpr unsigned kAll = ~0U;
-    if (!user.Has(kElementwise) || !needed_.contains(user.result())) return kAll;
+    if (!(user.Has(kElementwise) || MovesLanes(user)) || !needed_.contains(user.result()))
+      return kAll;
     const unsigned needed = Needed(user.result());
     const llvm::APInt* constant = AsInteger(user.inputs().back());
     if (user.Is(Opcode::kAnd) && constant) return std::min(needed, constant->getActiveBits());
@@ -85,6 +91,10 @@ class Narrower {
   }
 
   bool Varies(const VPValue* value) const {
+    if (!loop_.IsLoop()) {
+      return value->type().IsVector() && !DefinedBy(value, Opcode::kBroadcast) &&
+             !DefinedBy(value, Opcode::kBuild);
+    }
     return !shapes_.IsUniform(value) || varying_.contains(value);
   }
 
@@ -107,6 +117,11 @@ class Narrower {
     if (IsExtension(value)) {
       return builder.Resize(value->def()->operand(0), type, value->def()->Is(Opcode::kSExt));
     }
+    if (value->type().IsVector() && !Varies(value)) {
+      auto lanes = llvm::to_vector(value->def()->operands());
+      for (VPValue*& lane : lanes) lane = builder.Resize(lane, type, false);
+      return builder.Value(value->def()->opcode(), lanes, value->type().With(type));
+    }
     const auto* induction = DefinedBy<VPInductionRecipe>(value);
     if (!induction) return builder.Resize(value, type, false);
     VPValue* start = builder.Resize(induction->start(), type, false);
@@ -125,6 +140,37 @@ class Narrower {
                          Needed(recipe.result()) <= width && llvm::any_of(operands, is_narrow));
   }
 
+  // An invariant that lies beyond all the values that it is compared with may as well lie just
+  // beyond them, where it fits their lanes.
+  void ClampThreshold(VPRecipe& compare, VPBuilder& builder) {
+    const unsigned index = Varies(compare.operand(0)) ? 1 : 0;
+    VPValue* threshold = compare.operand(index);
+    const VPValue* value = compare.operand(1 - index);
+    const VPRecipe* splat = DefinedBy(threshold, Opcode::kBroadcast);
+    if (Varies(threshold) || !IsExtension(value) || (!splat && !threshold->type().IsScalar()))
+      return;
+    const unsigned bits = value->def()->operand(0)->bits();
+    const llvm::ConstantRange range = ranges_.Of(value);
+    const llvm::ConstantRange wider =
+        llvm::ConstantRange::getNonEmpty(range.getSignedMin() - 1, range.getSignedMax() + 2);
+    const auto predicate = compare.Get<Predicate>(Attr::kPredicate);
+    const bool is_unsigned = predicate >= Predicate::kUgt && predicate <= Predicate::kUle;
+    if (bits < 8 || wider.getMinSignedBits() > bits || ranges_.FitsSigned(threshold, bits) ||
+        ranges_.FitsUnsigned(threshold, bits) || (is_unsigned && !range.isAllNonNegative()))
+      return;
+    VPValue* clamped = splat ? splat->operand(0) : threshold;
+    clamped = builder.Intrinsic(is_unsigned ? llvm::Intrinsic::umin : llvm::Intrinsic::smin,
+                                {clamped, builder.plan().GetInt(wider.getSignedMax())});
+    if (!is_unsigned) {
+      clamped = builder.Intrinsic(llvm::Intrinsic::smax,
+                                  {clamped, builder.plan().GetInt(wider.getSignedMin())});
+    }
+    if (splat) clamped = builder.Broadcast(clamped, threshold->type().lanes);
+    ranges_.Set(clamped, wider);
+    compare.SetOperand(index, clamped);
+    compare.DropFlags(kSameSign);
+  }
+
   VPValue* Narrow(VPRecipe& recipe) {
     VPBuilder builder = VPBuilder::Before(&recipe);
     if (recipe.Is(Opcode::kTrunc)) {
@@ -133,7 +179,10 @@ class Narrower {
       return Truncate(source, recipe.result()->bits(), builder);
     }
     // A division that is safe at its own width need not be at a narrower one.
-    if (!recipe.Has(kElementwise) || recipe.mask() || recipe.HasFlags(kSafe)) return nullptr;
+    if (!(recipe.Has(kElementwise) || MovesLanes(recipe)) || recipe.mask() ||
+        recipe.HasFlags(kSafe))
+      return nullptr;
+    if (recipe.Is(Opcode::kICmp)) ClampThreshold(recipe, builder);
     auto operands = recipe.inputs().drop_front(recipe.Is(Opcode::kSelect));
     if (recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::abs) operands = operands.take_front();
     if (!operands.front()->scalar_type()->isIntegerTy()) return nullptr;
@@ -158,7 +207,9 @@ class Narrower {
         if (input->scalar_type() == operands.front()->scalar_type())
           input = Truncate(input, width, builder);
       }
-      return builder.Create(opcode, inputs, VPType::Scalar(type));
+      if (MovesLanes(recipe))
+        return builder.Insert(recipe.CloneWith(inputs, result->type().With(type)));
+      return builder.Create(opcode, inputs, result->type().With(type));
     };
     if (recipe.Is(Opcode::kICmp)) {
       if (!all_unsigned && !all_signed) return nullptr;
@@ -308,6 +359,8 @@ PassResult NarrowWidths(VPlan& plan, const PassContext& context) {
     Narrower(*loop).Run();
     changed = true;
   }
+  if (plan.VectorLoops().empty() && plan.info().phase == Phase::kVector)
+    changed = Narrower(plan.root()).Run();
   if (changed) (void)RemoveDeadRecipes(plan, context);
   return PassResult::Changed(changed);
 }

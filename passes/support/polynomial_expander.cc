@@ -4,14 +4,15 @@
 
 namespace vplan {
 
-VPValue* PolynomialExpander::Integer(const Polynomial& polynomial, VPBuilder& builder) const {
+VPValue* ExpandPolynomial(const Polynomial& polynomial, VPBuilder& builder,
+                          llvm::function_ref<Atom(unsigned)> atom) {
   llvm::Type* index_type = builder.plan().index_type();
   VPValue* sum = builder.Index(0);
   // The constant term comes last.
   for (const auto& [monomial, coefficient] : llvm::reverse(polynomial.terms())) {
     VPValue* product = builder.Index(1);
     for (const unsigned id : monomial) {
-      const auto& [value, extension] = affine_.atom(id);
+      const auto [value, extension] = atom(id);
       VPValue* factor = value->scalar_type()->isPointerTy()
                             ? builder.Cast(Opcode::kPtrToInt, value, index_type)
                             : builder.Resize(value, index_type, extension == Extension::kSigned);
@@ -21,6 +22,10 @@ VPValue* PolynomialExpander::Integer(const Polynomial& polynomial, VPBuilder& bu
                             : builder.Add(sum, builder.Mul(product, builder.Index(coefficient)));
   }
   return sum;
+}
+
+VPValue* PolynomialExpander::Integer(const Polynomial& polynomial, VPBuilder& builder) const {
+  return ExpandPolynomial(polynomial, builder, [&](unsigned id) { return affine_.atom(id); });
 }
 
 VPValue* PolynomialExpander::Invariant(const Polynomial& polynomial) {

@@ -8,6 +8,10 @@
 
 namespace vplan {
 
+// An i64 that is `polynomial` of the given atoms.
+VPValue* ExpandPolynomial(const Polynomial& polynomial, VPBuilder& builder,
+                          llvm::function_ref<Atom(unsigned)> atom);
+
 // Turns polynomials back into recipes. These carry no flags, so they are poison only if an atom is.
 class PolynomialExpander {
  public:

@@ -58,6 +58,8 @@ std::vector<std::string> Samples(const std::string& scale) {
         if (scale.empty())
           add(load("%t", table_bits / bits, bits) + "%r = permute %t, %a : " + type);
       }
+      if (scale.empty() && bits < 64)
+        add("%r = mul-add-pairs %a, %b : " + vector(lanes / 2, 2 * bits));
       for (const int sum_bits : {32, 64}) {
         if (bits > 16) break;
         const std::string sums = vector(register_bits / sum_bits, sum_bits);

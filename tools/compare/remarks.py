@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 _REMARK = re.compile(
     r"^(?:(?P<file>[^\n]+?):(?P<line>\d+):(?P<column>\d+): )?remark: (?:<unknown>:0:0: )?"
-    r"(?:vectorized (?:outer )?loop \((?P<shape>.*)\).*?|loop not vectorized: (?P<cause>.*?))"
+    r"(?:vectorized (?:outer )?(?P<kind>loop|block) \((?P<shape>.*)\).*?"
+    r"|loop not vectorized: (?P<cause>.*?))"
     r"(?: \[-Rpass[^\]\n]*\])?$",
     re.MULTILINE,
 )
@@ -59,7 +60,8 @@ def parse(stderr: str) -> list[Remark]:
                 found["file"] or "<unknown>", int(found["line"] or 0), int(found["column"] or 0)
             ),
             found["shape"] is not None,
-            _GUARDS.sub("", found["shape"] or "") or found["cause"] or "",
+            "block, " * (found["kind"] == "block")
+            + (_GUARDS.sub("", found["shape"] or "") or found["cause"] or ""),
         )
         for found in _REMARK.finditer(stderr)
     ]

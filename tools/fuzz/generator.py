@@ -2,7 +2,7 @@
 
 import random
 
-from tools.fuzz import affine, classic, everyday, fast_math, idioms, irregular, nests
+from tools.fuzz import affine, blocks, classic, everyday, fast_math, idioms, irregular, nests
 from tools.fuzz.function import LARGEST_N, REACH, Function, Loop, Scalar
 from tools.fuzz.nodes import (
     F32,
@@ -23,7 +23,7 @@ from tools.fuzz.nodes import (
 )
 from tools.fuzz.scope import Scope, Style, place_in_flat_loop
 
-FEATURES = ("classic", "idiom", "nest", "everyday", "irregular", "fast-math", "affine")
+FEATURES = ("classic", "idiom", "nest", "everyday", "irregular", "fast-math", "affine", "block")
 
 _TYPES = {I8: 1, U8: 3, I16: 2, U16: 1, I32: 5, U32: 3, I64: 1.5, U64: 1.5, F32: 5, F64: 2}
 _PRAGMAS = (
@@ -55,19 +55,24 @@ def generate(features: str, seed: int, real_to_integer: bool = True) -> Loop:
         ]
         function.sizes = nests.SIZES
         function.largest = 300
+    elif features == "block":
+        function.sizes = blocks.SIZES
     elif rng.random() < 0.06:
         counter_type = rng.choice((U8, U16, I16))
     function.variables.append(Scalar("i", counter_type, "0"))
 
     counter = expression(counter_type, "i", within=(0, LARGEST_N + REACH))
     place = everyday.place if plain else place_in_flat_loop
+    place = blocks.place if features == "block" else place
     scope = Scope(function, style, counter, LARGEST_N + REACH, place)
-    if plain and counter_type != U8 and scope.chance(0.75):
+    if features == "block":
+        template = scope.pick("for (i = 0; i < n; i++$1) {\n$0}", "if (n) {\n$0$1}")
+    elif plain and counter_type != U8 and scope.chance(0.75):
         template = everyday.loop_template(scope)
     else:
         template = _loop_template(scope, counter_type, nested, features == "idiom")
-    if features == "irregular":
-        body = block(irregular.body(scope))
+    if features in ("irregular", "block"):
+        body = block((irregular if features == "irregular" else blocks).body(scope))
     elif plain:
         body = block((fast_math if function.fast_math else everyday).body(scope, nested))
     else:

@@ -53,6 +53,17 @@ ConstantRange Ranges::Compute(const VPRecipe& recipe) const {
     case Opcode::kSelect: return in(1).unionWith(in(2));
     case Opcode::kInduction: return in(0).add(in(1).multiply(in(2).zextOrTrunc(bits)));
     // clang-format on
+    case Opcode::kBroadcast:
+    case Opcode::kBuild:
+    case Opcode::kConcat:
+    case Opcode::kShuffle:
+    case Opcode::kSlice: {
+      ConstantRange any_lane = ConstantRange::getEmpty(bits);
+      for (const VPValue* operand : recipe.operands()) {
+        if (!IsPoison(operand)) any_lane = any_lane.unionWith(Of(operand), ConstantRange::Signed);
+      }
+      return any_lane;
+    }
     case Opcode::kIntrinsic: {
       const auto id = recipe.Get<llvm::Intrinsic::ID>(Attr::kIntrinsic);
       if (!ConstantRange::isIntrinsicSupported(id)) break;

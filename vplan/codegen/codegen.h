@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "vplan/frontend/source_block.h"
 #include "vplan/frontend/source_loop.h"
 #include "vplan/ir/plan.h"
 
@@ -31,6 +32,10 @@ struct EmitOptions {
 // made first and then emitted, provided that none of these loops holds another. The source's
 // instructions may be deleted, and with them what the plan's origins point to.
 void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions& options = {});
+
+// The same for a block. Its source stays in place of the plan's scalar copy, if a guard can lead
+// there. Other plans of the function do not survive this.
+void EmitInPlace(const VPlan& plan, const SourceBlock& source, const EmitOptions& options = {});
 
 // Adds a function that runs `plan`, which needs no IR behind it:
 //

@@ -62,6 +62,7 @@ llvm::Value* EmitReduce(Emitter& emitter, const VPRecipe& recipe);
 // Adds every lane of `terms`, which has the element type of `sums`, to some lane of it.
 llvm::Value* Accumulate(llvm::IRBuilderBase& builder, llvm::Value* sums, llvm::Value* terms);
 llvm::Value* EmitPartialSum(Emitter& emitter, const VPRecipe& recipe);
+llvm::Value* EmitMulAddPairs(Emitter& emitter, const VPRecipe& recipe);
 
 }  // namespace vplan
 

@@ -40,6 +40,8 @@ Values EmitForm(Emitter& emitter, const MachineForm& form, const VPRecipe& recip
       return {x86::MultiplyAddBytes(emitter, recipe)};
     case Emission::kMultiplyAddWords:
       return {x86::MultiplyAddWords(emitter, recipe)};
+    case Emission::kMultiplyAddPairs:
+      return {x86::MultiplyAddPairs(emitter, recipe)};
   }
   llvm_unreachable("generic IR is emitted by its family");
 }

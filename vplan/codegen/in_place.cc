@@ -1,10 +1,9 @@
-#include "llvm/ADT/SetVector.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "vplan/codegen/blocks.h"
 #include "vplan/codegen/codegen.h"
 #include "vplan/codegen/loop_metadata.h"
 #include "vplan/codegen/resumption.h"
+#include "vplan/codegen/source.h"
 #include "vplan/codegen/tally.h"
 #include "vplan/codegen/weights.h"
 #include "vplan/ir/skeleton.h"
@@ -14,8 +13,6 @@ namespace {
 
 using llvm::BasicBlock;
 using llvm::Value;
-
-Value* Behind(const void* handle) { return const_cast<Value*>(static_cast<const Value*>(handle)); }
 
 class SourceHost final : public Host {
  public:
@@ -135,24 +132,6 @@ class SourceHost final : public Host {
   llvm::DenseMap<const BasicBlock*, llvm::PHINode*> iterations_;
 };
 
-// A plan has no lifetime markers, so its code would touch these variables while they count as dead.
-// Without any marker they live as long as the function.
-void ExtendLifetimes(const SourceLoop& source) {
-  llvm::SetVector<Value*> variables;
-  for (BasicBlock* block : source.blocks) {
-    for (llvm::Instruction& instruction : *block) {
-      if (instruction.isLifetimeStartOrEnd() && isa<llvm::AllocaInst>(instruction.getOperand(0))) {
-        variables.insert(instruction.getOperand(0));
-      }
-    }
-  }
-  for (Value* variable : variables) {
-    for (llvm::User* user : llvm::make_early_inc_range(variable->users())) {
-      if (auto* marker = dyn_cast<llvm::LifetimeIntrinsic>(user)) marker->eraseFromParent();
-    }
-  }
-}
-
 void DeleteSource(const SourceLoop& source) {
   // The plans of later loops may refer to the phis after this one.
   llvm::detachDeadBlocks(source.blocks, nullptr, /*KeepOneInputPHIs=*/true);
@@ -164,7 +143,7 @@ void DeleteSource(const SourceLoop& source) {
 }  // namespace
 
 void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions& options) {
-  ExtendLifetimes(source);
+  ExtendLifetimes(source.blocks);
 
   BasicBlock* start =
       BasicBlock::Create(plan.context(), "vplan." + plan.entry()->name(),
@@ -172,10 +151,7 @@ void EmitInPlace(const VPlan& plan, const SourceLoop& source, const EmitOptions&
   source.preheader->getTerminator()->replaceSuccessorWith(source.header, start);
   SourceHost host(plan, source, start, options);
   if (options.count) host.StartCounting(plan);
-  // MemorySanitizer knows too little of the target's intrinsics, and of `vector.compress`, to tell
-  // the lanes that are used from the others.
-  const bool is_tracked = start->getParent()->hasFnAttribute(llvm::Attribute::SanitizeMemory);
-  Emitter emitter(plan, host, start, options.portable || is_tracked);
+  Emitter emitter(plan, host, start, options.portable || NeedsPortableCode(*start->getParent()));
   EmitBlocks(emitter);
   if (options.count) host.FinishCounting();
   host.MarkRemainder(plan);

@@ -55,6 +55,8 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
       return {EmitMaskQuery(emitter, recipe)};
     case Opcode::kDot: case Opcode::kSumAbsDiff:
       return {EmitPartialSum(emitter, recipe)};
+    case Opcode::kMulAddPairs:
+      return {EmitMulAddPairs(emitter, recipe)};
     case Opcode::kPhi: case Opcode::kLoopPhi: case Opcode::kPredPhi: case Opcode::kResume:
     case Opcode::kIterate: case Opcode::kExitIf: case Opcode::kBranch: case Opcode::kSwitch:
     case Opcode::kBranchOnMask: case Opcode::kLoopUntil: case Opcode::kBranchOnCount:

@@ -1,5 +1,6 @@
 // Reductions of a vector to a scalar, and partial sums.
 
+#include "llvm/Analysis/VectorUtils.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
 
@@ -106,6 +107,21 @@ Value* EmitPartialSum(Emitter& emitter, const VPRecipe& recipe) {
   }
   return builder.CreateIntrinsic(sums->getType(), Intrinsic::vector_partial_reduce_add,
                                  {sums, terms});
+}
+
+Value* EmitMulAddPairs(Emitter& emitter, const VPRecipe& recipe) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  auto widened = [&](unsigned index) {
+    return Resize(builder, emitter.Get(recipe.operand(index)), recipe.result()->bits(), true);
+  };
+  Value* left = widened(0);
+  Value* products = builder.CreateMul(left, widened(1));
+  auto half = [&](unsigned first) {
+    return builder.CreateShuffleVector(products,
+                                       llvm::createStrideMask(first, 2, LanesOf(products) / 2));
+  };
+  Value* even = half(0);
+  return builder.CreateAdd(even, half(1));
 }
 
 }  // namespace vplan

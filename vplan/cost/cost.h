@@ -59,6 +59,9 @@ double BulkWith(double copies, const VPlan& plan, const PlanCost& cost);
 double LeastScoreWithTail(uint64_t lanes, bool complete, const VPlan& plan, const PlanCost& cost,
                           const Target& target, const PlanCost& scalar);
 
+// Prices one run of a block, scalar or not, or one iteration of a loop that is not widened.
+PlanCost PriceStraightPlan(const VPlan& plan, const Target& target);
+
 }  // namespace vplan
 
 #endif  // VPLAN_COST_COST_H_

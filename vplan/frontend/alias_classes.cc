@@ -17,14 +17,19 @@ constexpr unsigned kMaxLookup = 32;
 
 AliasClasses::AliasClasses(const llvm::Loop& nest) {
   for (const llvm::BasicBlock* block : nest.blocks()) {
-    for (const llvm::Instruction& instruction : *block) {
-      if (const auto* declaration = dyn_cast<llvm::NoAliasScopeDeclInst>(&instruction)) {
-        for (const llvm::MDOperand& scope : declaration->getScopeList()->operands()) {
-          local_scopes_.insert(scope.get());
-        }
-      }
-    }
+    for (const llvm::Instruction& instruction : *block) NoteScopes(instruction);
   }
+}
+
+AliasClasses::AliasClasses(llvm::ArrayRef<llvm::Instruction*> block) {
+  for (const llvm::Instruction* instruction : block) NoteScopes(*instruction);
+}
+
+void AliasClasses::NoteScopes(const llvm::Instruction& instruction) {
+  const auto* declaration = dyn_cast<llvm::NoAliasScopeDeclInst>(&instruction);
+  if (!declaration) return;
+  for (const llvm::MDOperand& scope : declaration->getScopeList()->operands())
+    local_scopes_.insert(scope.get());
 }
 
 // A scope that is declared in the loop speaks of one iteration only.

@@ -20,6 +20,7 @@ namespace vplan {
 class AliasClasses {
  public:
   explicit AliasClasses(const llvm::Loop& nest);
+  explicit AliasClasses(llvm::ArrayRef<llvm::Instruction*> block);
 
   // Gives `recipe` the class of `access`, and that part of its metadata which holds across
   // iterations.
@@ -34,6 +35,7 @@ class AliasClasses {
     bool written = false;
   };
 
+  void NoteScopes(const llvm::Instruction& instruction);
   llvm::AAMDNodes LastingTags(const llvm::Instruction& access) const;
 
   llvm::SmallPtrSet<const llvm::Metadata*, 4> local_scopes_;

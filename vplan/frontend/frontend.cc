@@ -62,17 +62,14 @@ unsigned RivalsOf(const llvm::Loop& loop, const llvm::LoopInfo& loops) {
 
 PlanInfo InfoOf(const llvm::Loop& loop, llvm::FunctionAnalysisManager& manager) {
   const llvm::Function& function = *loop.getHeader()->getParent();
-  PlanInfo info;
-  info.function = function.getName();
+  PlanInfo info = PlanInfoOf(function);
   if (const llvm::DebugLoc start = loop.getStartLoc()) info.file = start->getFilename();
-  info.triple = function.getParent()->getTargetTriple().str();
-  info.cpu = function.getFnAttribute("target-cpu").getValueAsString();
-  info.features = function.getFnAttribute("target-features").getValueAsString();
+  const bool exact_accesses = info.hints.exact_accesses;
   info.hints = ReadPragmas(loop).hints;
+  info.hints.exact_accesses = exact_accesses;
   info.hints.optimize_size = function.hasOptSize() || (!info.hints.forced && IsCold(loop, manager));
   info.hints.rivals +=
       RivalsOf(loop, manager.getResult<llvm::LoopAnalysis>(*loop.getHeader()->getParent()));
-  info.hints.exact_accesses = IsSanitized(function) || MayHaveMemoryTags(function);
   if (const std::optional<uint64_t> failures = ReadLoopProfile(loop).guard_failures) {
     info.hints.measured_guards = true;
     info.hints.guard_failures = *failures;

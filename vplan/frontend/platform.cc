@@ -44,4 +44,14 @@ bool MayHaveMemoryTags(const llvm::Function& function) {
          llvm::any_of(module.globals(), std::mem_fn(&llvm::GlobalVariable::isTagged));
 }
 
+PlanInfo PlanInfoOf(const llvm::Function& function) {
+  PlanInfo info;
+  info.function = function.getName();
+  info.triple = function.getParent()->getTargetTriple().str();
+  info.cpu = function.getFnAttribute("target-cpu").getValueAsString();
+  info.features = function.getFnAttribute("target-features").getValueAsString();
+  info.hints.exact_accesses = IsSanitized(function) || MayHaveMemoryTags(function);
+  return info;
+}
+
 }  // namespace vplan

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "vplan/ir/plan.h"
 #include "vplan/ir/refusal.h"
 
 namespace llvm {
@@ -21,6 +22,9 @@ bool IsSanitized(const llvm::Function& function);
 
 // Whether memory may carry Arm's tags, so that a load faults as soon as it leaves its object.
 bool MayHaveMemoryTags(const llvm::Function& function);
+
+// What all plans of a function have in common.
+PlanInfo PlanInfoOf(const llvm::Function& function);
 
 }  // namespace vplan
 

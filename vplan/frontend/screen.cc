@@ -159,17 +159,6 @@ std::optional<Refusal> ScreenInstruction(const llvm::Instruction& instruction,
   return std::nullopt;
 }
 
-std::optional<Refusal> ScreenFunction(const llvm::Function& function) {
-  if (auto refusal = ScreenTarget(function)) return refusal;
-  if (function.hasFnAttribute(llvm::Attribute::NoImplicitFloat)) {
-    return Refusal{"the function may not use vector registers"};
-  }
-  if (function.hasFnAttribute(llvm::Attribute::StrictFP)) {
-    return Refusal{"the function depends on the floating-point environment"};
-  }
-  return std::nullopt;
-}
-
 std::optional<Refusal> ScreenNest(llvm::Loop& loop, const llvm::LoopInfo& loops,
                                   const llvm::DominatorTree& dominators) {
   for (const llvm::Loop* level : loop.getLoopsInPreorder()) {
@@ -202,6 +191,17 @@ std::optional<Refusal> ScreenNest(llvm::Loop& loop, const llvm::LoopInfo& loops,
 }
 
 }  // namespace
+
+std::optional<Refusal> ScreenFunction(const llvm::Function& function) {
+  if (auto refusal = ScreenTarget(function)) return refusal;
+  if (function.hasFnAttribute(llvm::Attribute::NoImplicitFloat)) {
+    return Refusal{"the function may not use vector registers"};
+  }
+  if (function.hasFnAttribute(llvm::Attribute::StrictFP)) {
+    return Refusal{"the function depends on the floating-point environment"};
+  }
+  return std::nullopt;
+}
 
 bool IsSupportedType(const llvm::Type* type) {
   if (type->isIntegerTy()) return BitsOf(type) <= kMaxIntegerBits;

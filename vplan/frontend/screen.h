@@ -22,6 +22,9 @@ class SwitchInst;
 
 namespace vplan {
 
+// Why nothing in this function can be imported.
+std::optional<Refusal> ScreenFunction(const llvm::Function& function);
+
 bool IsSupportedType(const llvm::Type* type);
 
 // Whether it is a hint to the optimizer that a plan leaves out.

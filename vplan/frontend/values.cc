@@ -15,7 +15,7 @@ using llvm::Instruction;
 
 // How far a live-in is traced back.
 constexpr unsigned kMaxDerivationDepth = 6;
-constexpr uint64_t kMaxContentsBytes = 1024;
+constexpr uint64_t kMaxContentsBytes = 4096;
 
 Opcode OpcodeOf(const Instruction& instruction) {
   if (instruction.getOpcode() == Instruction::PtrToAddr) return Opcode::kPtrToInt;

@@ -39,7 +39,16 @@ struct Verdict {
   std::optional<std::string> difference;
   bool open = false;  // The results differ, but a choice that LLVM leaves open may be the cause.
   std::map<const VPRegionBlock*, uint64_t> loops_run;
+  bool ran_vectors = false;
 };
+
+// A block has no vector loop, and leaves from the code that ran.
+bool RanVectors(const VPlan& plan, const Outcome& outcome) {
+  if (!plan.VectorLoops().empty()) return !outcome.vector_iterations.empty();
+  const bool has_loop = !plan.Loops(LoopKind::kSource).empty();
+  return llvm::any_of(has_loop ? RecipesIn(plan.root()) : RecipesIn(*outcome.last->parent()),
+                      [](const VPRecipe* recipe) { return recipe->form() == Form::kVector; });
+}
 
 // How the runs of one plan went.
 struct Tally {
@@ -75,8 +84,9 @@ class StepChecker::State {
         const unsigned lanes = std::max(kFewestLanes, width.getKnownMinValue() * vscale) << set / 2;
         if (auto mismatch = Try(plan, interpreter, SamplesFor(lanes, vscale, set))) return mismatch;
       }
-      if (plan.VectorLoops().empty() ? tally_.samples > 0
-                                     : tally_.telling_runs() >= kEnoughVectorRuns) {
+      if (plan.VectorLoops().empty() && plan.info().phase < Phase::kVector
+              ? tally_.samples > 0
+              : tally_.telling_runs() >= kEnoughVectorRuns) {
         break;
       }
     }
@@ -125,8 +135,8 @@ class StepChecker::State {
       if (verdict.difference) return Blame(sample);
       ++tally_.samples;
       tally_.open += verdict.open;
-      tally_.vector_runs += !verdict.loops_run.empty();
-      tally_.exact_vector_runs += !verdict.loops_run.empty() && sample.exact;
+      tally_.vector_runs += verdict.ran_vectors;
+      tally_.exact_vector_runs += verdict.ran_vectors && sample.exact;
       for (const auto& [loop, iterations] : verdict.loops_run) tally_.loops_run.insert(loop);
     }
     return std::nullopt;
@@ -150,8 +160,9 @@ class StepChecker::State {
                             *guarded.overlap())};
     }
     std::optional<std::string> difference = FindDifference(sample.outcome, outcome, open_zeros_);
-    if (difference && !sample.exact) return {std::nullopt, true, outcome.vector_iterations};
-    return {difference, false, outcome.vector_iterations};
+    const bool is_open = difference && !sample.exact;
+    return {is_open ? std::nullopt : difference, is_open, outcome.vector_iterations,
+            RanVectors(plan, outcome)};
   }
 
   // Earlier plans were tried on other samples, so one of them may be wrong on this one too.

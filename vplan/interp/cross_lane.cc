@@ -175,6 +175,16 @@ void RunCrossLane(const Step& step) {
     case Opcode::kDot:
     case Opcode::kSumAbsDiff:
       return AddPartialSums(step);
+    case Opcode::kMulAddPairs:
+      return Fill(step, [&](size_t l) {
+        Lane sum = Lane::Int(step.operation.width, 0);
+        for (const size_t half : {2 * l, 2 * l + 1}) {
+          sum.bits += first[half].bits.sext(step.operation.width) *
+                      last[half].bits.sext(step.operation.width);
+          sum.poison |= first[half].poison || last[half].poison;
+        }
+        return sum;
+      });
     default:
       llvm::reportFatalInternalError("vplan: the interpreter lacks the opcode " +
                                      InfoOf(recipe.opcode()).spelling);

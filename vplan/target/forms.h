@@ -31,6 +31,7 @@ enum class Emission : uint8_t {
   kDotBytes,
   kMultiplyAddBytes,
   kMultiplyAddWords,
+  kMultiplyAddPairs,
 };
 
 enum class Lengths : uint8_t { kFixed, kScalable, kAny };

@@ -188,6 +188,8 @@ Price OtherPrice(const Pricer& pricer, const VPRecipe& recipe) {
       return pricer.Vector(3.5 * result->bits() / narrow->bits(), narrow, 3) *
              pricer.Registers(narrow);
     }
+    case Opcode::kMulAddPairs:
+      return (pricer.Shuffles(6, result) + pricer.Vector(3, result, 10)) * pricer.Registers(result);
     case Opcode::kBranchOnMask:
       return pricer.Scalar(1.5);
     case Opcode::kBranchOnCount:

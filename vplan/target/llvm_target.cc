@@ -67,6 +67,8 @@ class LlvmTarget final : public Target {
         return HasForm(isa_, Opcode::kDot, type);
       case Feature::kSumAbsDiff:
         return HasForm(isa_, Opcode::kSumAbsDiff, type);
+      case Feature::kMulAddPairs:
+        return is_fixed && HasForm(isa_, Opcode::kMulAddPairs, type);
       case Feature::kPermute:
         return is_fixed && HoldsTable(type);
       case Feature::kReadAhead:

@@ -44,7 +44,8 @@ enum class Feature : uint8_t {
   kSumAbsDiff,  // Likewise.
   kPermute,     // The type is that of the table.
   kReadAhead,
-  kCompress,  // `compress-store` and `expand-load`.
+  kCompress,     // `compress-store` and `expand-load`.
+  kMulAddPairs,  // The type is that of the result.
 };
 
 // What one execution of a recipe takes. The first five say for how many cycles it occupies each

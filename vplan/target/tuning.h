@@ -157,6 +157,15 @@ inline constexpr double kGoodGain = 2;
 // The iterations by which an inner loop of unknown length weighs against the code around it.
 inline constexpr double kAssumedTrips = 64;
 
+// Blocks.
+
+// The price of the scalar code is too high by what LLVM's SLP vectorizer makes of it, and by the
+// work that its branches skip. This gain allows for that.
+inline constexpr double kMinBlockGain = 1.3;
+inline constexpr double kMinCyclesSaved = 2;
+// The operations of its vector code.
+inline constexpr double kMaxBlockSize = 1200;
+
 // Loops that resume. All are iterations.
 
 // The scalar loop runs so many before it hands back to the plan.

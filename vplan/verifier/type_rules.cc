@@ -391,6 +391,10 @@ class RecipeChecker {
             IsFixedVector(in) && IsFixedVector(in_[1]) && IsInt(in_[1]) &&
                 out == in_[1].With(in.scalar),
             "it yields an element of a fixed table for each lane of a fixed vector of integers"};
+      case Opcode::kMulAddPairs:
+        return {IsFixedVector(in) && IsInt(in) && in_[1] == in && out.IsVector() && IsInt(out) &&
+                    PartsIn(in, out) == 2 && BitsOf(out.scalar) == 2 * BitsOf(in.scalar),
+                "it makes half as many integers of twice the width from two equal fixed vectors"};
       case Opcode::kConcat:
         return {alike && in.IsVector() && out.IsVector() && PartsIn(out, in) == in_.size(),
                 "it lays equal vectors end to end"};

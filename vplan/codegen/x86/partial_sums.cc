@@ -110,4 +110,9 @@ Value* MultiplyAddWords(Emitter& emitter, const VPRecipe& dot) {
   return AddTerms(emitter, dot, Apply(emitter, kPmaddwd, register_bits, {words_a, words_b}));
 }
 
+Value* MultiplyAddPairs(Emitter& emitter, const VPRecipe& pairs) {
+  const Values factors = emitter.Get(pairs.operands());
+  return Apply(emitter, kPmaddwd, RegisterBits(emitter.isa(), SizeInBits(factors[0])), factors);
+}
+
 }  // namespace vplan::x86

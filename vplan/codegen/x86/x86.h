@@ -12,6 +12,7 @@ llvm::Value* SumBytes(Emitter& emitter, const VPRecipe& sum);
 llvm::Value* DotBytes(Emitter& emitter, const VPRecipe& dot, unsigned widest_bits);
 llvm::Value* MultiplyAddBytes(Emitter& emitter, const VPRecipe& dot);
 llvm::Value* MultiplyAddWords(Emitter& emitter, const VPRecipe& dot);
+llvm::Value* MultiplyAddPairs(Emitter& emitter, const VPRecipe& pairs);
 
 // Loads a power of two of bytes into the low lanes of a vector of bytes.
 llvm::Value* LoadAhead(Emitter& emitter, llvm::Value* address, unsigned bytes);

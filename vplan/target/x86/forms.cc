@@ -52,6 +52,10 @@ Price PerRegister(const Pricer& pricer, const MachineForm&, const VPRecipe& dot)
   return pricer.Vector(kOperations, dot.operand(1), 3) * pricer.Registers(dot.operand(1));
 }
 
+Price OfPairs(const Pricer& pricer, const MachineForm&, const VPRecipe& pairs) {
+  return pricer.Vector(1.2, pairs.result(), 5) * pricer.Registers(pairs.result());
+}
+
 // Compression.
 
 bool HasWideElements(const VPRecipe& access) {
@@ -130,6 +134,7 @@ constexpr MachineForm kForms[] = {
     {"pmaddubsw",   Opcode::kDot,         "ssse3",                8,  kFixed, HasSmallWeights,   PerRegister<3>,    kMultiplyAddBytes},
     {"(maddw|dpwss)d", Opcode::kDot,      "sse2",                 8,  kFixed, IsExactInPairs,    PerRegister<7>,    kMultiplyAddWords},
     {"(maddw|dpwss)d", Opcode::kDot,      "sse2",                 16, kFixed, IsExactInPairs,    PriceOfDot,        kMultiplyAddWords},
+    {"(maddw|dpwss)d", Opcode::kMulAddPairs, "sse2",              32, kFixed, FillsRegisters<128>, OfPairs,         kMultiplyAddPairs},
 
     {"compress",    Opcode::kCompressStore, "avx512vl",             0, kFixed, HasWideElements,   Natively,     kCompressNatively},
     {"vpcompress",  Opcode::kCompressStore, "avx512vl,avx512vbmi2", 0, kFixed, IsMaskedAndPacked, Natively,     kCompressNatively},

@@ -7,6 +7,39 @@
 namespace vplan {
 namespace {
 
+// Whether a shuffle takes lane `source(l)` for each lane l that matters.
+bool Follows(const VPRecipe& shuffle, llvm::function_ref<int(int)> source) {
+  return llvm::all_of(llvm::enumerate(shuffle.list()), [&](const auto& pick) {
+    return pick.value() < 0 || pick.value() == source(static_cast<int>(pick.index()));
+  });
+}
+
+// Whether it is `punpckl` or `punpckh` of any unit, or the like on halves of registers.
+bool Interleaves(const VPRecipe& shuffle) {
+  const int lanes = static_cast<int>(shuffle.list().size());
+  const int second = static_cast<int>(shuffle.operand(0)->type().lanes.getKnownMinValue());
+  const int block = std::min<int>(lanes, 128 / shuffle.result()->bits());
+  for (int unit = 1; unit < lanes; unit *= 2) {
+    const int span = unit < block ? block : lanes;
+    for (const int half : {0, span / 2}) {
+      if (Follows(shuffle, [&](int to) {
+            return to - to % span + half + to % span / (2 * unit) * unit + to % unit +
+                   to / unit % 2 * second;
+          }))
+        return true;
+    }
+  }
+  return false;
+}
+
+// The instructions per register for a shuffle that SSE2 can do.
+std::optional<double> PlainShuffleSteps(const VPRecipe& recipe) {
+  if (!recipe.Is(Opcode::kShuffle) || recipe.result()->bits() < 8 || recipe.result()->bits() > 64)
+    return std::nullopt;
+  if (recipe.num_operands() == 2) return Interleaves(recipe) ? std::optional(1) : std::nullopt;
+  return Follows(recipe, [](int to) { return to; }) ? std::optional(0) : std::nullopt;
+}
+
 // The instructions per register for a splice, or for a shuffle that stays within 128-bit blocks
 // and takes nothing but a constant from a second vector. LLVM prices both as general shuffles.
 std::optional<double> SimpleShuffleSteps(const Pricer& pricer, const VPRecipe& recipe) {
@@ -64,6 +97,18 @@ Price PackPrice(const Pricer& pricer, const VPRecipe& trunc) {
   return pricer.Shuffles(packs, result) + pricer.Vector(registers, result);
 }
 
+bool MultipliesHalves(const VPRecipe& product) {
+  auto are_all = [&](Opcode extension) {
+    return llvm::all_of(product.operands(), [&](const VPValue* factor) {
+      if (const VPRecipe* splat = DefinedBy(factor, Opcode::kBroadcast)) factor = splat->operand(0);
+      if (const llvm::APInt* constant = AsInteger(factor))
+        return extension == Opcode::kSExt ? constant->isSignedIntN(32) : constant->isIntN(32);
+      return DefinedBy(factor, extension) && factor->def()->operand(0)->bits() <= 32;
+    });
+  };
+  return are_all(Opcode::kSExt) || are_all(Opcode::kZExt);
+}
+
 // Without mask registers there is no way to shuffle a mask of more than 32 lanes.
 bool IsAssembledByBits(const VPValue* mask) {
   const Pattern shuffle = RecipeOf(Opcode::kShuffle);
@@ -86,6 +131,9 @@ Price X86Price(const Pricer& pricer, const VPRecipe& recipe) {
   const bool has_masks = pricer.machine().mask_registers > 0;
   switch (recipe.opcode()) {
     case Opcode::kMul:
+      // `pmuldq` and `pmuludq` take the low halves of their lanes.
+      if (recipe.result()->bits() == 64 && isa.Has("sse4.1") && MultipliesHalves(recipe))
+        return pricer.Arithmetic(recipe, pricer.Registers(recipe.result()));
       if (recipe.result()->bits() != 32 || !isa.Has("avx2")) break;
       // LLVM counts `pmulld` as up to four operations, and no processor needs more than two.
       return pricer.Arithmetic(
@@ -94,8 +142,18 @@ Price X86Price(const Pricer& pricer, const VPRecipe& recipe) {
       if (has_masks || !isa.Has("sse4.1") || pricer.Registers(recipe.operand(0)) <= 1) break;
       return PackPrice(pricer, recipe);
     case Opcode::kZExt:
-      if (!IsFieldInPlace(pricer, recipe.result())) break;
-      return pricer.Vector(1.5, recipe.result());
+    case Opcode::kSExt:
+      if (IsFieldInPlace(pricer, recipe.result())) return pricer.Vector(1.5, recipe.result());
+      // `pshufb` also clears bytes.
+      if (Match(recipe.result(), ZExt(RecipeOf(Opcode::kShuffle))) && isa.Has("ssse3") &&
+          recipe.operand(0)->HasOneUse() && recipe.operand(0)->def()->num_operands() == 1 &&
+          pricer.BitsIn(recipe.result()) <= 128)
+        return pricer.Shuffles(0.25, recipe.result());
+      // LLVM counts two operations for a `vpmovzx` or a `vpmovsx` that fills 256 bits.
+      if (!isa.Has("avx2") || recipe.operand(0)->bits() < 8 ||
+          pricer.Registers(recipe.result()) > 1)
+        break;
+      return pricer.Arithmetic(recipe, 1);
     case Opcode::kIntrinsic:
       // LLVM prices these as vector code, but its backend goes lane by lane.
       if (recipe.Get(Attr::kIntrinsic) == llvm::Intrinsic::fptosi_sat ||
@@ -115,6 +173,8 @@ Price X86Price(const Pricer& pricer, const VPRecipe& recipe) {
     case Opcode::kReverse:
     case Opcode::kSplice:
     case Opcode::kShuffle:
+      if (const std::optional<double> steps = PlainShuffleSteps(recipe))
+        return pricer.Shuffles(*steps * pricer.Registers(recipe.result()), recipe.result());
       if (!isa.Has("ssse3")) break;
       return ShufflePrice(pricer, recipe);
     case Opcode::kReinterpret:

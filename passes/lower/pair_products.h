@@ -1,0 +1,16 @@
+#ifndef PASSES_LOWER_PAIR_PRODUCTS_H_
+#define PASSES_LOWER_PAIR_PRODUCTS_H_
+
+#include "passes/pass.h"
+
+namespace vplan {
+
+// Makes the 32-bit sums of a filter or a colour matrix two terms at a time, where the factors fit
+// 16 bits and the target multiplies and adds pairs in one instruction.
+//
+//   (sext %a) * %x + (sext %b) * %y    =>    mul-add-pairs [a0 b0 a1 b1 ...], [x y x y ...]
+PassResult PairProducts(VPlan& plan, const PassContext& context);
+
+}  // namespace vplan
+
+#endif  // PASSES_LOWER_PAIR_PRODUCTS_H_

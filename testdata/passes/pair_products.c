@@ -1,0 +1,26 @@
+// DEFINE: %{flags} = -- --target=x86_64-linux-gnu -march=x86-64-v3 -ffp-contract=off
+// RUN: %vplan-opt %s --emit=plan %{flags} | FileCheck %s
+// RUN: %vplan-opt %s --check %{flags} | FileCheck %s --check-prefix=REPORT
+
+// CHECK-LABEL: plan filter {
+// CHECK: mul-add-pairs
+void filter(short* restrict out, const short* in, short a, short b, short c, long n) {
+  for (long i = 0; i < n; i++) out[i] = (a * in[i] + b * in[i + 1] + c * in[i + 2] + 64) >> 7;
+}
+
+// Each product fits 16 bits, but their sum does not.
+// CHECK-LABEL: plan blend {
+// CHECK: mul-add-pairs
+void blend(int* restrict out, const unsigned char* p, const unsigned char* q, signed char a,
+           signed char b, long n) {
+  for (long i = 0; i < n; i++) out[i] = a * p[i] + b * q[i];
+}
+
+// These factors do not fit signed words.
+// CHECK-LABEL: plan wide {
+// CHECK-NOT: mul-add-pairs
+void wide(int* restrict out, const unsigned short* p, const unsigned short* q, long n) {
+  for (long i = 0; i < n; i++) out[i] = 77 * p[i] + 150 * q[i];
+}
+
+// REPORT: 3 loops checked, 0 not checked
