@@ -8,10 +8,8 @@
 namespace vplan {
 namespace {
 
-// `store-unchanged` needs the addresses in their final form, and must precede the guards.
-Pipeline Enabled(Pipeline pipeline, const Options& options, llvm::StringRef before_stores) {
-  if (options.allow_store_races)
-    InsertPassAfter(pipeline, before_stores, StoreUnchangedPass()).IgnoreError();
+Pipeline Enabled(Pipeline pipeline, const Options& options) {
+  if (options.allow_store_races) pipeline = WithStoreRaces(std::move(pipeline));
   llvm::erase_if(pipeline,
                  [&](const Pass& pass) { return llvm::is_contained(options.disable, pass.name); });
   return pipeline;
@@ -43,11 +41,19 @@ absl::Status Validate(const Setup& setup) {
 }
 
 Pipeline EnabledPasses(const Setup& setup) {
-  return Enabled(setup.pipeline, setup.options, "find-counters");
+  return Enabled(setup.pipeline, setup.options);
 }
 
 Pipeline EnabledBlockPasses(const Setup& setup) {
-  return Enabled(setup.block_pipeline, setup.options, "unmask-block-loads");
+  return Enabled(setup.block_pipeline, setup.options);
+}
+
+// `store-unchanged` needs the addresses in their final form, and must precede the guards.
+Pipeline WithStoreRaces(Pipeline pipeline) {
+  for (const char* before : {"find-counters", "unmask-block-loads"}) {
+    if (InsertPassAfter(pipeline, before, StoreUnchangedPass()).ok()) break;
+  }
+  return pipeline;
 }
 
 Pipeline AllPasses(const Setup& setup) {

@@ -34,6 +34,9 @@ absl::Status Validate(const Setup& setup);
 Pipeline EnabledPasses(const Setup& setup);
 Pipeline EnabledBlockPasses(const Setup& setup);
 
+// A pipeline for loops or for blocks, as the option `allow-store-races` makes it.
+Pipeline WithStoreRaces(Pipeline pipeline);
+
 // The passes for loops, then those for blocks.
 Pipeline AllPasses(const Setup& setup);
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "driver/common/loop_position.h"
+#include "driver/common/setup.h"
 #include "driver/planner/loop_attempt.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
@@ -78,15 +79,23 @@ bool AssumeAssociative(VPlan& plan) {
   return changed;
 }
 
+bool HasStores(VPlan& plan) {
+  return llvm::any_of(RecipesIn(plan.root()), std::mem_fn(&VPRecipe::MayWrite));
+}
+
 bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced, true); }
 
 struct Assumption {
   bool (*assume)(VPlan&);
   const char* advice;
   const char* advice_for_library = nullptr;
+  bool allows_store_races = false;
 };
 
 constexpr char kFastMath[] = "if the rounding may change, compile with -ffast-math";
+constexpr char kStoreRaces[] =
+    "if no other thread uses the elements that the loop leaves unchanged, "
+    "give VPlan the option 'allow-store-races'";
 
 // The mildest first.
 constexpr Assumption kAssumptions[] = {
@@ -99,6 +108,7 @@ constexpr Assumption kAssumptions[] = {
      "if the loop's pointers never overlap and the rounding may change, "
      "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
     {AssumeAssociative, kFastMath, kFastMath},
+    {HasStores, kStoreRaces, kStoreRaces, true},
     {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
 };
 
@@ -106,12 +116,13 @@ constexpr Assumption kAssumptions[] = {
 
 std::string FindCure(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                      const PlannerOptions& options, bool in_library) {
-  for (const auto& [assume, own_advice, advice_for_library] : kAssumptions) {
+  for (const auto& [assume, own_advice, advice_for_library, races] : kAssumptions) {
     const char* advice = in_library ? advice_for_library : own_advice;
     if (!advice) continue;
     const std::unique_ptr<VPlan> plan = imported.Clone();
     if (!assume(*plan)) continue;
-    const Decision decision = PlanLoop(*plan, target, pipeline, options, nullptr);
+    const Decision decision =
+        PlanLoop(*plan, target, races ? WithStoreRaces(pipeline) : pipeline, options, nullptr);
     // A pragma gets a plan even at a loss.
     if (decision.plan && decision.gain() >= tuning::kMinGain) {
       return advice + (" (estimated gain " + DescribeGain(decision.gain()) + ")");
