@@ -75,7 +75,8 @@ TEST(SetupTest, RejectsRequiredAndUnknownPasses) {
   };
   EXPECT_THAT(error("disable=widen"), HasSubstr("'widen' cannot be disabled"));
   EXPECT_THAT(error("disable=tidy#2"), HasSubstr("takes no '#'"));
-  EXPECT_EQ(error("print-after=wide"), "unknown pass 'wide'; the passes are tidy, widen");
+  EXPECT_THAT(error("print-after=wide"),
+              testing::StartsWith("unknown pass 'wide'; the passes are tidy, widen, "));
   EXPECT_EQ(error("print-before=tidy#3"), "there is no 'tidy#3': the last is 'tidy#2'");
 }
 

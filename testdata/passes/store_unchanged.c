@@ -3,6 +3,8 @@
 // RUN: %vplan-opt %s --check --options=allow-store-races %{flags} \
 // RUN:   | FileCheck %s --check-prefix=REPORT
 // RUN: %vplan-opt %s --emit=plan --options=force %{flags} | FileCheck %s --check-prefix=EXACT
+// RUN: %vplan-opt %s --explain --function=rectify -- --target=x86_64-linux-gnu \
+// RUN:   | FileCheck %s --check-prefix=CURE
 
 typedef unsigned char u8;
 
@@ -33,4 +35,13 @@ void mark(u8* restrict out, const int* in, long n) {
     if (in[i] > 0) out[i] = 1;
 }
 
-// REPORT: 3 loops checked, 0 not checked
+// CHECK-LABEL: plan rectify {
+// EXACT-LABEL: plan rectify {
+// CURE: Not vectorized
+// CURE: give VPlan the option 'allow-store-races' (estimated gain
+void rectify(double* a, long n) {
+  for (long i = 0; i < n; i++)
+    if (a[i] < 0) a[i] = 0;
+}
+
+// REPORT: 4 loops checked, 0 not checked
