@@ -35,7 +35,7 @@ struct LoopPosition {
   std::vector<SourcePlace> places;
   unsigned lead = 0;       // Which of them `file`, `line` and `column` give.
   unsigned last_line = 0;  // Of the loop itself.
-  bool block = false;  // It is no loop, but straight code or loops that are unrolled.
+  bool block = false;      // It is no loop, but straight code or loops that are unrolled.
 
   // "file.c:12:5", or else "function:%header".
   std::string Describe() const;

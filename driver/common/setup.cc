@@ -40,9 +40,7 @@ absl::Status Validate(const Setup& setup) {
   return absl::OkStatus();
 }
 
-Pipeline EnabledPasses(const Setup& setup) {
-  return Enabled(setup.pipeline, setup.options);
-}
+Pipeline EnabledPasses(const Setup& setup) { return Enabled(setup.pipeline, setup.options); }
 
 Pipeline EnabledBlockPasses(const Setup& setup) {
   return Enabled(setup.block_pipeline, setup.options);
