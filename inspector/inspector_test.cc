@@ -417,6 +417,16 @@ TEST_F(InspectorTest, ShowsCosts) {
   EXPECT_EQ(Row("store")->cycles(), 0);
 }
 
+TEST_F(InspectorTest, ShowsTheCostsOfABlock) {
+  window_.Open({Write("a.c",
+                      "void f(int *restrict a, int *b) { for (int i = 0; i < 8; i++)"
+                      " for (int j = 0; j < 8; j++) a[8 * i + j] = b[8 * j + i]; }\n")});
+  Wait();
+  EXPECT_TRUE(std::ranges::any_of(scene_.rows(), [](const RowItem* item) {
+    return item->text.contains("shuffle") && item->cycles() > 0;
+  }));
+}
+
 TEST_F(InspectorTest, DrawsWhyNot) {
   OpenLoop("smooth");
   EXPECT_THAT(Label("verdict"), HasSubstr("Not vectorized"));

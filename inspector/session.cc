@@ -144,7 +144,11 @@ void Session::UpdateRows() {
   for (const auto& [id, cycles] : loop()->scalar.recipes) costs_[id] = cycles;
   // The few recipes that outlast widening cost something else before it.
   const bool widened = std::ranges::any_of(rows_, [](const trace::BlockRows& each) {
-    return each.block->heading.find(" widened") != std::string::npos;
+    // A block has no loop whose heading could say so.
+    return each.block->heading.find(" widened") != std::string::npos ||
+           std::ranges::any_of(each.rows, [](const trace::Row& row) {
+             return row.recipe->text.starts_with("WIDEN");
+           });
   });
   if (!widened || !loop()->best) return;
   const trace::Cost& vector_cost = loop()->candidates[*loop()->best].cost;
