@@ -294,7 +294,8 @@ _CLANG_OPTIONS = {
 }
 
 CLANG = Vectorizer("clang", ("-Rpass=loop-vectorize", "-Rpass-analysis=loop-vectorize"))
-NO_VECTORIZER = Vectorizer("none", ("-fno-vectorize",))
+# Remarks are on, as with the plugin: LLVM's SLP vectorizer can crash while it words one of its own.
+NO_VECTORIZER = Vectorizer("none", ("-fno-vectorize", "-Rpass=vplan"))
 
 
 def with_verification(*options: str) -> str:

@@ -133,7 +133,7 @@ class Loop:
         set_up = self._set_up(
             "UNTRACED void prepare(size_t n)", "UNTRACED uint64_t run(size_t n)", "UNDER_TEST(loop)"
         )
-        names = re.compile(r"\b(loop|prepare|run|inputs|in|s\d+)\b")
+        names = re.compile(r"(?<!#pragma clang )\b(loop|prepare|run|inputs|in|s\d+)\b")
         return names.sub(rf"\1{suffix}", self.kernel), names.sub(rf"\1{suffix}", set_up)
 
     @cached_property
