@@ -82,7 +82,7 @@ class Session:
         cases = [job.case(seed) for seed in job.seeds]
         outcomes = batch.check(self._checker, job.build, cases)
         for at, (case, outcome) in enumerate(zip(cases, outcomes)):
-            if outcome.verdict.status in (Status.WRONG, Status.HANG):
+            if outcome.verdict.status in (Status.WRONG, Status.HANG, Status.CRASH):
                 scalar = failures.without_vectorizer(self._checker, job.build, case)
                 # The pass in which time runs out is a matter of chance.
                 both_hang = scalar.status is outcome.verdict.status is Status.HANG
