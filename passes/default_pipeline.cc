@@ -11,6 +11,7 @@
 #include "passes/exits/reshape_search.h"
 #include "passes/exits/split_exits.h"
 #include "passes/exits/widen_exits.h"
+#include "passes/lower/carry_stored_vectors.h"
 #include "passes/lower/clamp_conversions.h"
 #include "passes/lower/create_replicate_regions.h"
 #include "passes/lower/divide_in_floats.h"
@@ -41,6 +42,7 @@
 #include "passes/normalize/assume_unit_strides.h"
 #include "passes/normalize/assume_usual_steps.h"
 #include "passes/normalize/build_skeleton.h"
+#include "passes/normalize/find_bit_cursors.h"
 #include "passes/normalize/find_inductions.h"
 #include "passes/normalize/form_clamps.h"
 #include "passes/normalize/linearize_addresses.h"
@@ -119,6 +121,9 @@ Pipeline DefaultPipeline() {
       Row("split-exits", kPrepare, OnSkeleton(SplitExits),
           {.needs = property::kSelects, .results = property::kSplitExits},
           "Tests each reason to leave by itself, and drops the masks that it causes"),
+      Row("find-bit-cursors", kPrepare, OnSkeleton(FindBitCursors),
+          {.needs = property::kSplitExits},
+          "Replaces a pointer to a word and a place in it by functions of the index"),
       Row("assume-usual-steps", kPrepare, OnSkeleton(AssumeUsualSteps),
           {.needs = property::kSplitExits},
           "Leaves the loop where a cursor takes a longer step than usual"),
@@ -236,6 +241,8 @@ Pipeline DefaultPipeline() {
           "Branches around costly work when no lane needs it"),
       Row("unroll", kCandidate, Unroll, {.needs = property::kVectors, .results = property::kParts},
           "Splits each vector into UF parts"),
+      Row("carry-stored-vectors", kCandidate, CarryStoredVectors, {.needs = property::kParts},
+          "Keeps a stored vector in a register for the iteration that loads it"),
       Row("widen-records", kCandidate, WidenRecords, {.needs = property::kParts},
           "Works on whole records where all fields are computed alike"),
       Row("pair-products", kCandidate, PairProducts, {.needs = property::kParts},

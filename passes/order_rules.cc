@@ -9,6 +9,7 @@ namespace {
 constexpr OrderRule kOrderRules[] = {
     {"assume-invariants", "split-exits", "it needs each access under its whole mask"},
     {"assume-invariants", "find-inductions", "a cursor in memory is an induction only once it is a phi"},
+    {"find-bit-cursors", "assume-usual-steps", "the step to the next word is no rare one"},
     {"assume-usual-steps", "find-inductions", "it makes inductions of cursors"},
     {"assume-plain-indices", "count-exits", "its exits are best turned into a limit"},
     {"find-counters", "guard-assumptions", "only a marked counter gives its accesses a range"},

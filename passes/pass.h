@@ -30,6 +30,7 @@ struct Candidate {
   bool peel = false;       // A first vector brings long loops to an aligned address.
   unsigned min_trips = 0;  // Fewer iterations go to the scalar loop.
   bool rows = false;       // A row of 4, 8 or 16 iterations runs as one vector.
+  bool channels = false;   // So does a pixel of 3 or 4 elements that needs the pixel before it.
 
   bool operator==(const Candidate&) const = default;
 };

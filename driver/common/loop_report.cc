@@ -23,6 +23,7 @@ std::string ListChoices(const LoopReport& report, llvm::ArrayRef<std::string> gu
   llvm::append_range(facts, report.idioms);
   if (candidate.peel) facts.emplace_back("peeled for alignment");
   if (candidate.rows) facts.emplace_back("short rows");
+  if (candidate.channels) facts.emplace_back("3 or 4 channels");
   if (!report.position.block) facts.emplace_back(DescribeTail(candidate.tail));
   if (!guards.empty()) facts.push_back(DescribeGuards(guards));
   if (report.gain > 0) facts.push_back("estimated gain " + DescribeGain(report.gain));

@@ -46,7 +46,10 @@ Candidate CandidateOf(llvm::ArrayRef<VPRegionBlock*> loops) {
           .tail = tail,
           .epilogue_vf = last.vf,
           .peel = first == Duty::kPeel,
-          .rows = first == Duty::kRow};
+          .rows = first == Duty::kRow,
+          .channels = llvm::any_of(loops, [](const VPRegionBlock* loop) {
+            return loop->loop().duty == Duty::kChannels;
+          })};
 }
 
 // What the options ask for; else what the plan has become; else the default.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "vplan/analysis/exits.h"
+#include "vplan/analysis/feedback.h"
 #include "vplan/cost/loop_cost.h"
 #include "vplan/ir/skeleton.h"
 #include "vplan/target/tuning.h"
@@ -12,6 +13,8 @@ namespace vplan {
 namespace {
 
 using llvm::ElementCount;
+
+constexpr unsigned kUsualRow = std::ranges::max(tuning::kRowLengths);
 
 // The narrowest and the widest of the elements that the loop loads, stores or carries.
 std::pair<unsigned, unsigned> ElementBits(const VPRegionBlock& loop) {
@@ -41,6 +44,11 @@ unsigned RecordBits(const VPRegionBlock& loop) {
   return bits;
 }
 
+std::optional<Feedback> FeedbackOf(const VPlan& plan) {
+  const std::optional<Skeleton> skeleton = Skeleton::Of(plan);
+  return skeleton ? Feedback::Of(*skeleton) : std::nullopt;
+}
+
 class Search {
  public:
   Search(const VPlan& prepared, const PassContext& context, llvm::ArrayRef<Pass> passes,
@@ -53,6 +61,7 @@ class Search {
         passes_(passes),
         options_(options),
         decision_(decision),
+        feedback_(FeedbackOf(prepared)),
         forced_vf_(options.force_vf ? options.force_vf : hints_.width),
         forced_uf_(options.force_uf ? options.force_uf : hints_.interleave) {}
 
@@ -64,8 +73,10 @@ class Search {
     if (forced_uf_ || CompressesByTable(single.vf) || !IsHopeless(single)) ChooseUf(*main);
     ChooseTail(*main);
     if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
+    if (HasRowsWithoutCode(*main)) ChooseTail({ElementCount::getFixed(kUsualRow)});
     ConsiderPeeling();
     ConsiderRows();
+    ConsiderChannels();
     return std::move(plans_[decision_.chosen]);
   }
 
@@ -99,6 +110,12 @@ class Search {
   bool IsShort() const {
     if (!loop_.loop().usual_trips.empty()) return loop_.loop().MeanTrips() <= 256;
     return loop_.loop().ragged || (Trips() != 0 && Trips() <= 256);
+  }
+  // Such rows pass by a main loop that is longer than they are.
+  bool HasRowsWithoutCode(const Candidate& main) const {
+    return loop_.loop().block_row && !forced_vf_ && !forced_uf_ && main.vf.isFixed() &&
+           main.vf.getFixedValue() >= kUsualRow && main.vf.getFixedValue() * main.uf > kUsualRow &&
+           RecipesIn(loop_).size() > tuning::kMaxRowRecipes;
   }
   uint64_t Trips() const {
     if (!loop_.loop().usual_trips.empty()) return loop_.loop().usual_trips.back().trips;
@@ -140,6 +157,11 @@ class Search {
     };
     if (hints_.scalable != false || options_.scalable) add(machine.scalable_bits, true);
     if (!wants_scalable || vfs.empty()) add(machine.vector_bits, false);
+    // A vector as long as the distance of a dependence stays in its register.
+    const int64_t distance = feedback_ ? feedback_->distance.value_or(0) : 0;
+    if (distance > 2 && distance <= machine.vector_bits / widest &&
+        !llvm::isPowerOf2_64(distance) && Allows(distance))
+      vfs.push_back(ElementCount::getFixed(distance));
     return vfs;
   }
 
@@ -285,6 +307,17 @@ class Search {
     if (cost && cost->score() * tuning::kMinImprovement < score) decision_.chosen = last_tried_;
   }
 
+  void ConsiderChannels() {
+    if (!feedback_ || feedback_->distance || hints_.optimize_size) return;
+    Candidate with_channels = decision_.candidates[decision_.chosen].candidate;
+    with_channels.channels = true;
+    with_channels.peel = false;
+    const double score = decision_.candidates[decision_.chosen].cost.score();
+    const std::optional<PlanCost> cost = Try(with_channels);
+    if (cost && (forced_vf_ || cost->score() * tuning::kMinImprovement < score))
+      decision_.chosen = last_tried_;
+  }
+
   // Whether a bound shows, before `candidate` is built, that its tail cannot win.
   bool CannotWin(const Candidate& candidate) {
     if (!best_score_ || candidate.tail == Tail::kScalar || candidate.tail == Tail::kFold ||
@@ -346,6 +379,7 @@ class Search {
   const llvm::ArrayRef<Pass> passes_;
   const PlannerOptions& options_;
   Decision& decision_;
+  const std::optional<Feedback> feedback_;
   const unsigned forced_vf_;
   const unsigned forced_uf_;
   std::vector<std::unique_ptr<VPlan>> plans_;  // One per candidate.

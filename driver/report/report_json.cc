@@ -83,6 +83,7 @@ void Fields(Is<Finding> auto& r, auto field) {
     field("uf", r.candidate.uf);
     field("peel", r.candidate.peel);
     field("rows", r.candidate.rows);
+    field("channels", r.candidate.channels, kSparse);
     field("tail", r.candidate.tail);
     field("gain", r.gain);
     field("idioms", r.idioms);

@@ -106,10 +106,10 @@ class Tracer::Follower final : public LoopObserver {
   void Planned(const Decision& decision) override {
     loop_.scalar = Convert(decision.scalar);
     for (const auto& [candidate, refusal, cost] : decision.candidates) {
-      loop_.candidates.push_back({DescribeLanes(candidate.vf), candidate.uf, TailOf(candidate),
-                                  candidate.peel,
-                                  refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
-                                  refusal ? trace::Cost() : Convert(cost), candidate.rows});
+      loop_.candidates.push_back(
+          {DescribeLanes(candidate.vf), candidate.uf, TailOf(candidate), candidate.peel,
+           refusal ? DescribeRefusal(*refusal, file_, tracer_.sources_) : "",
+           refusal ? trace::Cost() : Convert(cost), candidate.rows, candidate.channels});
     }
     if (decision.chosen < decision.candidates.size() &&
         !decision.candidates[decision.chosen].refusal) {

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "llvm/ADT/SetVector.h"
 #include "passes/support/polynomial_expander.h"
 #include "vplan/analysis/dependences.h"
 
@@ -20,21 +19,12 @@ struct Guess {
   const VPMemoryRecipe* witness = nullptr;
 };
 
-bool LimitDependsOn(const VPValue* symbol, const Skeleton& skeleton) {
-  llvm::SetVector<const VPValue*> sources;
-  sources.insert(skeleton.limit());
-  for (size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i]->def()) sources.insert_range(sources[i]->def()->operands());
-  }
-  return sources.contains(symbol);
-}
-
 void Consider(const Stream& stream, unsigned symbol, AffineAnalysis& affine,
               const Skeleton& skeleton, Guess& guess) {
   const int64_t bytes = stream.accesses.front().bytes;
   const int64_t elements = (stream.high - stream.low) / bytes;
   // In `for (i = first; i < n; i += step)`, `first` is no column.
-  const bool steps_counter = LimitDependsOn(affine.atom(symbol).value, skeleton);
+  const bool steps_counter = skeleton.LimitDependsOn(affine.atom(symbol).value);
   const bool has_column = llvm::any_of(stream.affine->base.terms(), [&](const auto& term) {
     return term.first.size() == 1 &&
            affine.atom(term.first.front()).value->scalar_type()->isIntegerTy();

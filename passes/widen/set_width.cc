@@ -2,6 +2,7 @@
 
 #include "passes/support/masking.h"
 #include "passes/widen/repeatable.h"
+#include "vplan/analysis/feedback.h"
 #include "vplan/ir/clone.h"
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/pattern.h"
@@ -147,10 +148,38 @@ bool EndsAtLimit(const Skeleton& skeleton) {
 void RunRow(const Section& section, unsigned length, ElementCount widest) {
   VPBuilder check = section.InCheck();
   RunOnlyIf(section, check.Compare(Predicate::kEq, section.limit(), check.Index(length)));
+  section.check->terminator()->set_note(kRowTest);
   section.loop->iterate()->SetOperand(0, check.Index(0));
   section.loop->iterate()->SetOperand(1, check.Index(length));
   const unsigned vf = std::min(length, llvm::bit_floor(widest.getFixedValue()));
   Configure(section, ElementCount::getFixed(vf), length / vf, /*folded=*/false);
+}
+
+// Makes the section run the loop if its store feeds its load just `count` iterations later.
+void RunChannels(const Section& section, const Feedback& feedback, unsigned count) {
+  VPBuilder check = section.InCheck();
+  auto walk_of = [](const VPMemoryRecipe* access) {
+    return cast<VPInductionRecipe>(access->address()->def());
+  };
+  auto start_of = [&](const VPMemoryRecipe* access) {
+    return check.Cast(Opcode::kPtrToInt, walk_of(access)->start(), check.plan().index_type());
+  };
+  const VPInductionRecipe& stored = *walk_of(feedback.store);
+  const int64_t bytes = count * AsInteger(stored.step())->getSExtValue();
+  VPValue* gap = check.Sub(start_of(feedback.store), start_of(feedback.load));
+  RunOnlyIf(section, check.Freeze(check.Compare(Predicate::kEq, gap, check.Index(bytes))));
+  VPValue* start =
+      VPBuilder::AtEnd(section.loop->preheader()).Gep(stored.start(), check.Index(-bytes));
+  feedback.load->SetAddress(
+      VPBuilder::Before(feedback.load).Induction(start, stored.step(), stored.index()));
+  // The guards ask for more distance than is needed, to spare the loads a wait that these have not.
+  VPValue* lanes = section.loop->vf_times_uf();
+  for (VPRecipe* recipe : RecipesIn(*section.check)) {
+    if (recipe->num_results() == 1 && Match(recipe->result(), UMax(Exactly(lanes), Any())))
+      recipe->ReplaceWith(lanes);
+  }
+  Configure(section, ElementCount::getFixed(count), 1, /*folded=*/false);
+  RequireIterations(section);
 }
 
 // The access that gains most from alignment: the widest consecutive store, or else load.
@@ -219,7 +248,14 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
                has_epilogue ? candidate.epilogue_vf.getKnownMinValue() : 0) > max_lanes) {
     return Refusal{"a dependence allows no more than " + std::to_string(max_lanes) + " lanes"};
   }
-  const bool has_sections = has_epilogue || steps_back || candidate.peel || candidate.rows;
+  for (const VPRecipe* recipe : RecipesIn(*skeleton->loop)) {
+    const bool is_scalable =
+        lanes.isScalable() || (has_epilogue && candidate.epilogue_vf.isScalable());
+    if (is_scalable && recipe->Get<Access>(Attr::kAccess) == Access::kTable)
+      return Refusal{"{0} has no form for scalable vectors", {Subject::Of(*recipe)}};
+  }
+  const bool has_sections =
+      has_epilogue || steps_back || candidate.peel || candidate.rows || candidate.channels;
   if (has_sections && !HandsOnState(*skeleton))
     return Refusal{"the vector loop does not hand on its state to another"};
   if (steps_back && !skeleton->HandedOn(skeleton->loop->canonical_iv())) {
@@ -232,6 +268,8 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
                          !EndsAtLimit(*skeleton))) {
     return Refusal{"one vector cannot run a whole row of it"};
   }
+  if (candidate.channels && (candidate.peel || !Feedback::Of(*skeleton)))
+    return Refusal{"no pixel needs just the pixel before it"};
   const VPMemoryRecipe* aligned =
       candidate.peel && candidate.vf.isFixed() ? AccessToAlign(*skeleton->loop) : nullptr;
   if (candidate.peel && (!aligned || candidate.vf.getFixedValue() * aligned->element_bytes() <
@@ -251,6 +289,11 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   if (candidate.rows) {
     for (const unsigned length : RowLengths(first.loop->loop()))
       rows.emplace_back(split_off("row" + std::to_string(length), Duty::kRow), length);
+  }
+  for (const unsigned count : tuning::kChannelCounts) {
+    if (!candidate.channels || (max_lanes != 0 && count > max_lanes)) continue;
+    const Feedback feedback = *Feedback::Of(main);
+    RunChannels(split_off("channels" + std::to_string(count), Duty::kChannels), feedback, count);
   }
   const SectionCopy epilogue =
       has_epilogue ? AppendSection(main, "epilogue", Duty::kEpilogue) : main;

@@ -2,9 +2,9 @@
 //
 // RUN: %vplan-opt %s -- --target=x86_64-linux-gnu -march=x86-64-v3 -ffast-math | FileCheck %s
 
-// Each vector would wait for two stores to reach the cache.
+// A vector of four would wait for two stores to reach the cache.
 void odd_distance(float* a, const float* restrict b, long n) {
-  // CHECK: :[[@LINE+1]]:3: loop not vectorized: vector code would run at about
+  // CHECK: :[[@LINE+1]]:3: vectorized loop (VF 5,
   for (long i = 5; i < n; i++) a[i] = a[i - 5] * 0.5f + b[i];
 }
 

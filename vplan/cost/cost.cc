@@ -120,7 +120,7 @@ class Timeline {
 const VPRegionBlock& MainLoop(const VPlan& plan) {
   const auto loops = plan.VectorLoops();
   auto precedes = [](const VPRegionBlock* loop) {
-    return loop->loop().duty == Duty::kPeel || loop->loop().duty == Duty::kRow;
+    return llvm::is_contained({Duty::kPeel, Duty::kRow, Duty::kChannels}, loop->loop().duty);
   };
   return **std::find_if_not(loops.begin(), loops.end() - 1, precedes);
 }
@@ -141,6 +141,8 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
   const VPRegionBlock& main = MainLoop(plan);
   PlanCost cost;
   std::vector<SectionCost> sections;
+  // Each runs in place of all others, or not at all. With the latency of its iteration.
+  std::vector<std::pair<SectionCost, double>> channels;
   double size = 0;
   bool passed_main = false;
   double pending = 0;  // The blocks since the last loop.
@@ -172,8 +174,13 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
            .iteration = iteration.iteration()});
       if (&loop == &main) cost.overhead = sections.back().check + sections.back().around;
       pending = -exit;
+      if (loop.loop().duty == Duty::kChannels && &loop != &main && !passed_main) {
+        channels.emplace_back(sections.back(), iteration.latency);
+        sections.pop_back();
+        pending += tuning::kRowTest;
+      }
     } else if (const auto* basic = dyn_cast<VPBasicBlock>(block);
-               basic && sections.size() < loops.size()) {
+               basic && sections.size() + channels.size() < loops.size()) {
       const double cycles = PriceBlock(*basic, target);
       pending += cycles;
       size += cycles * target.machine().issue_width;
@@ -208,6 +215,17 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
       return entry + (trips < cost.min_trips ? 0 : sections.front().check) + timeline.Scalar(trips);
     });
     cost.total = std::pow(passing, chance) * std::pow(failing, 1 - chance);
+  }
+  // Each takes over some of the runs that would go to the scalar loop.
+  for (const auto& [section, latency] : channels) {
+    const double cycles = Expect(main.loop(), [&](uint64_t trips) {
+      return entry +
+             (trips < cost.min_trips ? timeline.Scalar(trips) : timeline.Vector(trips, section));
+    });
+    // There, the same chain also passes through memory.
+    const double chain = latency + tuning::kLoadLatency + tuning::kForwarding;
+    const double replaced = std::max(scalar.total, chain / static_cast<double>(section.lanes));
+    cost.total *= std::pow(cycles / replaced, tuning::kChannelChance);
   }
   cost.body_size = cost.size;
   cost.size = size;

@@ -108,6 +108,7 @@ enum class Duty : uint8_t {
   kEpilogue,  // Those that do not fill the main loop.
   kLast,      // One vector that steps back to end with the last iteration.
   kRow,       // All of them, if they are exactly as many as its lanes.
+  kChannels,  // All whole vectors, if each loads just what the one before it stored.
 };
 
 // So many runs of a loop had about so many iterations.

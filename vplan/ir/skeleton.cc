@@ -1,5 +1,7 @@
 #include "vplan/ir/skeleton.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace vplan {
 namespace {
 
@@ -34,6 +36,15 @@ std::optional<Section> Section::Around(VPRegionBlock& loop) {
 }
 
 bool Section::HasLimit() const { return !AsInteger(limit()) || *AsInteger(limit()) != kNoLimit; }
+
+bool Section::LimitDependsOn(const VPValue* value) const {
+  llvm::SetVector<const VPValue*> sources;
+  sources.insert(limit());
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (sources[i]->def()) sources.insert_range(sources[i]->def()->operands());
+  }
+  return sources.contains(value);
+}
 
 bool Section::HasEarlyExit() const {
   return llvm::any_of(RecipesIn(*loop),

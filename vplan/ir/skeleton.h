@@ -1,8 +1,8 @@
 // A typed view of the blocks around the vector loops, as `build-skeleton` lays them out:
 //
-//   entry -> guards -> [peel or rows] -> main -> [epilogue] -> [last] -> tail -> exit
-//     |        |                                                          |
-//     +--------+----------------------------------------------------------+-> scalar loop
+//   entry -> guards -> [peel or rows] -> [channels] -> main -> [epilogue] -> [last] -> tail -> exit
+//     |        |                                                                        |
+//     +--------+-------------------------------------------------------> scalar loop <--+
 //
 // Each name from `peel` to `last` is a section: a vector loop of that Duty, with its blocks.
 //
@@ -27,6 +27,9 @@ namespace vplan {
 // The limit of a loop that has no trip count.
 inline constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
 
+// The note on the branch before a row's section. The emitted branch has metadata of this kind.
+inline constexpr char kRowTest[] = "vplan.row";
+
 struct Section {
   // Null if the blocks around `loop` have another layout. It takes constant time.
   static std::optional<Section> Around(VPRegionBlock& loop);
@@ -34,6 +37,7 @@ struct Section {
   VPlan& plan() const { return loop->plan(); }
   VPValue* limit() const { return loop->iterate()->limit(); }
   bool HasLimit() const;
+  bool LimitDependsOn(const VPValue* value) const;
   bool HasEarlyExit() const;
   // The block after it.
   VPBasicBlock* next() const { return cast<VPBasicBlock>(done->successors().front()); }

@@ -82,6 +82,10 @@ inline constexpr TripCount kBlockRowTrips[] = {{3, 0.05},   {4, 0.1},    {8, 0.1
                                                {299, 0.13}, {1501, 0.12}};
 // The lengths of row that may get code of their own, the likeliest first.
 inline constexpr unsigned kRowLengths[] = {8, 16, 4};
+// Where a store feeds a load some iterations later: the distances that may get code of their own,
+// and the chance of each.
+inline constexpr unsigned kChannelCounts[] = {4, 3};
+inline constexpr double kChannelChance = 0.3;
 // The share of a preheader's work that each row repeats. LLVM moves the rest out of the nest.
 inline constexpr double kRowPreheader = 0.25;
 // What a row pays to pass by the code for another length.
@@ -200,6 +204,8 @@ inline constexpr int64_t kRarely = 30;
 inline constexpr int64_t kScalarTests = 3;
 // Fewer lanes of truth values come from wide comparisons, and are best counted at that width.
 inline constexpr unsigned kLanesToCountInBytes = 16;
+// A scan on scalable vectors runs up to this vscale. Each doubling takes another step.
+inline constexpr unsigned kMaxScanVScale = 4;
 // The bins of a histogram that are kept in registers.
 inline constexpr uint64_t kMaxBins = 16;
 // The registers of a table that is looked up in them.

@@ -86,7 +86,7 @@ inline constexpr Spelling<Properties> kProperties[] = {
 
 inline constexpr Spelling<Duty> kDuties[] = {
     {Duty::kMain, "main"}, {Duty::kPeel, "peel"}, {Duty::kEpilogue, "epilogue"},
-    {Duty::kLast, "last"}, {Duty::kRow, "row"},
+    {Duty::kLast, "last"}, {Duty::kRow, "row"},   {Duty::kChannels, "channels"},
 };
 
 inline constexpr Spelling<Phase> kPhases[] = {

@@ -152,9 +152,9 @@ std::string Verdict(const Loop& loop) {
 }
 
 std::string NameOf(const Candidate& candidate) {
-  return formatv("VF {0}, UF {1}, {2}{3}{4}", candidate.vf, candidate.uf,
+  return formatv("VF {0}, UF {1}, {2}{3}{4}{5}", candidate.vf, candidate.uf,
                  candidate.peel ? "peeled, " : "", candidate.rows ? "short rows, " : "",
-                 candidate.tail);
+                 candidate.channels ? "3 or 4 channels, " : "", candidate.tail);
 }
 
 std::string WhyChosen(const Loop& loop) {

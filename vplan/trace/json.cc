@@ -88,6 +88,7 @@ void Fields(Is<Candidate> auto& r, auto field) {
   field("tail", r.tail);
   field("peel", r.peel);
   field("rows", r.rows);
+  field("channels", r.channels);
   field("refusal", r.refusal);
   field("cost", r.cost);
 }

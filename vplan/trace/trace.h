@@ -110,6 +110,7 @@ struct Candidate {
   std::string refusal;  // If so, it has no cost.
   Cost cost;
   bool rows = false;
+  bool channels = false;
 };
 
 // A recipe in the terms of the source.

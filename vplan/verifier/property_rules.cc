@@ -94,6 +94,7 @@ class PropertyRules {
       case Access::kSerial:
         return of_group | property::kLinearAddresses;
       case Access::kAhead:
+      case Access::kTable:
         return property::kSafeExits;
       default:
         return property::kAccessForms;
@@ -150,7 +151,8 @@ class PropertyRules {
   void CheckExitTests() {
     for (const VPRecipe* recipe : ExitTests(loop_)) {
       Require(!recipe->MayTrap() || IsUniform(recipe->operands()) ||
-                  recipe->Get<Access>(Attr::kAccess) == Access::kAhead,
+                  llvm::is_contained({Access::kAhead, Access::kTable},
+                                     recipe->Get<Access>(Attr::kAccess)),
               recipe, "it comes before an exit, and could trap in the lanes after that");
     }
   }
