@@ -12,6 +12,8 @@
 #include "vplan/analysis/roles.h"
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/pattern.h"
+#include "vplan/ir/skeleton.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -86,17 +88,17 @@ class ScanWidener {
   ScanWidener(const Scan& scan, Widener& widener)
       : scan_(scan),
         widener_(widener),
-        lanes_(widener.lanes().getFixedValue()),
+        lanes_(widener.lanes().getKnownMinValue()),
         before_(widener.InPreheader().From(*scan.step)),
         builder_(VPBuilder::Before(scan.step)),
         sentinel_(FindSentinel()) {}
 
   void Run() {
-    Window terms = Terms();
-    const llvm::SmallVector<Window, 1> history = History(terms);
+    const Window terms = Terms();
     const unsigned block = kBlockBits / terms.front()->bits();
-    const Window result = PrefersBlocks(block) ? ByBlocks(terms, history.front(), block)
-                                               : Slide(terms, history, scan_.distance());
+    const Window result = widener_.lanes().isScalable() ? WithinVectors(terms)
+                          : PrefersBlocks(block) ? ByBlocks(terms, History(terms).front(), block)
+                                                 : Slide(terms, History(terms), scan_.distance());
     widener_.Define(scan_.step->result(), result.front());
     if (Inverse()) {
       widener_.Define(scan_.phi().result(),
@@ -114,8 +116,10 @@ class ScanWidener {
  private:
   std::optional<Opcode> Inverse() const { return InverseOf(scan_); }
 
+  // On scalable vectors each lane needs its own power of one that does not vary, too.
   bool HasVaryingMultiplier() const {
-    return scan_.multiplier && widener_.loop().Defines(scan_.multiplier);
+    return scan_.multiplier &&
+           (widener_.loop().Defines(scan_.multiplier) || widener_.lanes().isScalable());
   }
 
   VPValue* FindSentinel() const {
@@ -228,6 +232,28 @@ class ScanWidener {
     return window;
   }
 
+  // A window cannot reach into the last vector if its length is not known. So each vector is
+  // scanned by itself, in steps that cover the longest that the guard admits, and then joins the
+  // last value.
+  Window WithinVectors(Window window) {
+    for (unsigned width = 1; width < lanes_ * tuning::kMaxScanVScale; width *= 2) {
+      Window older = window;
+      for (auto [vector, fill] : llvm::zip(older, neutral_)) {
+        for (unsigned moved = 0; moved < width; moved += lanes_) {
+          vector = builder_.Value(Opcode::kSplice, {fill, vector}, vector->type(),
+                                  {{Attr::kCarried, std::min(width - moved, lanes_)}});
+        }
+      }
+      window = Join(older, window, width);
+    }
+    VPLoopPhiRecipe* last = PhiLike(scan_.phi(), scan_.phi().start());
+    Window before = neutral_;
+    before.front() = builder_.Broadcast(last->result(), widener_.lanes());
+    window = Join(before, window, lanes_);
+    last->SetNext(builder_.ExtractLast(window.front()));
+    return window;
+  }
+
   // Machines with mask registers also move words across a whole register in one step.
   bool PrefersBlocks(unsigned block) const {
     const unsigned bits = scan_.term->bits();
@@ -277,6 +303,7 @@ class ScanWidener {
 
 bool SuitsPermute(const Scan& scan, const Widener& widener) {
   const LoopAttributes& loop = widener.loop().loop();
+  if (loop.vf.isScalable()) return false;
   const unsigned lanes = loop.vf.getFixedValue();
   const Machine& machine = widener.target().machine();
   const bool is_one_register =
@@ -284,6 +311,18 @@ bool SuitsPermute(const Scan& scan, const Widener& widener) {
   return scan.condition && scan.distance() == 1 && is_one_register && loop.uf == 1 &&
          scan.term->bits() >= 32 && lanes >= 8 && lanes <= 16 && llvm::isPowerOf2_32(lanes) &&
          widener.target().Supports(Feature::kPermute, widener.VectorType(scan.term));
+}
+
+// Whether the scan can have scalable vectors, under the guard that this adds.
+bool LimitVScale(const Scan& scan, VPRegionBlock& loop) {
+  const std::optional<Section> section = Section::Around(loop);
+  if (!section || scan.distance() != 1 || loop.loop().uf != 1 || scan.term->bits() < 8)
+    return false;
+  VPBuilder check = section->InCheck();
+  VPValue* most = check.Index(loop.loop().vf.getKnownMinValue() * tuning::kMaxScanVScale);
+  section->RequireOfSection(check.Compare(Predicate::kUle, loop.vf_times_uf(), most),
+                            "a vector is short enough for the steps of a scan");
+  return true;
 }
 
 // Each lane fetches the last value seen from the lane that saw it. That is the highest of the
@@ -321,9 +360,10 @@ void WidenLastSeen(const Scan& scan, Widener& widener) {
 }  // namespace
 
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
-  if (WidenChain(scan, widener)) return std::nullopt;
+  if (WidenChain(scan, widener) || WidenLimitedSum(scan, widener)) return std::nullopt;
 
-  if (widener.lanes().isScalable() || widener.lanes().getFixedValue() > Scan::kMaxLanes) {
+  if (widener.lanes().getKnownMinValue() > Scan::kMaxLanes ||
+      (widener.lanes().isScalable() && !LimitVScale(scan, widener.loop()))) {
     return Refusal{"the scan of {0} needs vectors of a fixed, modest length",
                    {Subject::Of(scan.phi())}};
   }

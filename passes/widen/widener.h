@@ -120,12 +120,13 @@ VPRecipe* CreateLike(const VPMemoryRecipe& model, Opcode opcode, llvm::ArrayRef<
 // The lowest address is aligned only as far as the step from an accessed one allows.
 void LimitAlignment(VPRecipe& recipe, int64_t bytes);
 
-// The kinds of recurrence. `WidenChain` says whether the scan is of its kind.
+// The kinds of recurrence. Those that return a bool say whether the scan is of their kind.
 void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenSelection(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenCounter(VPLoopPhiRecipe& phi, Widener& widener);
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener);
 bool WidenChain(const Scan& scan, Widener& widener);
+bool WidenLimitedSum(const Scan& scan, Widener& widener);
 std::optional<Refusal> WidenSerial(VPLoopPhiRecipe& phi, Widener& widener);
 
 }  // namespace vplan
