@@ -1,5 +1,8 @@
 #include "passes/exits/read_ahead.h"
 
+#include "passes/support/rewriting.h"
+#include "passes/support/table_guard.h"
+#include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/exits.h"
 #include "vplan/analysis/shapes.h"
 
@@ -27,6 +30,23 @@ void MakeSafe(VPRecipe& division) {
   division.set_flags(kSafe);
 }
 
+// A small table of bytes is read whole before the loop, if the source is sure to read one of them.
+bool MarkLookup(VPMemoryRecipe& load, const Skeleton& skeleton, const PassContext& context) {
+  const std::optional<TableLookup> lookup = TableLookup::Of(load);
+  auto is_exit = [](const VPRecipe& recipe) { return recipe.Is(Opcode::kExitIf); };
+  if (!lookup || load.data()->bits() != 8 || load.mask() || !context.read_ahead ||
+      load.plan().info().hints.exact_accesses || MayBeOverwritten(load, *skeleton.loop) ||
+      std::any_of(load.parent()->begin(), load.getIterator(), is_exit))
+    return false;
+  const int64_t entries =
+      std::max<int64_t>(llvm::PowerOf2Ceil(lookup->EntriesNeeded(Ranges(load.plan()))), 2);
+  if (entries > InfoOf(Attr::kEntries).most) return false;
+  if (lookup->bytes.empty()) RequireTableInPage(load, entries, skeleton);
+  load.Set(Attr::kAccess, Access::kTable);
+  load.Set(Attr::kEntries, entries);
+  return true;
+}
+
 std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton,
                             const PassContext& context) {
   const std::vector subjects = {Subject::Of(recipe)};
@@ -34,6 +54,7 @@ std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton,
     return Refusal{"an exit depends on {0}, which could trap in iterations after the exit",
                    subjects};
   }
+  if (MarkLookup(cast<VPMemoryRecipe>(recipe), skeleton, context)) return std::nullopt;
   const VPInductionRecipe* walk = WalkOf(recipe, *skeleton.loop);
   const int64_t bytes = cast<VPMemoryRecipe>(recipe).element_bytes();
   const uint64_t stride = walk ? AsInteger(walk->step())->abs().getZExtValue() : 0;

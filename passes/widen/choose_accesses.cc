@@ -4,6 +4,7 @@
 #include <map>
 
 #include "passes/support/rewriting.h"
+#include "passes/support/table_guard.h"
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
@@ -53,6 +54,12 @@ class AccessChooser {
   VPType Lanes(const VPValue* value) const { return VPType::Lanes(value->scalar_type(), vf_); }
   VPType MaskType() const { return VPType::Vector(loop_.plan().mask_type(), vf_); }
 
+  // One that all lanes share becomes a branch, in `skip-idle-work`.
+  bool HasLaneMask(const VPMemoryRecipe& memory) const {
+    return memory.mask() &&
+           (!shapes_.IsUniform(memory.mask()) || loop_.plan().info().hints.optimize_size);
+  }
+
   bool CanMask(const VPMemoryRecipe& memory) const {
     return target_.Supports(memory.MayRead() ? Feature::kMaskedLoad : Feature::kMaskedStore,
                             Vector(memory.data()));
@@ -68,7 +75,7 @@ class AccessChooser {
     for (uint64_t entries = llvm::PowerOf2Ceil(std::max<uint64_t>(needed, 2)); entries <= most;
          entries *= 2) {
       if (!SuitsShuffles(load, entries, entries < 2 * needed)) continue;
-      if (lookup->bytes.empty() && !CanLoadWhole(load, *lookup, entries)) return false;
+      if (lookup->bytes.empty() && !CanLoadWhole(load, entries)) return false;
       load.Set(Attr::kAccess, Access::kTable);
       load.Set(Attr::kEntries, entries);
       return true;
@@ -76,9 +83,7 @@ class AccessChooser {
     return false;
   }
 
-  // Nothing says how long a table is that the loop was handed. But the source reads some entry of
-  // it, so all can be read if they lie in one page.
-  bool CanLoadWhole(const VPMemoryRecipe& load, const TableLookup& lookup, int64_t entries) const {
+  bool CanLoadWhole(const VPMemoryRecipe& load, int64_t entries) const {
     const std::optional<Section> section = Section::Around(loop_);
     const VPType table =
         VPType::Vector(load.data()->scalar_type(), llvm::ElementCount::getFixed(entries));
@@ -89,13 +94,7 @@ class AccessChooser {
                                                  Exactly(section->limit()))))) {
       return false;
     }
-    VPBuilder check = section->InCheck();
-    VPValue* address = check.Cast(Opcode::kPtrToInt, lookup.base, loop_.plan().index_type());
-    section->RequireOfSection(
-        check.Compare(Predicate::kUle,
-                      check.Binary(Opcode::kAnd, address, check.Index(kPageBytes - 1)),
-                      check.Index(kPageBytes - entries * load.element_bytes())),
-        "the table at " + PositionOf(load) + " lies in one page");
+    RequireTableInPage(load, entries, *section);
     return true;
   }
 
@@ -113,7 +112,8 @@ class AccessChooser {
   Access Choose(const VPMemoryRecipe& memory) const {
     if (shapes_.IsUniform(memory.address())) return Access::kUniform;
     if (!memory.IsPacked()) return Access::kReplicate;
-    if (shapes_.Of(memory.address()) == Shape::kStrided && (!memory.mask() || CanMask(memory))) {
+    if (shapes_.Of(memory.address()) == Shape::kStrided &&
+        (!HasLaneMask(memory) || CanMask(memory))) {
       const llvm::APInt* step = AsInteger(cast<VPInductionRecipe>(memory.address()->def())->step());
       if (step && step->abs() == memory.element_bytes()) {
         return step->isNegative() ? Access::kReverse : Access::kConsecutive;
@@ -165,7 +165,7 @@ class AccessChooser {
     const VPMemoryRecipe& first = *members.front();
     const int64_t factor = first.fields();
     const bool has_gaps = static_cast<int64_t>(members.size()) < factor;
-    const bool needs_mask = first.mask() || (has_gaps && first.MayWrite());
+    const bool needs_mask = HasLaneMask(first) || (has_gaps && first.MayWrite());
     if (!llvm::all_of(members, std::mem_fn(&VPMemoryRecipe::IsPacked)) ||
         (needs_mask && !CanMask(first)))
       return;
@@ -185,7 +185,7 @@ class AccessChooser {
     llvm::sort(fields);
     group.recipe().set_list(fields);
     group.recipe().Set(Attr::kFields, factor);
-    const double together = group.Masked(MaskType(), first.mask()).On(target_).Throughput();
+    const double together = group.Masked(MaskType(), HasLaneMask(first)).On(target_).Throughput();
     // A full group may lose its shuffles later, to `widen-records`.
     const bool is_full = !needs_mask && !has_gaps && std::isfinite(together);
     if (!is_full && together > separate.Throughput()) return;
