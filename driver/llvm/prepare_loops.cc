@@ -1,5 +1,7 @@
 #include "driver/llvm/prepare_loops.h"
 
+#include "driver/llvm/carried_loads.h"
+#include "driver/llvm/split_sincos.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Transforms/Scalar/LoopDeletion.h"
 #include "llvm/Transforms/Scalar/LoopDistribute.h"
@@ -40,6 +42,8 @@ llvm::PreservedAnalyses PrepareLoops(llvm::Function& function,
     passes.addPass(llvm::LoopSimplifyPass());
     passes.addPass(llvm::LCSSAPass());
   }
+  passes.addPass(ReuseCarriedLoads());
+  passes.addPass(SplitSinCos());
   passes.addPass(llvm::InjectTLIMappings());
   llvm::PreservedAnalyses preserved = passes.run(function, analyses);
   if (!distributes) return preserved;

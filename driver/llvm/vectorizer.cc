@@ -9,6 +9,7 @@
 #include "driver/llvm/prepare_loops.h"
 #include "driver/llvm/profiling.h"
 #include "driver/llvm/reshape_nests.h"
+#include "driver/llvm/row_loops.h"
 #include "driver/llvm/small_counts.h"
 #include "driver/planner/function_target.h"
 #include "driver/planner/nest_planner.h"
@@ -195,6 +196,7 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
         guards.Add(*plan, *planned.source.preheader);
       }
     }
+    if (!counters) AddRowLoops(function, analyses);
     guards.Hoist(analyses);
     changed = true;
   }

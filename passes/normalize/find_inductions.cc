@@ -142,7 +142,7 @@ class InductionFinder {
     };
     const std::optional<Polynomial> stride = stride_as(Extension::kAny);
     VPValue* start = StartOf(phi);
-    if (!stride || (start->def() && start->scalar_type()->isPointerTy())) return std::nullopt;
+    if (!stride) return std::nullopt;
     VPBuilder builder = BeforeLoop();
     const unsigned bits = phi.result()->bits();
     auto expand = [&](const Polynomial& polynomial) {
@@ -151,7 +151,12 @@ class InductionFinder {
     };
     Step result{expand(*stride)};
     // A computed start may be poison, which in the source spoils only the first iteration.
-    if (start->def()) return Step{result.value, 0, expand(affine_.Of(start))};
+    if (start->def()) {
+      result.start = start->scalar_type()->isPointerTy()
+                         ? expander_.Pointer(affine_.Of(start), builder)
+                         : expand(affine_.Of(start));
+      return result.start ? std::optional(result) : std::nullopt;
+    }
     for (const auto& [extension, flag] :
          {std::pair(Extension::kSigned, kNsw), std::pair(Extension::kUnsigned, kNuw)}) {
       if (bits < kIndexBits && stride_as(extension) == affine_.Of(result.value, extension))

@@ -165,6 +165,30 @@ class ClampedSum {
 
 }  // namespace
 
+bool ClampLast(const Cycle& cycle) {
+  VPLoopPhiRecipe& phi = cycle.phi();
+  const Pattern variable = Exactly(phi.result());
+  const std::optional<Skeleton> skeleton = Skeleton::Of(phi.plan());
+  if (!skeleton || cycle.recipes().size() != 2) return false;
+  const VPRecipe* sum = cycle.recipes()[phi.next()->def()->Is(Opcode::kAdd)];
+  VPValue* term = nullptr;
+  const bool restarts = Match(phi.next(), AnyOrder(Add(SMax(variable, kZero), Bind(term)))) ||
+                        (Match(sum->result(), AnyOrder(Add(variable, Bind(term)))) &&
+                         Match(phi.next(), AnyOrder(SMax(Exactly(sum->result()), Exactly(term)))));
+  if (!restarts || !sum->HasFlags(kNsw) || cycle.Contains(term) ||
+      !cycle.recipes().front()->result()->HasOneUse())
+    return false;
+  VPValue* zero = phi.plan().GetInt(term->scalar_type(), 0);
+  VPLoopPhiRecipe* clamped = skeleton->Carry(
+      skeleton->InGuards().Combine(Combiner::kSMax, skeleton->InitialValue(phi), zero));
+  clamped->set_origin(phi.origin());
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  VPValue* next = builder.Binary(Opcode::kAdd, clamped->result(), term, kNsw);
+  clamped->SetNext(builder.Combine(Combiner::kSMax, next, zero));
+  phi.next()->ReplaceAllUsesWith(next);
+  return true;
+}
+
 VPValue* BuildClampedSum(const Cycle& cycle) {
   const VPValue* variable = cycle.phi().result();
   const std::optional<Skeleton> skeleton = Skeleton::Of(cycle.phi().plan());

@@ -16,6 +16,12 @@ namespace vplan {
 // Gives the new step, or null if the cycle is not of that kind.
 VPValue* BuildClampedSum(const Cycle& cycle);
 
+// A sum that starts again where it was negative, as in Kadane's algorithm, is clamped before it is
+// raised. This carries the clamped value in a new phi, which is then a clamped sum.
+//
+//   c = max(x, c + x),  or  c = max(c, 0) + x    =>    c = t + x;  t = max(c, 0)
+bool ClampLast(const Cycle& cycle);
+
 }  // namespace vplan
 
 #endif  // PASSES_RECURRENCES_CLAMPED_SUMS_H_

@@ -2,7 +2,9 @@
 
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/cleanup/simplify.h"
+#include "passes/recurrences/clamped_sums.h"
 #include "passes/recurrences/extremes.h"
+#include "passes/recurrences/factor_choices.h"
 #include "passes/recurrences/ordered_extremes.h"
 #include "passes/recurrences/plain_cycles.h"
 #include "passes/recurrences/reductions.h"
@@ -62,7 +64,7 @@ std::optional<Refusal> Classify(VPLoopPhiRecipe& phi) {
     const bool is_reduced = !Escapes(cycle) && (FormReduction(cycle) || FormLastSelection(cycle) ||
                                                 UnsaturateSum(cycle));
     if (is_reduced || NarrowCycle(cycle) || OffsetPointer(cycle) || AlternateSign(cycle) ||
-        SplitSegments(cycle))
+        SplitSegments(cycle) || ClampLast(cycle))
       return std::nullopt;
   }
   if (FormScan(knot) || FormSerial(knot)) return std::nullopt;
@@ -105,6 +107,7 @@ PassResult ClassifyRecurrences(VPlan& plan, const PassContext& context) {
   for (VPRegionBlock* loop : plan.VectorLoops()) {
     if (!FirstUnknown(*loop)) continue;
     changed = true;
+    FactorChoices(*loop);
     CarryKeys(*loop);
     UntieExtremes(*loop);
     // A key claims its payloads, which would otherwise make it a scan.

@@ -10,6 +10,7 @@
 #include "vplan/codegen/undo_log.h"
 #include "vplan/codegen/weights.h"
 #include "vplan/codegen/workarounds.h"
+#include "vplan/ir/skeleton.h"
 
 namespace vplan {
 namespace {
@@ -148,7 +149,10 @@ class BlockEmitter {
       }
       return;
     }
-    builder_.CreateCondBr(in[0], targets[0], targets[1], WeightsOfBranch(recipe));
+    llvm::BranchInst* branch =
+        builder_.CreateCondBr(in[0], targets[0], targets[1], WeightsOfBranch(recipe));
+    if (recipe.note() == kRowTest)
+      branch->setMetadata(kRowTest, llvm::MDNode::get(branch->getContext(), {}));
   }
 
   LoopState& StateOf(const VPRegionBlock* loop) { return loops_.at(loop); }

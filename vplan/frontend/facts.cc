@@ -27,13 +27,22 @@ struct Count {
   llvm::SmallVector<const llvm::SCEVPredicate*> predicates;
 };
 
+// A count may rest on the counter meeting its bound, and not stepping over it. That is no fair
+// guess if the loop has another way out, as one that takes two elements at a time has.
+Count UnlessDoubtful(Count count, const llvm::Loop& loop, ScalarEvolution& evolution) {
+  const bool is_doubtful =
+      !loop.getExitingBlock() &&
+      llvm::any_of(count.predicates, llvm::IsaPred<llvm::SCEVComparePredicate>);
+  return is_doubtful ? Count{evolution.getCouldNotCompute()} : count;
+}
+
 Count CountWhole(const llvm::Loop& loop, const llvm::BasicBlock* block,
                  ScalarEvolution& evolution) {
   Count count{evolution.getExitCount(&loop, block)};
   if (isa<SCEVCouldNotCompute>(count.back_edges)) {
     count.back_edges = evolution.getPredicatedExitCount(&loop, block, &count.predicates);
   }
-  return count;
+  return UnlessDoubtful(count, loop, evolution);
 }
 
 Count CountPart(const llvm::Loop& loop, llvm::Value* condition, bool if_true,
@@ -44,7 +53,8 @@ Count CountPart(const llvm::Loop& loop, llvm::Value* condition, bool if_true,
     return Count{found.ExactNotTaken, llvm::to_vector(found.Predicates)};
   };
   Count count = limit(false);
-  return isa<SCEVCouldNotCompute>(count.back_edges) ? limit(true) : count;
+  return isa<SCEVCouldNotCompute>(count.back_edges) ? UnlessDoubtful(limit(true), loop, evolution)
+                                                    : count;
 }
 
 // A variable that is private to each iteration is one `alloca` in the IR, and front ends mark its
