@@ -2,6 +2,7 @@
 
 #include "passes/blocks/block_sums.h"
 #include "passes/blocks/block_view.h"
+#include "passes/blocks/form_extremes.h"
 #include "passes/blocks/forward_in_block.h"
 #include "passes/blocks/pack_statements.h"
 #include "passes/blocks/route_shuffles.h"
@@ -29,6 +30,8 @@ Pipeline DefaultBlockPipeline() {
        "Drops the mask of a load whose element the block touches anyway"},
       {"forward-in-block", kPrepare, ForwardInBlock,
        "Leaves a block with one load and one store for each element"},
+      {"form-extremes", kPrepare, FormExtremes,
+       "Makes a maximum of a search for the last match, or a minimum of one for the first"},
       shared("simplify", kPrepare),
       shared("cse", kPrepare),
 

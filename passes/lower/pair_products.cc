@@ -5,6 +5,7 @@
 #include "passes/support/open_blocks.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/ir/builder.h"
+#include "vplan/ir/pattern.h"
 
 namespace vplan {
 namespace {
@@ -43,7 +44,14 @@ class Pairer {
       }
     }
     if (products.size() < 2) return false;
-    if (products.size() % 2 == 1) others.push_back(products.pop_back_val());
+    for (VPValue*& other : others) {
+      if (VPValue* product = TakeProductFrom(other)) products.push_back(product);
+    }
+    // One that was taken out has no wide form, so it is not the one that is left over.
+    if (products.size() % 2 == 1) {
+      others.push_back(products.front());
+      products.erase(products.begin());
+    }
 
     llvm::SmallVector<VPValue*, 2> halves(lanes_ < kBlockLanes ? 1 : 2);
     for (size_t index = 0; index < products.size(); index += 2) {
@@ -80,19 +88,40 @@ class Pairer {
             (IsExtension(factor) && factor->def()->operand(0)->bits() <= kWordBits));
   }
 
+  bool MultipliesWords(const VPRecipe* product) const {
+    return product && product->result()->HasOneUse() && product->parent() == root_.parent() &&
+           product->result()->bits() >= kWordBits && IsWord(product->operand(0)) &&
+           IsWord(product->operand(1));
+  }
+
+  // Whether `extension` of the narrow product, plus `addend`, gives their exact value.
+  bool IsExact(const VPRecipe& extension, const VPRecipe& product, int64_t addend) const {
+    auto wide = [&](unsigned index) {
+      return ranges_.Of(product.operand(index)).signExtend(kSumBits);
+    };
+    const llvm::ConstantRange exact =
+        wide(0).multiply(wide(1)).add(llvm::APInt(kSumBits, addend, /*isSigned=*/true));
+    return (extension.Is(Opcode::kSExt) ? exact.getMinSignedBits() : exact.getActiveBits()) <=
+           product.result()->bits();
+  }
+
   bool IsProductOfWords(const VPValue* term) const {
     const VPRecipe* product = ProductIn(term);
-    if (!product || !term->HasOneUse() || !product->result()->HasOneUse() ||
-        product->parent() != root_.parent() || product->result()->bits() < kWordBits ||
-        !IsWord(product->operand(0)) || !IsWord(product->operand(1)))
-      return false;
-    if (product->result() == term) return true;
-    auto wide = [&](unsigned index) {
-      return ranges_.Of(product->operand(index)).signExtend(kSumBits);
-    };
-    const llvm::ConstantRange exact = wide(0).multiply(wide(1));
-    return (term->def()->Is(Opcode::kSExt) ? exact.getMinSignedBits() : exact.getActiveBits()) <=
-           product->result()->bits();
+    return term->HasOneUse() && MultipliesWords(product) &&
+           (product->result() == term || IsExact(*term->def(), *product, 0));
+  }
+
+  // A rounding constant may have been added in narrow lanes. `term` is then left with just that.
+  VPValue* TakeProductFrom(VPValue*& term) {
+    VPValue* product = nullptr;
+    const llvm::APInt* addend = nullptr;
+    if (!IsExtension(term) || !term->HasOneUse() || term->def()->operand(0)->bits() != kWordBits ||
+        !Match(term->def()->operand(0), Add(Bind(product), Bind(addend))) ||
+        !MultipliesWords(DefinedBy(product, Opcode::kMul)) ||
+        !IsExact(*term->def(), *product->def(), addend->getSExtValue()))
+      return nullptr;
+    term = builder_.Int(term, addend->getSExtValue());
+    return product;
   }
 
   // As words, and an invariant one last.

@@ -16,6 +16,16 @@ void blend(int* restrict out, const unsigned char* p, const unsigned char* q, si
   for (long i = 0; i < n; i++) out[i] = a * p[i] + b * q[i];
 }
 
+// The rounding constant is added to the first product while that is narrow.
+// CHECK-LABEL: plan taps {
+// CHECK-NOT: WIDEN {{.*}} = mul {{(nsw|nuw|vp|ir)}}
+// CHECK: leave
+void taps(short* restrict out, const unsigned char* in, const signed char* f, long n) {
+  const int a = f[0], b = f[1], c = f[2], d = f[3];
+  for (long i = 0; i < n; i++)
+    out[i] = (a * in[i] + b * in[i + 1] + c * in[i + 2] + d * in[i + 3] + 2) >> 2;
+}
+
 // These factors do not fit signed words.
 // CHECK-LABEL: plan wide {
 // CHECK-NOT: mul-add-pairs
@@ -23,4 +33,4 @@ void wide(int* restrict out, const unsigned short* p, const unsigned short* q, l
   for (long i = 0; i < n; i++) out[i] = 77 * p[i] + 150 * q[i];
 }
 
-// REPORT: 3 loops checked, 0 not checked
+// REPORT: 4 loops checked, 0 not checked
