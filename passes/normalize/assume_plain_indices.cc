@@ -42,7 +42,9 @@ class IndexAssumer {
   std::optional<AffineForm> AsCounter(VPValue* value) {
     if (!value->scalar_type()->isIntegerTy() || value->bits() > kIndexBits) return std::nullopt;
     const std::optional<AffineForm> form = affine_.AsAffine(affine_.Of(value));
-    return form && form->stride.AsConstant().value_or(0) != 0 ? form : std::nullopt;
+    const bool counts = form && form->stride.AsConstant().value_or(0) != 0 &&
+                        affine_.ChangingTerms(form->base).IsZero();
+    return counts ? form : std::nullopt;
   }
 
   // `k = wrap(k + 1)`
