@@ -120,6 +120,35 @@ uint64_t TripsToSmallBound(const llvm::Loop& loop, ScalarEvolution& evolution) {
   return 1 + bound->getZExtValue() / step->getAPInt().getLimitedValue() / 2;
 }
 
+// Whether `value` follows from a counter that is doubled, halved or the like, and from no data.
+bool GrowsByFactors(const llvm::Value* value, const llvm::Loop& loop, int depth = 0) {
+  const auto* def = dyn_cast<llvm::Instruction>(value);
+  if (!def || !loop.contains(def) || depth > kMaxDepth / 2) return false;
+  if (const auto* phi = dyn_cast<llvm::PHINode>(def)) {
+    return phi->getParent() == loop.getHeader() && loop.getLoopLatch() &&
+           pm::match(phi->getIncomingValueForBlock(loop.getLoopLatch()),
+                     pm::m_CombineOr(pm::m_Shift(pm::m_Specific(phi), pm::m_ConstantInt()),
+                                     pm::m_UDiv(pm::m_Specific(phi), pm::m_ConstantInt())));
+  }
+  auto grows = [&](const llvm::Value* operand) { return GrowsByFactors(operand, loop, depth + 1); };
+  return !def->mayReadFromMemory() && llvm::any_of(def->operand_values(), grows) &&
+         llvm::all_of(def->operand_values(), [&](const llvm::Value* operand) {
+           return loop.isLoopInvariant(operand) || grows(operand);
+         });
+}
+
+// A loop that ends on such a counter takes a logarithm. 0 for any other.
+uint64_t TripsOfLogarithm(const llvm::Loop& loop) {
+  constexpr uint64_t kUsualLogarithm = 4;
+  llvm::SmallVector<llvm::BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  auto ends_on_counter = [&](const llvm::BasicBlock* block) {
+    const auto* exit = dyn_cast<llvm::BranchInst>(block->getTerminator());
+    return exit && exit->isConditional() && GrowsByFactors(exit->getCondition(), loop);
+  };
+  return llvm::any_of(exiting, ends_on_counter) ? kUsualLogarithm : 0;
+}
+
 // Judges the exits that depend on the data by what they compare it with.
 class ExitGuesser {
  public:
@@ -185,6 +214,10 @@ class ExitGuesser {
          (stays == llvm::CmpInst::ICMP_ULT && constant->ule(tuning::kSmallClass)))) {
       return tuning::kLeavesClass;
     }
+    // With no other exit, it looks for a place in a sorted table, and a long one would be bisected.
+    if (!has_constant && isa<llvm::ICmpInst>(test) && !test->isEquality() &&
+        loop_.getExitingBlock() && loop_.getExitingBlock()->getTerminator()->getOperand(0) == test)
+      return tuning::kLeavesFilter;
     // A search that the loop around it starts again tends to filter.
     const bool is_delimiter =
         stays == llvm::CmpInst::ICMP_NE &&
@@ -202,6 +235,7 @@ void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attr
   trips = evolution.getSmallConstantTripCount(&loop);
   if (trips == 0 && attributes.max_trips == 0) trips = TripsWithinSmallArray(loop, evolution);
   if (trips == 0) trips = TripsToSmallBound(loop, evolution);
+  if (trips == 0) trips = TripsOfLogarithm(loop);
   attributes.nested = !loop.isOutermost();
   const SCEV* count = attributes.nested ? evolution.getSymbolicMaxBackedgeTakenCount(&loop)
                                         : evolution.getCouldNotCompute();
