@@ -58,8 +58,10 @@ Finding Finding::Of(LoopReport report, SourceFiles& sources) {
   finding.text = sources.Line(position.places[position.lead].path, position.line)
                      .trim()
                      .take_front(kLongestText);
-  for (std::string& guard : finding.guards)
-    guard = QuoteAccesses(guard, position.places.front().path, sources);
+  // A block may span several calls, so its positions are in the file of its function.
+  const std::string& path =
+      (position.block ? position.places.back() : position.places.front()).path;
+  for (std::string& guard : finding.guards) guard = QuoteAccesses(guard, path, sources);
   return finding;
 }
 

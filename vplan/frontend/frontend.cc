@@ -118,6 +118,7 @@ std::variant<ImportedLoop, Refusal> ImportLoop(llvm::Loop& loop,
   auto plan = std::make_unique<VPlan>(function.getContext());
   plan->info() = InfoOf(loop, analyses);
   const std::vector<llvm::BasicBlock*> exits = ImportNest(loop, path, known, options, *plan);
+  LocateInOwnFile(*plan);
   ImportedLoop imported = {std::move(plan), SourceOf(loop, exits)};
   imported.source.asides = path.TargetsAside(loop);
   return imported;

@@ -301,7 +301,10 @@ std::unique_ptr<VPlan> ImportBlock(const SourceBlock& block,
       plan->info().file = source->getFilename();
     plan->root().AddBasicBlock("entry");
     const llvm::AllocaInst* array = BlockImporter(block, locals, *plan, analyses).Run();
-    if (!array) return plan;
+    if (!array) {
+      LocateInOwnFile(*plan);
+      return plan;
+    }
     for (const llvm::Instruction* instruction : block.instructions) {
       if (locals.lookup(instruction) == array) locals.erase(instruction);
     }

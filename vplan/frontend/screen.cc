@@ -7,6 +7,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -238,6 +239,18 @@ Origin OriginOf(const llvm::Instruction& instruction) {
   const llvm::DebugLoc& location = instruction.getDebugLoc();
   const llvm::Value* handle = &instruction;
   return location ? Origin{handle, location.getLine(), location.getCol()} : Origin{handle};
+}
+
+void LocateInOwnFile(VPlan& plan) {
+  for (VPRecipe* recipe : RecipesIn(plan.root())) {
+    const auto* source = dyn_cast_or_null<llvm::Instruction>(
+        static_cast<const llvm::Value*>(recipe->origin().handle));
+    const llvm::DILocation* own = source ? source->getDebugLoc().get() : nullptr;
+    const llvm::DILocation* place = own;
+    while (place && place->getFilename() != plan.info().file) place = place->getInlinedAt();
+    if (place && place != own)
+      recipe->set_origin({recipe->origin().handle, place->getLine(), place->getColumn()});
+  }
 }
 
 std::variant<MainPath, Refusal> Screen(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses) {

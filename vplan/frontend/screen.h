@@ -37,6 +37,8 @@ bool IsExhaustive(const llvm::SwitchInst& choice);
 llvm::SmallVector<const llvm::BasicBlock*> ExitEdgesOf(const llvm::Loop& loop);
 
 Origin OriginOf(const llvm::Instruction& instruction);
+// Gives what was inlined from another file the position of its call, in the plan's own file.
+void LocateInOwnFile(VPlan& plan);
 
 // What can be imported of a nest, or why nothing can. The rest of the frontend relies on this, and
 // refuses nothing.
