@@ -19,16 +19,14 @@ Pipeline Enabled(Pipeline pipeline, const Options& options) {
 
 absl::Status Validate(const Setup& setup) {
   const Options& options = setup.options;
-  for (const std::string& name : llvm::concat<const std::string>(
-           options.disable, options.print_before, options.print_after)) {
-    if (llvm::is_contained(options.disable, name) &&
-        (name == kReshapeNests || name == kSplitRanges))
-      continue;
-    if (absl::StatusOr<size_t> index = FindPass(AllPasses(setup), name); !index.ok()) {
-      return index.status();
-    }
+  Pipeline known = AllPasses(setup);
+  for (const std::string& name :
+       llvm::concat<const std::string>(options.print_before, options.print_after)) {
+    if (absl::StatusOr<size_t> index = FindPass(known, name); !index.ok()) return index.status();
   }
+  for (const char* step : {kReshapeNests, kSplitRanges}) known.push_back({.name = step});
   for (const std::string& name : options.disable) {
+    if (absl::StatusOr<size_t> index = FindPass(known, name); !index.ok()) return index.status();
     if (llvm::StringRef(name).contains('#')) {
       return BadInput("'disable' skips every run of a pass, so it takes no '#': '" + name + "'");
     }

@@ -16,6 +16,7 @@
 #include "vplan/frontend/blocks.h"
 #include "vplan/frontend/frontend.h"
 #include "vplan/frontend/platform.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -23,6 +24,9 @@ namespace {
 // Each block that is emitted has the function's analyses computed again. This bounds the basic
 // blocks that they visit in all.
 constexpr uint64_t kMaxReanalysis = 1'000'000;
+
+// A smaller block that stays scalar gets no remark: most functions have one.
+constexpr size_t kFewestToExplain = 100;
 
 // Where a reader would say that it starts: at its first loop or store, or else at its first load.
 const llvm::Instruction& FirstOf(const SourceBlock& block) {
@@ -41,11 +45,18 @@ size_t SizeOf(const llvm::Loop& loop) {
   return instructions;
 }
 
-// A block with a plan, and what the plan is to replace.
+bool StoresLaneByLane(const VPlan& plan) {
+  return llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
+    return recipe->MayWrite() && recipe->mask() && recipe->form() != Form::kVector;
+  });
+}
+
+// A block with a plan, and what the plan is to replace; or why it has none.
 struct Choice {
   std::unique_ptr<VPlan> imported;
   Decision decision;
   std::optional<SourceLoop> loop;  // If the block is the body of a loop, and the plan has the loop.
+  bool is_left_to_slp = false;
 
   double cycles() const { return decision.candidates[decision.chosen].cost.total; }
 };
@@ -113,7 +124,10 @@ class BlockVectorizer {
       choice = Choose(block);
     }
     llvm::Instruction* end = block.end;
-    if (!choice.decision.plan) return end->getNextNode();
+    if (!choice.decision.plan) {
+      Explain(block, choice);
+      return end->getNextNode();
+    }
     const bool replaces_loop = choice.loop.has_value();
     for (const llvm::Instruction* instruction : block.instructions)
       done_.insert(instruction->getParent());
@@ -127,10 +141,9 @@ class BlockVectorizer {
     llvm::Loop* around = loops().getLoopFor(block.begin->getParent());
     Choice choice = around ? PlanWithLoop(block, *around) : Choice();
     if (!choice.decision.plan) choice = Plan(ImportBlock(block, analyses_));
-    if (!choice.decision.plan || LlvmDoesAsWell(block, choice) ||
-        LoopsDoBetter(block, around, choice))
-      return {};
-    return choice;
+    if (!choice.decision.plan) return choice;
+    if (LlvmDoesAsWell(block, choice)) return {.is_left_to_slp = true};
+    return LoopsDoBetter(block, around, choice) ? Choice() : std::move(choice);
   }
 
   // Only a plan that has the loop can carry vectors from one iteration to the next.
@@ -203,17 +216,52 @@ class BlockVectorizer {
     return is_vectorized && (is_forced || iteration < choice.cycles() + rest);
   }
 
+  LoopAttempt AttemptAt(const SourceBlock& block) {
+    const llvm::Instruction& first = FirstOf(block);
+    LoopPosition position = {.function = function_.getName().str(),
+                             .header = block.begin->getParent()->getName().str(),
+                             .depth = 1 + loops().getLoopDepth(block.begin->getParent()),
+                             .block = true};
+    Locate(position, first.getDebugLoc());
+    return LoopAttempt(setup_, std::move(position), first);
+  }
+
+  // Empty unless the block would be faster if it could store unchanged elements.
+  std::string AdviceOnRaces(const Choice& choice) {
+    const Decision& now = choice.decision;
+    if (setup_.options.allow_store_races || !StoresLaneByLane(*now.plan)) return "";
+    const Decision racing =
+        PlanBlock(*choice.imported, target(), WithStoreRaces(pipeline_), options_, nullptr);
+    if (!racing.plan || racing.gain() < tuning::kMinGain * now.gain()) return "";
+    return "if no other thread uses the elements that it leaves unchanged, the option "
+           "'allow-store-races' gains " +
+           DescribeGain(racing.gain());
+  }
+
+  // A block in a loop has the remark of that loop.
+  void Explain(const SourceBlock& block, const Choice& choice) {
+    const bool was_priced = llvm::any_of(choice.decision.candidates,
+                                         [](const PricedCandidate& each) { return !each.refusal; });
+    if (block.instructions.size() < kFewestToExplain || (!was_priced && !choice.is_left_to_slp) ||
+        loops().getLoopFor(block.begin->getParent()))
+      return;
+    LoopAttempt attempt = AttemptAt(block);
+    if (choice.is_left_to_slp) {
+      attempt.Yield("LLVM's SLP vectorizer does as well");
+    } else {
+      attempt.Decline(*choice.decision.refusal);
+    }
+    announce_(attempt, FirstOf(block));
+  }
+
   // Returns false if the plan turns out to be broken.
   bool Emit(const SourceBlock& block, Choice choice) {
     const llvm::Instruction& first = FirstOf(block);
     llvm::Loop* around = loops().getLoopFor(block.begin->getParent());
-    LoopPosition position = {.function = function_.getName().str(),
-                             .header = block.begin->getParent()->getName().str(),
-                             .depth = 1 + (around ? around->getLoopDepth() : 0),
-                             .block = true};
-    Locate(position, first.getDebugLoc());
-    LoopAttempt attempt(setup_, std::move(position), first);
+    LoopAttempt attempt = AttemptAt(block);
+    const std::string advice = AdviceOnRaces(choice);
     attempt.Adopt(*choice.imported, target(), pipeline_, std::move(choice.decision));
+    if (!advice.empty()) attempt.set_level_reason(advice);
     announce_(attempt, first);
     if (!attempt.plan()) return false;
     for (llvm::Loop* loop = around; loop; loop = loop->getParentLoop())

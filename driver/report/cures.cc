@@ -79,8 +79,12 @@ bool AssumeAssociative(VPlan& plan) {
   return changed;
 }
 
-bool HasStores(VPlan& plan) {
-  return llvm::any_of(RecipesIn(plan.root()), std::mem_fn(&VPRecipe::MayWrite));
+// As imported, one that not every iteration performs comes after the first block of its loop.
+bool HasConditionalStore(VPlan& plan) {
+  return llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
+    const VPRegionBlock& region = *recipe->parent()->parent();
+    return recipe->MayWrite() && (recipe->mask() || recipe->parent() != region.entry());
+  });
 }
 
 bool AssumeForced(VPlan& plan) { return !std::exchange(plan.info().hints.forced, true); }
@@ -108,7 +112,7 @@ constexpr Assumption kAssumptions[] = {
      "if the loop's pointers never overlap and the rounding may change, "
      "declare them 'restrict' and add '#pragma clang loop vectorize(enable)'"},
     {AssumeAssociative, kFastMath, kFastMath},
-    {HasStores, kStoreRaces, kStoreRaces, true},
+    {HasConditionalStore, kStoreRaces, kStoreRaces, true},
     {AssumeForced, "'#pragma clang loop vectorize(enable)' overrules the cost model"},
 };
 
