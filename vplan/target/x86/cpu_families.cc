@@ -39,7 +39,7 @@ constexpr Row kRows[] = {
       .float_division = 2.5,
       .integer_division = 6,
       .split_store = 2.1}},
-    // Estimated. The masked store is that of llvm-mca's model of Zen 3.
+    // Estimated, but for the masked store, which is that of a virtual EPYC with Zen 3.
     {"znver1,znver2,znver3,znver4",
      {.issue_width = 5,
       .vector_ports = 3.5,
@@ -72,7 +72,7 @@ constexpr Row kRows[] = {
 // Estimated. Code for no processor in particular must do well on all, so this leans to the worse.
 constexpr CpuFamily kGenericX86 = {.vector_ports = 3,
                                    .store = 0.8,
-                                   .masked_store = 3,
+                                   .masked_store = 8,
                                    .gather = 3,
                                    .scatter = 2.5,
                                    .float_division = 3,
