@@ -51,7 +51,7 @@ def body(scope: Scope) -> list[Node]:
     scope.ordered = True
     scope.function.reach = REACH
     scope.counter = expression(I32, "(x + 4 * y)", within=(0, 75))
-    makers = {_elementwise: 5, _sum: 3, _transform: 3, _carried: 1.5}
+    makers = {_elementwise: 5, _sum: 3, _transform: 3, _carried: 1.5, _last_match: 1}
     return [scope.weighted(makers)(scope) for _ in range(scope.pick(1, 1, 1, 2))]
 
 
@@ -123,6 +123,17 @@ def _sum(scope: Scope) -> Node:
     )
     items = [_total(scope, term)]
     return _any_nest(scope, items + [_store(scope, narrow, term)] * scope.chance(0.2))
+
+
+def _last_match(scope: Scope) -> Node:
+    """The position of the last element that passes a test, as a quantizer reports it."""
+    last = scope.function.variable(scope.pick(I32, I32, I16), "0")
+    start = scope.pick(-1, -1, 0, 7, 200)
+    position = scope.pick("16 * y + x", "16 * y + x + 1", "150 - 16 * y - x", "x")
+    choice = statement(f"if ($0) {last} = {position};", condition(scope, 0))
+    if scope.chance(0.4):
+        choice = statement("if ($0) {\n$1\n$2}", condition(scope, 0), _store(scope, I16), choice)
+    return block([statement(f"{last} = {start};"), _any_nest(scope, [choice]), _total(scope, last)])
 
 
 def _butterflies(scope: Scope, row: list[Node]) -> list[Node]:

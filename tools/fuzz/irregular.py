@@ -19,6 +19,7 @@ from tools.fuzz.nodes import (
     U64,
     Node,
     block,
+    cast,
     expression,
     literal,
     statement,
@@ -160,6 +161,7 @@ def _clamped_sum(scope: Scope) -> Node:
     cap = scope.pick(255, function.bounded_parameter(-5, 40000))
     step = scope.pick(
         f"{level} = {level} + $0 > $0 ? {level} + $0 : $0;",
+        f"{level} = ({level} > 0 ? {level} : 0) + $0;",
         f"{level} += $0; if ({level} < {floor}) {level} = {floor};",
         f"{level} -= $0; if ({level} > {cap}) {level} = {cap};",
         f"{level} += $0; {level} = {level} < {floor} ? {floor} : {level} > {cap} ? {cap} : {level};",
@@ -177,6 +179,19 @@ def _extremes(scope: Scope) -> Node:
     if element.type.real and scope.chance(0.5):
         return statement(f"if ($0 {scope.pick('<', '>')} {low} || $0 != $0) {low} = $0;", element)
     return statement(f"if ($0 < {low}) {low} = $0; else if ($0 > {high}) {high} = $0;", element)
+
+
+def _ordered_pair(scope: Scope) -> Node:
+    """The smaller of two elements competes for the minimum, as in `std::minmax_element`."""
+    type_ = scope.any_type()
+    low, where = scope.accumulator(type_), scope.accumulator(I64, literal(I32, -1))
+    order = scope.pick("<", "<", "<=", ">")
+
+    def contest(element: str, position: str) -> str:
+        return f"{{ if ({element} {order} {low}) {low} = {element}, {where} = {position}; }}"
+
+    both = f"if ($0 < $1) {contest('$0', '2 * (long)i')} else {contest('$1', '2 * (long)i + 1')}"
+    return statement(both, scope.load(type_), scope.load(type_))
 
 
 def _clamped_real(scope: Scope) -> Node:
@@ -208,6 +223,9 @@ def _byte_look_up(scope: Scope) -> Node:
     size = scope.pick(16, 64, 128, 256, 256)
     entries = "".join(f"\\{scope.rng.randrange(256):o}" for _ in range(size))
     table = scope.pick(f'((const uint8_t*)"{entries}")', scope.private_array(U8).name)
+    if scope.chance(0.3):
+        scope.results.append(scope.counter)
+        return statement(f"if ({table}[$0 % {size}] < {scope.pick(1, 3, 40)}) break;", byte)
     return running.consume(scope, expression(U8, f"{table}[$0 % {size}]", byte))
 
 
@@ -318,6 +336,70 @@ def _channels(scope: Scope) -> Node:
     )
 
 
+def _feedback(scope: Scope) -> Node:
+    """Each element needs the one a pixel earlier, as in PNG's filters."""
+    function, type_ = scope.function, scope.pick(U8, U8, U16, I32, F32, scope.any_type())
+    row = scope.private_array(type_)
+    row.before = row.after = 9
+    at = scope.pick("(long)i", "(long)i", "-(long)i")
+    usual = function.parameter(scope.pick(I32, I64), "one_in(3) ? random_in(-2, 9) : random_in(3, 4)")
+    distance = scope.pick(usual, usual, usual, 3, 3, 5, 6, 7)
+    earlier = expression(type_, f"{row.name}[{at} {'+' if '-' in at else '-'} {distance}]")
+    other = scope.pick(expression(type_, f"{row.name}[{at}]"), scope.load(type_), varying(scope, type_))
+    mixed = scope.pick(
+        arithmetic(scope.pick("+", "-", "*"), earlier, other),
+        arithmetic("+", expression(type_, f"({type_})($0 / 2)", earlier), other),
+        arithmetic("+", expression(type_, "($0 < $1 ? $0 : $1)", earlier, scope.load(type_)), other),
+    )
+    return statement(f"{row.name}[{at}] = $0;", cast(mixed, type_))
+
+
+def _limited_sum(scope: Scope) -> Node:
+    """A sum that ends the loop once it is too large. An unsigned one may wrap first."""
+    function, type_ = scope.function, scope.pick(I32, U32, U32, U64, U16)
+    a, b = scope.load(U8), scope.load(U8)
+    term = scope.pick("$0", "__builtin_abs($0 - $1)", "($0 - $1) * ($0 - $1)", "($0 < 128 ? $0 : 256 - $0)")
+    total = scope.accumulator(type_, function.bounded_parameter(0, 99) if type_ == I32 else None)
+    limits = "one_in(3) ? -random_in(0, 300) : random_in(0, 1 << random_in(4, 20))"
+    limit = function.parameter(type_, limits)
+    scope.results.append(scope.counter)
+    items = [statement(f"{total} += {term};", a, b)]
+    items.insert(scope.pick(0, 1, 1), statement(f"if ({total} {scope.pick('>', '>=')} {limit}) break;"))
+    if scope.chance(0.4):
+        items.insert(0, publish(scope, a))
+    return block(items)
+
+
+def _bit_cursor(scope: Scope) -> Node:
+    """A pointer to a word and a place in it, as the iterators of `std::vector<bool>` have."""
+    type_ = scope.pick(U8, U32, U64)
+    words = scope.private_array(type_)
+    start = scope.pick(literal(U32, 0), scope.function.parameter(U32, "one_in(4) ? 3 : 0"))
+    place, word = scope.accumulator(U32, start), scope.function.pointer(words)
+    use = running.consume(scope, expression(U8, f"(uint8_t)(*{word} >> {place} & 1)"))
+    if scope.chance(0.3):
+        use = statement(f"if ($0) *{word} |= ({type_})1 << {place};", condition(scope, 0))
+    step = scope.pick(f"{place}++ == {type_.bits - 1}", f"++{place} == {type_.bits}")
+    items = [use, statement(f"if ({step}) {place} = 0, {word}++;")]
+    if scope.chance(0.5):
+        end = scope.function.bounded_parameter(0, 9)
+        items.append(statement(f"if ({word} == {words.name} + {end} && {place} == 5) break;"))
+    return block(items)
+
+
+def _optional_plane(scope: Scope) -> Node:
+    """All iterations agree on whether they write it."""
+    type_, fields = scope.pick(U8, U8, I16, F32), scope.pick(1, 2, 3, 4)
+    out = scope.private_array(type_)
+    out.after = fields
+    stores = block(
+        statement(f"{out.name}[(long)i * {fields} + {field}] = $0;", varying(scope, type_))
+        for field in range(fields)
+    )
+    optional = statement(f"if ({scope.function.bounded_parameter(0, 1)}) {{\n$0}}", stores)
+    return block([everyday.plain_value(scope), optional])
+
+
 def _stretched(scope: Scope) -> Node:
     phase = scope.function.bounded_parameter(-3, 40, scope.pick(I32, I64))
     dividend = scope.pick("i", "(long)i", "(i + 2)", f"((int)i + {phase})")
@@ -384,6 +466,7 @@ _MAKERS: dict[Maker, float] = {
     _checksum: 1,
     _clamped_sum: 2,
     _extremes: 1,
+    _ordered_pair: 1,
     _clamped_real: 0.7,
     _changing_factor: 1,
     _byte_look_up: 1.5,
@@ -394,6 +477,10 @@ _MAKERS: dict[Maker, float] = {
     _narrow_taps: 1,
     _delay_line: 1.5,
     _channels: 1.5,
+    _feedback: 3,
+    _limited_sum: 2,
+    _bit_cursor: 1,
+    _optional_plane: 1,
     _stretched: 1.5,
     _assigned_bit: 1.5,
     _risky_exit: 1.5,
