@@ -311,6 +311,9 @@ PassResult SetWidth(VPlan& plan, const PassContext& context) {
   if (steps_back) {
     Configure(last, candidate.epilogue_vf, 1, false);
     if (std::optional<Refusal> refusal = StepBack(last)) return *refusal;
+    // A row that is shorter than this vector enters too, and its own section may pass it by.
+    if (!rows.empty())
+      RunOnlyIf(last, last.InCheck().Compare(Predicate::kUge, limit, last.loop->vf_times_uf()));
   }
   VPBuilder entry = VPBuilder::AtEnd(plan.entry());
   entry.set_origin(main.loop->loop().origin);

@@ -9,8 +9,9 @@
   for (int y = 0; y < h; y++, out += out_pitch, in += in_pitch) \
     for (int x = 0; x < w; x++) out[x] = in[x] + x + y
 
-// The distance is the same in each row, so no row looks at an address.
+// The distance is the same in each row, so no long row looks at an address.
 // CHECK-LABEL: @one_pitch(
+// CHECK: vplan.rows.rest:
 // CHECK: ptrtoint
 // CHECK: phi ptr
 // CHECK-NOT: ptrtoint

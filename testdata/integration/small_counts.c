@@ -35,7 +35,7 @@
     body;                                                                                          \
   }
 
-// CHECK-COUNT-3: :[[@LINE+1]]:{{.*}}vectorized loop {{.*}}for an inner count of {{[1-3]}}
+// CHECK-COUNT-4: :[[@LINE+1]]:{{.*}}vectorized loop {{.*}}for an inner count of {{[1-4]}}
 BOTH(void, scale, GAINS)
 // CHECK-COUNT-4: :[[@LINE+1]]:{{.*}}vectorized loop {{.*}}for an inner count of {{[1-4]}}
 BOTH(short, mix, MIX)
