@@ -73,7 +73,10 @@ class IdleWork {
   double Saving(const Target& target) const {
     Price price;
     for (const VPRecipe* member : members_) {
-      if (!IsInvariant(*member)) price += target.PriceOf(*member);
+      // A masked store is slow on some processors, but a branch on the data is on all.
+      const bool is_masked_store = !IsUniform() && !ChanceOfWork() && member->Is(Opcode::kStore) &&
+                                   member->form() == Form::kVector;
+      if (!IsInvariant(*member) && !is_masked_store) price += target.PriceOf(*member);
     }
     if (const std::optional<double> busy = ChanceOfWork()) {
       return (1 - *busy) * price.Throughput() - tuning::kUniformBranchCycles -
