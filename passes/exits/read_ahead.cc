@@ -34,7 +34,7 @@ void MakeSafe(VPRecipe& division) {
 bool MarkLookup(VPMemoryRecipe& load, const Skeleton& skeleton, const PassContext& context) {
   const std::optional<TableLookup> lookup = TableLookup::Of(load);
   auto is_exit = [](const VPRecipe& recipe) { return recipe.Is(Opcode::kExitIf); };
-  if (!lookup || load.data()->bits() != 8 || load.mask() || !context.read_ahead ||
+  if (!lookup || load.data()->bits() != 8 || load.mask() || load.access() || !context.read_ahead ||
       load.plan().info().hints.exact_accesses || MayBeOverwritten(load, *skeleton.loop) ||
       std::any_of(load.parent()->begin(), load.getIterator(), is_exit))
     return false;
