@@ -35,7 +35,7 @@ class SelectionWidener {
         widener_.Skip(member.next);
         continue;
       }
-      member.wide = PhiLike(*member.phi, widener_.Vector(member.phi->start()));
+      member.wide = PhiLike(*member.phi, widener_.Vector(StartOf(member)));
       widener_.Define(member.phi->result(), member.wide->result());
     }
     if (!TiesLookAlike()) AddStamps();
@@ -61,6 +61,21 @@ class SelectionWidener {
 
  private:
   const Member& leader() const { return key_ ? *key_ : members_.front(); }
+
+  // LLVM 22 gets the sign of a zero wrong in `x < 0 ? x : 0` on some targets, which a loop becomes
+  // once its first iteration is peeled or its only one. So it may not see that constant.
+  VPValue* StartOf(const Member& member) const {
+    VPValue* start = member.phi->start();
+    const llvm::APFloat* real = &member == key_ ? ConstantStart() : nullptr;
+    if (!real || !real->isZero() || start->bits() > kIndexBits) return start;
+    VPBuilder before = widener_.InPreheader().From(*member.phi);
+    llvm::Type* integer = before.plan().IntType(start->bits());
+    VPValue* bits = before.Resize(before.Cast(Opcode::kBitCast, start, integer),
+                                  before.plan().index_type(), false);
+    bits = before.Value(Opcode::kFreeze, bits, bits->type());
+    bits->def()->set_flags(kOpaque);
+    return before.Cast(Opcode::kBitCast, before.Resize(bits, integer, false), start->scalar_type());
+  }
 
   // Equal pointers may still belong to different objects, so the winner is taken from its lane.
   bool HasPointerKey() const { return key_->phi->result()->scalar_type()->isPointerTy(); }
