@@ -31,6 +31,12 @@ class Compiled:
         """A loop that was inlined several times counts once."""
         return {remark.position for remark in self.remarks if remark.vectorized}
 
+    @property
+    def in_vectors(self) -> set[Position]:
+        """Those, and the loops that run in the vectors of an outer loop or of a block."""
+        others = (each for each in self.remarks if each.text.endswith("is vectorized instead"))
+        return self.vectorized | {remark.position for remark in others}
+
 
 def _child_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -69,7 +75,7 @@ def missed_loops(ours: Compiled, theirs: Compiled) -> list[Remark]:
     refusals = {remark.position: remark for remark in ours.remarks if not remark.vectorized}
     return [
         refusals.get(position, Remark(position, False, "no remark at this position"))
-        for position in sorted(theirs.vectorized - ours.vectorized)
+        for position in sorted(theirs.vectorized - ours.in_vectors)
     ]
 
 
@@ -109,7 +115,7 @@ def main(argv: Sequence[str]) -> int:
             causes[remark.kind] += 1
         counts = Counter(
             clang=len(theirs.vectorized),
-            both=len(ours.vectorized & theirs.vectorized),
+            both=len(ours.in_vectors & theirs.vectorized),
             more=len(ours.vectorized - theirs.vectorized),
         )
         for side, compiled in (("our", ours), ("their", theirs)):
