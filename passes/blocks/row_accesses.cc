@@ -233,9 +233,14 @@ class RowAccesses::Scheduler {
 
   void Place(VPRecipe& recipe) {
     if (recipe.Has(kPhi) || !placed_.insert(&recipe).second) return;
+    open_.insert(&recipe);
     for (const VPValue* operand : recipe.operands()) {
-      if (VPRecipe* def = rows_.view_.DefOf(operand)) Place(*def);
+      VPRecipe* def = rows_.view_.DefOf(operand);
+      if (!def) continue;
+      if (open_.contains(def)) refusal_ = {"two of its vectors each need a lane of the other"};
+      Place(*def);
     }
+    open_.erase(&recipe);
     if (recipe.MayWrite()) PlaceLoadsBefore(recipe);
     if (recipe.AccessesMemory()) PassEarlierStores(recipe);
     recipe.MoveToEnd(&body_);
@@ -281,6 +286,7 @@ class RowAccesses::Scheduler {
   llvm::DenseMap<const VPRecipe*, unsigned> positions_;  // Of the scalar accesses.
   llvm::DenseSet<const VPRecipe*> needed_;
   llvm::DenseSet<const VPRecipe*> placed_;
+  llvm::DenseSet<const VPRecipe*> open_;  // Those that wait for their operands.
   std::vector<VPRecipe*> waiting_loads_;
   std::vector<const VPMemoryRecipe*> waiting_stores_;  // Scalar ones, in order.
   std::optional<Refusal> refusal_;

@@ -13,6 +13,16 @@ bool NeedsRegion(const VPRecipe& recipe) {
   return replicated && replicated->IsPredicated();
 }
 
+// LLVM's time grows with the square of the branches in a loop.
+bool IsUnrolledTooFar(const VPRegionBlock* loop) {
+  constexpr uint64_t kMaxBranches = 512;
+  uint64_t branches = 0;
+  for (const VPRecipe* recipe : RecipesIn(*loop)) {
+    if (NeedsRegion(*recipe)) branches += recipe->mask()->type().lanes.getKnownMinValue();
+  }
+  return loop->loop().uf > 1 && branches > kMaxBranches;
+}
+
 void Enclose(VPRecipe& recipe, llvm::StringRef rest_name) {
   VPBasicBlock* before = recipe.parent();
   VPBasicBlock* rest = before->SplitAt(std::next(recipe.getIterator()), rest_name);
@@ -47,6 +57,8 @@ void Enclose(VPRecipe& recipe, llvm::StringRef rest_name) {
 }  // namespace
 
 PassResult CreateReplicateRegions(VPlan& plan, const PassContext& context) {
+  if (llvm::any_of(plan.VectorLoops(), IsUnrolledTooFar))
+    return Refusal{"its lanes would need too many branches"};
   bool changed = false;
   for (VPBasicBlock* block : OpenBlocks(plan)) {
     if (block->parent()->IsReplicate()) continue;
