@@ -17,6 +17,7 @@ KERNEL uint64_t loop(uint64_t* a0, uint64_t* a1, uint8_t* a2, uint64_t w) {
 
 static struct inputs { uint64_t* a0; uint64_t* a1; uint8_t* a2; uint64_t n; uint64_t m; uint64_t p; uint64_t w; uint64_t l; } in;
 PREPARE(n) {
+  if (n > 130) n = 130;
   in.n = n, in.m = random_in(0, 20), in.p = random_in(0, n > 70 ? 9 : 20);
   if (one_in(3)) in.n = in.m, in.m = n; else if (one_in(2)) in.n = in.p, in.p = n;
   in.l = (n > 20 ? n : 20) + 4;

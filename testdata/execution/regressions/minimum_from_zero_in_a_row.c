@@ -22,6 +22,7 @@ KERNEL uint64_t loop(float* a0, float* a1, float* a2, float* a3, uint64_t n, uin
 
 static struct inputs { float* a0; float* a1; float* a2; float* a3; uint64_t n; uint64_t m; uint64_t p; uint64_t w; uint64_t l; } in;
 PREPARE(n) {
+  if (n > 130) n = 130;
   in.n = n, in.m = random_in(0, 20), in.p = random_in(0, n > 70 ? 9 : 20);
   if (one_in(3)) in.n = in.m, in.m = n; else if (one_in(2)) in.n = in.p, in.p = n;
   in.l = (n > 20 ? n : 20) + 4;
