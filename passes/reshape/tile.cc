@@ -20,6 +20,8 @@ constexpr int64_t kRowParts = 2;
 constexpr int64_t kColumnParts = 4;
 constexpr size_t kMaxLaneSums = 3;
 constexpr size_t kMaxOperations = 900;  // In all cells of a tile.
+// An access whose lanes lie apart takes a dozen instructions for each, in each row.
+constexpr int64_t kMaxScatteredLanes = 16;
 
 std::vector<const Node*> InnermostLoops(const Node& node) {
   std::vector<const Node*> loops;
@@ -131,6 +133,14 @@ bool ShapeTile(Tree& tree, Tile& tile, const Machine& machine, const Inequalitie
   if (transposes && !tile.rows) {
     vf = std::min(vf, kMaxTransposedLanes);
     parts = std::max<int64_t>(1, kTransposedLanes / vf);
+  }
+  auto scatters = [&](const Access* access) {
+    return Mentions(access->offset, tile.rows->symbol) && Mentions(access->offset, lane) &&
+           !access->IsConsecutive(lane);
+  };
+  if (tile.rows && llvm::any_of(AccessesIn(whole), scatters)) {
+    vf = std::min(vf, kMaxScatteredLanes);
+    parts = std::min(parts, kMaxScatteredLanes / std::max<int64_t>(vf, 1));
   }
   if (vf < 2) return false;
   if (const auto count = tile.lanes.Count(); count && count->AsConstant())
