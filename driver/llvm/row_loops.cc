@@ -11,6 +11,7 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include "vplan/codegen/copy_blocks.h"
+#include "vplan/codegen/loop_metadata.h"
 #include "vplan/ir/skeleton.h"
 
 namespace vplan {
@@ -146,13 +147,8 @@ void AddLoop(const Row& row, llvm::SwitchInst& choice, BasicBlock& rest) {
     }
   }
   // A block has few rows.
-  llvm::Metadata* rolled =
-      llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.runtime.disable"));
   for (BasicBlock* latch : llvm::predecessors(copied.front())) {
-    if (latch == entry) continue;
-    llvm::MDNode* id = llvm::MDNode::getDistinct(context, {nullptr, rolled});
-    id->replaceOperandWith(0, id);
-    latch->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, id);
+    if (latch != entry) MarkVectorized(*latch->getTerminator(), nullptr, Product::kVectorLoop);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/exits/ahead_stream.h"
+#include "passes/support/rewriting.h"
 #include "vplan/analysis/exits.h"
 #include "vplan/ir/skeleton.h"
 #include "vplan/target/tuning.h"
@@ -146,9 +147,7 @@ class ExitWidener {
   // ends there to its next page. Gives the phi of the lanes that are known not to leave.
   VPValue* FillProbe(VPBuilder before, VPBuilder round) const {
     // Strength reduction would otherwise move the probe's arithmetic to the hot path.
-    VPValue* index =
-        before.Value(Opcode::kFreeze, loop_.canonical_iv(), loop_.canonical_iv()->type());
-    index->def()->set_flags(kOpaque);
+    VPValue* index = Hide(loop_.canonical_iv(), before);
     VPValue* all = plan_.GetIndex(lanes_);
     VPLoopPhiRecipe* passed = round.LoopPhi(plan_.GetIndex(0));
     llvm::SmallVector<VPLoopPhiRecipe*> readable;

@@ -16,11 +16,12 @@ bool NeedsRegion(const VPRecipe& recipe) {
 // LLVM's time grows with the square of the branches in a loop.
 bool IsUnrolledTooFar(const VPRegionBlock* loop) {
   constexpr uint64_t kMaxBranches = 512;
+  if (loop->loop().uf <= 1) return false;
   uint64_t branches = 0;
   for (const VPRecipe* recipe : RecipesIn(*loop)) {
     if (NeedsRegion(*recipe)) branches += recipe->mask()->type().lanes.getKnownMinValue();
   }
-  return loop->loop().uf > 1 && branches > kMaxBranches;
+  return branches > kMaxBranches;
 }
 
 void Enclose(VPRecipe& recipe, llvm::StringRef rest_name) {

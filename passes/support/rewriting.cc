@@ -85,4 +85,10 @@ VPLoopPhiRecipe* PhiLike(VPLoopPhiRecipe& like, VPValue* start) {
   return phi;
 }
 
+VPValue* Hide(VPValue* index, VPBuilder& builder) {
+  VPValue* hidden = builder.Value(Opcode::kFreeze, index, index->type());
+  hidden->def()->set_flags(kOpaque);
+  return hidden;
+}
+
 }  // namespace vplan

@@ -36,6 +36,9 @@ inline VPValue* ResumeOf(VPValue* value, VPBuilder& after) {
 // A new phi that takes the name and the position of `like`.
 VPLoopPhiRecipe* PhiLike(VPLoopPhiRecipe& like, VPValue* start);
 
+// An i64 with the value of `index`, about which LLVM's optimizer knows nothing.
+VPValue* Hide(VPValue* index, VPBuilder& builder);
+
 }  // namespace vplan
 
 #endif  // PASSES_SUPPORT_REWRITING_H_

@@ -56,7 +56,8 @@ llvm::SmallVector<LimitTest, 2> LimitTestsOf(const Scan& scan) {
   return tests;
 }
 
-// The bits that hold a term as an unsigned number.
+// The bits that hold a term as an unsigned number. If `Ranges` bounded a square so closely,
+// `narrow-widths` would narrow the product, and sums of squares would lose their dot products.
 unsigned ActiveBitsOf(const VPValue* term, const Ranges& ranges) {
   while (DefinedBy(term, Opcode::kZExt)) term = term->def()->operand(0);
   const VPRecipe* product = DefinedBy(term, Opcode::kMul);

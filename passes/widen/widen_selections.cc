@@ -72,8 +72,7 @@ class SelectionWidener {
     llvm::Type* integer = before.plan().IntType(start->bits());
     VPValue* bits = before.Resize(before.Cast(Opcode::kBitCast, start, integer),
                                   before.plan().index_type(), false);
-    bits = before.Value(Opcode::kFreeze, bits, bits->type());
-    bits->def()->set_flags(kOpaque);
+    bits = Hide(bits, before);
     return before.Cast(Opcode::kBitCast, before.Resize(bits, integer, false), start->scalar_type());
   }
 
