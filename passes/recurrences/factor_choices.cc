@@ -6,6 +6,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "passes/support/rewriting.h"
 #include "vplan/ir/combiner.h"
+#include "vplan/ir/pattern.h"
 
 namespace vplan {
 namespace {
@@ -24,16 +25,69 @@ class Factorer {
   }
 
   bool Factor(VPSelectRecipe& select) {
-    if (IsCarried(select.condition()) || !IsCarried(select.if_true()) ||
-        !AreAlike(select.if_true(), select.if_false(), 0))
-      return false;
     VPBuilder builder = VPBuilder::Before(&select);
-    select.result()->ReplaceAllUsesWith(
-        Merge(select.condition(), select.if_true(), select.if_false(), builder));
+    VPValue* condition = select.condition();
+    VPValue* a = select.if_true();
+    VPValue* b = select.if_false();
+    // A contest that is spelled with a branch has the outer condition in each of its masks.
+    const bool is_nested = IsCarried(condition) &&
+                           Match(select.condition(), LogicalAnd(Bind(condition), Any())) &&
+                           !IsCarried(condition) &&
+                           llvm::any_of(select.result()->users(), llvm::IsaPred<VPLoopPhiRecipe>);
+    if (is_nested) {
+      Match(condition, Not(Bind(condition)));
+      a = Given(select.result(), {{condition, true}}, builder);
+      b = Given(select.result(), {{condition, false}}, builder);
+    } else if (IsCarried(select.condition())) {
+      return false;
+    }
+    if (!IsCarried(a) || !AreAlike(a, b, 0)) return is_nested;
+    select.result()->ReplaceAllUsesWith(Merge(condition, a, b, builder));
     return true;
   }
 
  private:
+  using Facts = llvm::SmallDenseMap<const VPValue*, bool, 8>;
+
+  // What selects and masks come to where each of `facts` has its value.
+  VPValue* Given(VPValue* value, const Facts& facts, VPBuilder& builder, int depth = 0) {
+    if (facts.contains(value)) return builder.plan().GetBool(facts.at(value));
+    if (depth == 2 * kMaxDepth || facts.size() > kMaxDepth) return value;
+    auto given = [&](VPValue* part) { return Given(part, facts, builder, depth + 1); };
+    VPValue* a = nullptr;
+    VPValue* b = nullptr;
+    if (Match(value, Not(Bind(a)))) {
+      VPValue* negated = given(a);
+      return negated == a ? value : Track(builder.Not(negated));
+    }
+    if (Match(value, LogicalAnd(Bind(a), Bind(b)))) {
+      VPValue* first = given(a);
+      VPValue* second = given(b);
+      return first == a && second == b ? value : Track(builder.And(first, second));
+    }
+    const auto* select = DefinedBy<VPSelectRecipe>(value);
+    if (!select || !IsCarried(value)) return value;
+    VPValue* condition = given(select->condition());
+    if (AsInteger(condition)) return given(select->operand(IsZero(condition) ? 2 : 1));
+    const bool flips = Match(condition, Not(Bind(condition)));
+    auto arm = [&](bool holds) {
+      Facts more = facts;
+      more[condition] = holds;
+      return Given(select->operand(holds != flips ? 1 : 2), more, builder, depth + 1);
+    };
+    const std::array operands = {condition, arm(true), arm(false)};
+    return llvm::equal(operands, select->operands())
+               ? value
+               : Track(builder.Select(condition, operands[1], operands[2]));
+  }
+
+  VPValue* Track(VPValue* value) {
+    if (value->def() && llvm::any_of(value->def()->operands(),
+                                     [&](const VPValue* operand) { return IsCarried(operand); }))
+      carried_.insert(value->def());
+    return value;
+  }
+
   bool IsCarried(const VPValue* value) const { return carried_.contains(value->def()); }
 
   static bool IsPartOfContest(const VPRecipe& recipe) {

@@ -4,12 +4,20 @@
 #include <cmath>
 #include <vector>
 
-// It takes two elements at a time and has an exit after each, so no guard may ask for an even count.
+// It takes two elements at a time and has an exit after each, so no guard may ask for an even
+// count.
 long spread(const std::vector<int>& values) {
   // CHECK: :[[@LINE+2]]:{{.*}}vectorized loop ({{.*}}selection
   // CHECK-NOT: does not wrap
   const auto [low, high] = std::minmax_element(values.begin(), values.end());
   return high - low;
+}
+
+// Here LLVM leaves a branch around the contest for the maximum.
+float range(const std::vector<float>& values) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}selection
+  const auto [low, high] = std::minmax_element(values.begin(), values.end());
+  return *high - *low;
 }
 
 long count_set(const std::vector<bool>& bits) {
