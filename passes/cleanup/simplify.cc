@@ -185,7 +185,9 @@ bool MayBeStep(const VPRecipe& recipe) {
   if (steps_counter(&recipe) ||
       (recipe.Is(Opcode::kZExt) && llvm::any_of(recipe.result()->users(), steps_counter)))
     return true;
-  const VPRecipe* inner = recipe.num_operands() == 2 ? recipe.operand(0)->def() : nullptr;
+  const VPRecipe* inner = recipe.num_operands() == 2   ? recipe.operand(0)->def()
+                          : recipe.Is(Opcode::kSelect) ? recipe.operand(2)->def()
+                                                       : nullptr;
   return llvm::any_of(recipe.operands(), is_phi) ||
          (inner && llvm::any_of(inner->operands(), is_phi));
 }

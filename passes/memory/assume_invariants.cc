@@ -219,7 +219,7 @@ class InvariantAssumer {
     if (!IsChoice(phi.next(), phi, is_kept)) return false;
     VPValue* stays = Stays();
     VPBuilder end = VPBuilder::AtEnd(loop_.exiting());
-    const Choice choice = BuildChoice(phi.next(), phi, is_kept, end);
+    const Choice choice = BuildChoice(phi.next(), phi, is_kept);
     return choice.value == store.data() &&
            AreEquivalent(end.And(stays, choice.is_new), end.And(stays, store.mask()));
   }

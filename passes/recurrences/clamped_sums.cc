@@ -1,5 +1,6 @@
 #include "passes/recurrences/clamped_sums.h"
 
+#include "passes/recurrences/elements.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/roles.h"
 #include "vplan/ir/pattern.h"
@@ -8,19 +9,24 @@
 namespace vplan {
 namespace {
 
-using llvm::APInt;
-
 // A quarter of the range is left for four terms in each lane, and half of it for the bounds.
 constexpr unsigned kSpareBits = 15;
 constexpr unsigned kMaxTerms = 4;
 static_assert(kMaxTerms * Scan::kMaxLanes <= 1 << (kSpareBits - 2));
 
-// Null stands for a bound that is not there.
-struct Element {
-  VPValue* term;
-  VPValue* low = nullptr;
-  VPValue* high = nullptr;
+// What the paths to a value of the cycle do on one side. Where some path has a bound there, the
+// others get a distant one, which the variable must not drift past.
+struct Side {
+  bool has_bound = false;
+  bool is_open = true;  // Some path has no bound.
+  bool drifts = false;  // Such a path may move toward this side.
+
+  Side operator|(const Side& other) const {
+    return {has_bound || other.has_bound, is_open || other.is_open, drifts || other.drifts};
+  }
+  bool IsSafe() const { return !has_bound || !drifts; }
 };
+constexpr Side kBounded = {.has_bound = true, .is_open = false};
 
 class ClampedSum {
  public:
@@ -32,51 +38,64 @@ class ClampedSum {
 
   bool Match() {
     unsigned terms = 0;
+    llvm::DenseMap<const VPValue*, std::pair<Side, Side>> sides = {{cycle_.phi().result(), {}}};
+    auto sides_of = [&](VPValue* value) {
+      if (!cycle_.Contains(value)) AddBound(value);
+      return sides.lookup_or(value, std::pair(kBounded, kBounded));
+    };
     for (const VPRecipe* recipe : cycle_.recipes()) {
       if (const auto* select = dyn_cast<VPSelectRecipe>(recipe)) {
-        if (cycle_.Contains(select->condition()) || !cycle_.Contains(select->if_true()) ||
-            !cycle_.Contains(select->if_false()))
-          return false;
-        // A sum that changes where it is not clamped could drift past the extremes.
-        if (!llvm::is_contained(select->operands(), cycle_.phi().result()) ||
-            select->result() != cycle_.phi().next())
-          return false;
+        if (cycle_.Contains(select->condition())) return false;
+        const auto a = sides_of(select->if_true());
+        const auto b = sides_of(select->if_false());
+        sides[recipe->result()] = {a.first | b.first, a.second | b.second};
         continue;
       }
       const std::optional<AccumulationStep> step = StepOf(*recipe);
-      if (step && step->combiner == Combiner::kAdd && recipe->HasFlags(kNsw)) {
+      if (!step) return false;
+      auto [low, high] = sides_of(step->chain);
+      if (step->combiner == Combiner::kAdd && recipe->HasFlags(kNsw)) {
         has_room_ &= IsSmall(step->term) && ++terms <= kMaxTerms;
-      } else if (step && (step->combiner == Combiner::kSMax || step->combiner == Combiner::kSMin)) {
-        bounds_.push_back(step->term);
-        has_room_ &= AsInteger(step->term)
-                         ? AsInteger(step->term)->isSignedIntN(bits_ - 2)
-                         : IsSmall(step->term) || !skeleton_.loop->Defines(step->term);
+        const llvm::ConstantRange range = ranges_.Of(step->term);
+        const bool may_be_negative = range.getSignedMin().isNegative();
+        const bool may_be_positive = range.getSignedMax().isStrictlyPositive();
+        low.drifts |= low.is_open && (step->negated ? may_be_positive : may_be_negative);
+        high.drifts |= high.is_open && (step->negated ? may_be_negative : may_be_positive);
+      } else if (step->combiner == Combiner::kSMax || step->combiner == Combiner::kSMin) {
+        AddBound(step->term);
+        (step->combiner == Combiner::kSMax ? low : high) = kBounded;
       } else {
         return false;
       }
+      sides[recipe->result()] = {low, high};
     }
-    return !bounds_.empty() && ((has_room_ && terms > 0) || MaySaturate());
+    const auto [low, high] = sides_of(cycle_.phi().next());
+    return !bounds_.empty() && low.IsSafe() && high.IsSafe() &&
+           ((has_room_ && terms > 0) || MaySaturate());
   }
 
   VPValue* Build() {
     VPValue* variable = cycle_.phi().result();
-    VPBuilder builder = VPBuilder::Before(cycle_.phi().next()->def());
-    llvm::DenseMap<const VPValue*, Element> elements = {{variable, {builder.Int(variable, 0)}}};
-    for (const VPRecipe* recipe : cycle_.recipes()) {
-      const auto* select = dyn_cast<VPSelectRecipe>(recipe);
-      const std::optional<AccumulationStep> step = StepOf(*recipe);
-      const Element element = select ? Choose(select->condition(), elements.at(select->if_true()),
-                                              elements.at(select->if_false()), builder)
-                                     : Then(elements.at(step->chain), *step, builder);
-      elements[recipe->result()] = element;
-    }
-    const Element element = elements.at(cycle_.phi().next());
-    RequireRoom(element);
+    const Clamps family(skeleton_.plan(), variable->scalar_type(), {});
+    const Element parts = BuildElement(
+        cycle_, family, [&](const VPRecipe& recipe, ElementOf element_of, VPBuilder& builder) {
+          const AccumulationStep step = *StepOf(recipe);
+          Element then = family.Identity();
+          const unsigned part = step.combiner == Combiner::kSMin  ? 0
+                                : step.combiner == Combiner::kAdd ? 1
+                                                                  : 2;
+          then[part] = BuildTerm(recipe, step, 0, builder);
+          return family.Compose(element_of(step.chain), then, builder);
+        });
+    VPValue* high = parts[0];
+    VPValue* low = parts[2];
+    RequireRoom(low, high);
 
-    VPValue* next = builder.Value(Opcode::kAdd, {variable, element.term}, variable->type());
+    VPBuilder builder = VPBuilder::Before(cycle_.phi().next()->def());
+    VPValue* next = builder.Value(Opcode::kAdd, {variable, parts[1]}, variable->type());
     if (has_room_) next->def()->set_flags(kNsw);
-    for (const auto& [bound, id] : {std::pair(element.low, llvm::Intrinsic::smax),
-                                    std::pair(element.high, llvm::Intrinsic::smin)}) {
+    for (const auto& [bound, id] :
+         {std::pair(low, llvm::Intrinsic::smax), std::pair(high, llvm::Intrinsic::smin)}) {
       if (bound)
         next = builder.Value(Opcode::kIntrinsic, {next, bound}, next->type(),
                              {{Attr::kIntrinsic, id}});
@@ -98,50 +117,25 @@ class ClampedSum {
     return bits_ > kSpareBits && ranges_.FitsSigned(value, bits_ - kSpareBits);
   }
 
+  void AddBound(VPValue* bound) {
+    bounds_.push_back(bound);
+    has_room_ &= AsInteger(bound) ? AsInteger(bound)->isSignedIntN(bits_ - 2)
+                                  : IsSmall(bound) || !skeleton_.loop->Defines(bound);
+  }
+
   bool MaySaturate() const {
     return cycle_.recipes().size() == 2 &&
            vplan::Match(cycle_.phi().next(), SMax(Add(Any(), Any()), kZero));
   }
 
-  VPValue* Extreme(bool is_low) const {
-    const APInt size = APInt::getOneBitSet(bits_, bits_ - 2);
-    return skeleton_.plan().GetInt(is_low ? -size : size);
-  }
-
-  Element Then(Element element, const AccumulationStep& step, VPBuilder& builder) const {
-    auto apply = [&](VPValue*& part) {
-      if (part)
-        part = step.negated ? builder.Sub(part, step.term)
-                            : builder.Combine(step.combiner, part, step.term);
-    };
-    if (step.combiner == Combiner::kAdd) apply(element.term);
-    if (step.combiner != Combiner::kSMin) apply(element.low);
-    apply(element.high);
-    VPValue*& bound = step.combiner == Combiner::kSMax ? element.low : element.high;
-    if (step.combiner != Combiner::kAdd && !bound) bound = step.term;
-    return element;
-  }
-
-  Element Choose(VPValue* condition, const Element& a, const Element& b, VPBuilder& builder) const {
-    auto pick = [&](VPValue* x, VPValue* y, bool is_low) {
-      return x || y ? builder.Select(condition, x ? x : Extreme(is_low), y ? y : Extreme(is_low))
-                    : nullptr;
-    };
-    return {builder.Select(condition, a.term, b.term), pick(a.low, b.low, true),
-            pick(a.high, b.high, false)};
-  }
-
   // `widen` takes a lone constant bound for its identity, and else the extremes.
-  void RequireRoom(const Element& element) const {
+  void RequireRoom(VPValue* low, VPValue* high) const {
     VPBuilder guards = skeleton_.InGuards();
     VPValue* initial = skeleton_.InitialValue(cycle_.phi());
-    VPValue* lone = element.low && element.high ? nullptr
-                    : element.low               ? element.low
-                                                : element.high;
+    VPValue* lone = !high ? low : !low ? high : nullptr;
     if (lone && AsInteger(lone)) {
-      skeleton_.Require(
-          guards.Compare(element.low ? Predicate::kSge : Predicate::kSle, initial, lone),
-          "a saturating sum starts within its bound");
+      skeleton_.Require(guards.Compare(low ? Predicate::kSge : Predicate::kSle, initial, lone),
+                        "a saturating sum starts within its bound");
       return;
     }
     llvm::SmallVector<VPValue*> invariants = {initial};

@@ -5,9 +5,8 @@
 
 namespace vplan {
 
-// The functions `min(max(s + term, low), high)` are closed under composition and under choice. So
-// any cycle of additions, minima, maxima and selects is one of them, and has a scan. Kadane's
-// `s = max(x, s + x)` is such a cycle, and so is the level of a tank that can run dry or over.
+// Any cycle of additions, minima, maxima and selects is one of the `Clamps`, and has a scan.
+// Kadane's `s = max(x, s + x)` is such a cycle, and so is the level of a tank that can run over.
 //
 // Lanes add up terms that the source never would. If those are small, the sums have room past the
 // bounds, and the `add` says so by `nsw`. Else they must saturate, which takes a lone bound of

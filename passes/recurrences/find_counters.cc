@@ -1,15 +1,16 @@
 #include "passes/recurrences/find_counters.h"
 
 #include "passes/cleanup/remove_dead_recipes.h"
-#include "passes/recurrences/choices.h"
 #include "passes/recurrences/join_fields.h"
 #include "passes/support/counters.h"
+#include "passes/support/families.h"
 #include "passes/support/polynomial_expander.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/knots.h"
 #include "vplan/analysis/masks.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/recurrences.h"
+#include "vplan/analysis/roles.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -192,7 +193,7 @@ class CounterFinder {
     llvm::SmallVector<Cursor> cursors;
     for (VPRecipe& recipe : *loop_.entry()) {
       auto* access = dyn_cast<VPMemoryRecipe>(&recipe);
-      if (!access || !access->IsPacked()) continue;
+      if (!access || !IsCompressible(*access)) continue;
       const Polynomial address = affine.Of(access->address());
       const std::vector<unsigned> atoms = affine.ChangingAtoms(address);
       if (atoms.size() != 1 || affine.atom(atoms.front()).value != phi.result()) continue;

@@ -1,5 +1,6 @@
 #include "passes/recurrences/join_fields.h"
 
+#include "passes/support/counters.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/masks.h"
 #include "vplan/ir/builder.h"
@@ -7,17 +8,14 @@
 namespace vplan {
 namespace {
 
-constexpr int64_t kMaxRecordBytes = 8;
-
 // Whether `stream` is stores that cover a record exactly, with no other access between them.
 bool FillsRecord(const Stream& stream, const DependenceGraph& graph) {
   const int64_t size = stream.high - stream.low;
   const MemoryAccess& first = stream.accesses.front();
-  if (stream.accesses.size() < 2 || size > kMaxRecordBytes || !llvm::isPowerOf2_64(size))
-    return false;
-  unsigned covered = 0;
+  if (stream.accesses.size() < 2 || size > kMaxRecordWords * WordBytesOf(size)) return false;
+  uint64_t covered = 0;
   for (const MemoryAccess& field : stream.accesses) {
-    const unsigned bytes = ((1U << field.bytes) - 1) << (field.offset - stream.low);
+    const uint64_t bytes = llvm::maxUIntN(field.bytes) << (field.offset - stream.low);
     if (!field.recipe->MayWrite() || !field.recipe->IsPacked() || (covered & bytes) ||
         field.recipe->HasAttr(Attr::kAccess) ||
         !AreIdentical(field.recipe->mask(), first.recipe->mask())) {
@@ -33,7 +31,7 @@ bool FillsRecord(const Stream& stream, const DependenceGraph& graph) {
              return field.position > other.position || !graph.MayOverlap(field, other);
            });
   };
-  return covered == (1U << size) - 1 && llvm::all_of(between, may_pass);
+  return covered == llvm::maxUIntN(size) && llvm::all_of(between, may_pass);
 }
 
 void Join(const Stream& stream) {
@@ -51,10 +49,15 @@ void Join(const Stream& stream) {
   }
   const MemoryAccess& lowest = *llvm::find_if(
       stream.accesses, [&](const MemoryAccess& field) { return field.offset == stream.low; });
-  builder
-      .Create(Opcode::kStore, {record, lowest.recipe->address()}, {},
-              {{Attr::kAlign, lowest.recipe->Get(Attr::kAlign)}})
-      ->SetMask(last.mask());
+  VPRecipe* store = builder.Create(Opcode::kStore, {record, lowest.recipe->address()}, {},
+                                   {{Attr::kAlign, lowest.recipe->Get(Attr::kAlign)}});
+  store->SetMask(last.mask());
+  const std::optional<int64_t> alias_class = last.Find(Attr::kAliasClass);
+  auto shares_class = [&](const MemoryAccess& field) {
+    return field.recipe->Find(Attr::kAliasClass) == alias_class;
+  };
+  if (alias_class && llvm::all_of(stream.accesses, shares_class))
+    store->Set(Attr::kAliasClass, *alias_class);
   for (const MemoryAccess& field : stream.accesses) field.recipe->Erase();
 }
 

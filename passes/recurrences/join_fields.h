@@ -5,8 +5,8 @@
 
 namespace vplan {
 
-// Makes one store of those that fill a record of up to eight bytes under one mask, at an address
-// that moves with `cursor`. A filter that keeps pairs then has one element to compress.
+// Makes one store of those that fill a small record under one mask, at an address that moves
+// with `cursor`. A filter that keeps pairs or points then has one element to compress.
 bool JoinFields(const VPLoopPhiRecipe& cursor);
 
 }  // namespace vplan

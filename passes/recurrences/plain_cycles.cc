@@ -1,5 +1,6 @@
 #include "passes/recurrences/plain_cycles.h"
 
+#include "passes/recurrences/elements.h"
 #include "passes/support/rewriting.h"
 #include "vplan/ir/skeleton.h"
 
@@ -32,72 +33,18 @@ bool IsModular(const VPRecipe& recipe, unsigned bits, const Cycle& cycle) {
   }
 }
 
-// A value of a cycle: the phi plus `term` where `goes_on` is true, else `fresh`. Null stands for a
-// part that is never used.
-struct Segment {
-  VPValue* goes_on;
-  VPValue* term;
-  VPValue* fresh;
-};
-
-bool StartsAfresh(const VPRecipe& recipe, const Cycle& cycle) {
-  const auto* select = dyn_cast<VPSelectRecipe>(&recipe);
-  return select && cycle.Contains(select->if_true()) != cycle.Contains(select->if_false());
-}
-
-bool IsSegmentedSum(const Cycle& cycle) {
-  auto adds = [&](const VPRecipe* recipe) {
-    return (recipe->Is(Opcode::kAdd) || recipe->Is(Opcode::kSub)) &&
-           cycle.Contains(recipe->operand(0)) != cycle.Contains(recipe->operand(1)) &&
-           (recipe->Is(Opcode::kAdd) || cycle.Contains(recipe->operand(0)));
-  };
-  auto fits = [&](const VPRecipe* recipe) {
-    return recipe->parent()->parent() == cycle.phi().parent()->parent() &&
-           (adds(recipe) || (recipe->Is(Opcode::kSelect) && !cycle.Contains(recipe->operand(0))));
-  };
-  return cycle.phi().result()->bits() >= 8 && llvm::all_of(cycle.recipes(), fits) &&
-         llvm::any_of(cycle.recipes(), adds) &&
-         llvm::any_of(cycle.recipes(),
-                      [&](const VPRecipe* recipe) { return StartsAfresh(*recipe, cycle); });
-}
-
-Segment SegmentOfNext(const Cycle& cycle, VPBuilder& builder) {
-  VPlan& plan = builder.plan();
-  const VPValue* variable = cycle.phi().result();
-  llvm::DenseMap<const VPValue*, Segment> segments = {
-      {variable, {plan.GetBool(true), builder.Int(variable, 0), nullptr}}};
-  auto segment_of = [&](VPValue* value) {
-    return segments.lookup_or(value, Segment{plan.GetBool(false), nullptr, value});
-  };
-  for (const VPRecipe* recipe : cycle.recipes()) {
-    Segment segment;
-    if (const auto* select = dyn_cast<VPSelectRecipe>(recipe)) {
-      const Segment a = segment_of(select->if_true());
-      const Segment b = segment_of(select->if_false());
-      auto pick = [&](VPValue* x, VPValue* y) {
-        return x && y ? builder.Select(select->condition(), x, y) : x ? x : y;
-      };
-      segment = {pick(a.goes_on, b.goes_on), pick(a.term, b.term), pick(a.fresh, b.fresh)};
-    } else {
-      const unsigned side = cycle.Contains(recipe->operand(1));
-      segment = segment_of(recipe->operand(side));
-      for (VPValue** part : {&segment.term, &segment.fresh}) {
-        if (*part) *part = builder.Binary(recipe->opcode(), *part, recipe->operand(1 - side));
-      }
-    }
-    segments[recipe->result()] = segment;
-  }
-  return segments.at(cycle.phi().next());
-}
-
 }  // namespace
 
 bool SplitSegments(const Cycle& cycle) {
   VPLoopPhiRecipe& phi = cycle.phi();
   const VPRegionBlock& loop = *phi.parent()->parent();
-  if (!loop.iterate() || !IsSegmentedSum(cycle)) return false;
+  const std::optional<Accumulation> sum = MatchAccumulation(cycle, /*may_restart=*/true);
+  auto is_own = [&](const VPRecipe* recipe) { return recipe->parent()->parent() == &loop; };
+  if (!loop.iterate() || !sum || !sum->restarts || sum->combiner != Combiner::kAdd ||
+      phi.result()->bits() < 8 || !llvm::all_of(cycle.recipes(), is_own))
+    return false;
+  const Segment segment = BuildSegment(cycle, *sum);
   VPBuilder builder = VPBuilder::Before(phi.next()->def());
-  const Segment segment = SegmentOfNext(cycle, builder);
   VPValue* zero = builder.Int(phi.result(), 0);
 
   // The running sum, and what it was before the first iteration.
@@ -109,15 +56,15 @@ bool SplitSegments(const Cycle& cycle) {
     initial = before.Induction(zero, segment.term, loop.iterate()->start());
   } else {
     // A term that the source does not add may be poison.
-    VPLoopPhiRecipe* sum = PhiLike(phi, zero);
+    VPLoopPhiRecipe* terms = PhiLike(phi, zero);
     total =
-        builder.Value(Opcode::kAdd, {sum->result(), builder.Freeze(segment.term)}, zero->type());
-    sum->SetNext(total);
+        builder.Value(Opcode::kAdd, {terms->result(), builder.Freeze(segment.term)}, zero->type());
+    terms->SetNext(total);
   }
   VPLoopPhiRecipe* base = PhiLike(phi, before.Sub(initial, phi.start()));
   base->set_note("segmented sum");
   base->SetNext(builder.Value(Opcode::kSelect,
-                              {segment.goes_on, base->result(), builder.Sub(total, segment.fresh)},
+                              {segment.restarts, builder.Sub(total, segment.fresh), base->result()},
                               zero->type()));
   phi.next()->ReplaceAllUsesWith(builder.Sub(total, base->next()));
   return true;

@@ -1,5 +1,6 @@
 #include "passes/recurrences/reductions.h"
 
+#include "passes/recurrences/elements.h"
 #include "vplan/ir/combiner.h"
 
 namespace vplan {
@@ -38,38 +39,13 @@ void FormMinMax(VPLoopPhiRecipe& phi) {
   }
 }
 
-llvm::DenseMap<const VPValue*, VPValue*> BuildContributions(const Cycle& cycle,
-                                                            const Accumulation& accumulation) {
-  VPValue* phi = cycle.phi().result();
-  const Flags flags = accumulation.flags;
-  VPValue* identity =
-      IdentityOf(accumulation.combiner, phi->scalar_type(), flags, cycle.phi().plan());
-  llvm::DenseMap<const VPValue*, VPValue*> contributions = {{phi, identity}};
-  for (VPRecipe* recipe : cycle.recipes()) {
-    VPBuilder builder = VPBuilder::Before(recipe);
-    VPValue* contribution = nullptr;
-    if (const auto* select = dyn_cast<VPSelectRecipe>(recipe)) {
-      contribution = builder.Select(select->condition(), contributions.at(select->if_true()),
-                                    contributions.at(select->if_false()));
-    } else {
-      const AccumulationStep step = *MatchStep(*recipe, cycle);
-      contribution = step.term;
-      if (step.factor) {
-        contribution = builder.Binary(Opcode::kFMul, step.term, step.factor, flags | kContract);
-      } else if (step.negated && step.combiner == Combiner::kAdd) {
-        contribution = builder.Sub(identity, step.term);
-      } else if (step.negated) {
-        contribution = builder.Value(Opcode::kFNeg, step.term, phi->type());
-      } else if (recipe->Is(Opcode::kLogicalAnd) || recipe->Is(Opcode::kLogicalOr)) {
-        contribution = builder.Freeze(step.term);
-      }
-      VPValue* before = contributions.at(step.chain);
-      if (before != identity)
-        contribution = builder.Combine(step.combiner, before, contribution, flags);
-    }
-    contributions[recipe->result()] = contribution;
-  }
-  return contributions;
+VPValue* BuildStep(const VPLoopPhiRecipe& phi, const Accumulation& accumulation, VPValue* term) {
+  const CombinerInfo& info = InfoOf(accumulation.combiner);
+  VPRecipe* step =
+      VPBuilder::Before(phi.next()->def()).Create(info.opcode, {phi.result(), term}, term->type());
+  if (info.intrinsic) step->Set(Attr::kIntrinsic, info.intrinsic);
+  step->set_flags(accumulation.flags);
+  return step->result();
 }
 
 bool FormReduction(const Cycle& cycle) {
@@ -89,13 +65,9 @@ bool FormReduction(const Cycle& cycle) {
   if (reorders && phi.result()->scalar_type()->isFloatingPointTy()) accumulation->flags |= kReassoc;
   if (accumulation->fused) accumulation->flags |= kContract;
 
-  VPValue* term = BuildContributions(cycle, *accumulation).at(phi.next());
-  VPRecipe* next = VPBuilder::Before(phi.next()->def())
-                       .Create(InfoOf(combiner).opcode, {phi.result(), term}, term->type());
-  if (InfoOf(combiner).intrinsic) next->Set(Attr::kIntrinsic, InfoOf(combiner).intrinsic);
-  next->set_flags(accumulation->flags);
-  next->result()->set_name(phi.next()->def()->result()->name());
-  phi.SetNext(next->result());
+  VPValue* next = BuildStep(phi, *accumulation, BuildSegment(cycle, *accumulation).term);
+  next->def()->result()->set_name(phi.next()->def()->result()->name());
+  phi.SetNext(next);
   phi.Set(Attr::kRole, reorders ? Role::kReduction : Role::kOrdered);
   phi.Set(Attr::kCombiner, combiner);
   return true;

@@ -12,9 +12,8 @@ namespace vplan {
 // NaNs and signed zeros.
 void FormMinMax(VPLoopPhiRecipe& phi);
 
-// For each value v of the cycle, builds the x for which v is `combiner(phi, x)`.
-llvm::DenseMap<const VPValue*, VPValue*> BuildContributions(const Cycle& cycle,
-                                                            const Accumulation& accumulation);
+// Builds `combiner(phi, term)`, with nothing folded.
+VPValue* BuildStep(const VPLoopPhiRecipe& phi, const Accumulation& accumulation, VPValue* term);
 
 // Makes the cycle a reduction, ordered if it must be, and says whether it could.
 bool FormReduction(const Cycle& cycle);

@@ -20,9 +20,15 @@ void SetStep(VPLoopPhiRecipe& phi, VPValue* step, Role role) {
   phi.Set(Attr::kRole, role);
 }
 
-// Whether each step of the cycle is `phi * invariant + x` in integers, or a choice between such.
-bool IsLinear(const Cycle& cycle, bool may_choose = false) {
+// Whether each step of the cycle is `phi * slope + x` in integers. If the slope `may_vary`, it may
+// also be a choice between such.
+bool IsLinear(const Cycle& cycle, bool may_vary = false) {
   const VPRegionBlock& loop = *cycle.phi().parent()->parent();
+  const VPValue* variable = cycle.phi().result();
+  may_vary &= variable->bits() >= 8 && variable->scalar_type()->isIntegerTy();
+  auto is_slope = [&](const VPValue* value) {
+    return may_vary ? !cycle.Contains(value) : !loop.Defines(value);
+  };
   return llvm::all_of(cycle.recipes(), [&](const VPRecipe* recipe) {
     switch (recipe->opcode()) {
       case Opcode::kAdd:
@@ -31,70 +37,59 @@ bool IsLinear(const Cycle& cycle, bool may_choose = false) {
       case Opcode::kOr:
         return recipe->HasFlags(kDisjoint);
       case Opcode::kMul:
-        return !loop.Defines(recipe->operand(0)) || !loop.Defines(recipe->operand(1));
+        return llvm::any_of(recipe->operands(), is_slope);
       case Opcode::kShl:
         return AsInteger(recipe->operand(1)) != nullptr;
       case Opcode::kSelect:
-        return may_choose && !cycle.Contains(recipe->operand(0)) &&
-               cycle.phi().result()->bits() >= 8 &&
-               cycle.phi().result()->scalar_type()->isIntegerTy();
+        return may_vary && !cycle.Contains(recipe->operand(0));
       default:
         return false;
     }
   });
 }
 
+// Lines are added and scaled part by part.
 void FormLinear(const Cycle& cycle) {
   VPLoopPhiRecipe& phi = cycle.phi();
-  VPBuilder before = VPBuilder::AtEnd(phi.parent()->parent()->preheader()).From(phi);
-  VPBuilder builder = VPBuilder::Before(phi.next()->def());
-  VPValue* zero = builder.Int(phi.result(), 0);
-  struct Line {
-    VPValue* slope;
-    VPValue* intercept;
-  };
-  llvm::DenseMap<const VPValue*, Line> lines = {{phi.result(), {builder.Int(zero, 1), zero}}};
-  for (const VPRecipe* recipe : cycle.recipes()) {
-    const Opcode opcode = recipe->Is(Opcode::kOr) ? Opcode::kAdd : recipe->opcode();
+  VPBuilder before = VPBuilder::AtEnd(phi.loop().preheader()).From(phi);
+  auto step = [&](const VPRecipe& recipe, ElementOf element_of, VPBuilder& builder) -> Element {
+    const Opcode opcode = recipe.Is(Opcode::kOr) ? Opcode::kAdd : recipe.opcode();
     const bool scales = opcode == Opcode::kMul || opcode == Opcode::kShl;
-    auto line_of = [&](VPValue* value) {
-      return lines.lookup_or(value, Line{scales ? value : zero, value});
+    auto parts_of = [&](VPValue* value) {
+      return scales && !cycle.Contains(value) ? Element{value, value} : element_of(value);
     };
-    const auto* select = dyn_cast<VPSelectRecipe>(recipe);
-    const Line a = line_of(recipe->operand(select ? 1 : 0));
-    const Line b = line_of(recipe->operand(select ? 2 : 1));
-    if (select) {
-      lines[recipe->result()] = {builder.Select(select->condition(), a.slope, b.slope),
-                                 builder.Select(select->condition(), a.intercept, b.intercept)};
-      continue;
-    }
-    VPBuilder& of_slope =
-        phi.loop().Defines(a.slope) || phi.loop().Defines(b.slope) ? builder : before;
-    lines[recipe->result()] = {of_slope.Binary(opcode, a.slope, b.slope),
-                               builder.Binary(opcode, a.intercept, b.intercept)};
-  }
-  const Line line = lines[phi.next()];
-  VPValue* product = builder.Value(Opcode::kMul, {phi.result(), line.slope}, zero->type());
-  SetStep(phi, builder.Value(Opcode::kAdd, {product, line.intercept}, zero->type()), Role::kLinear);
+    const Element a = parts_of(recipe.operand(0));
+    const Element b = parts_of(recipe.operand(1));
+    VPBuilder& of_slope = phi.loop().Defines(a[1]) || phi.loop().Defines(b[1]) ? builder : before;
+    VPValue* slope = of_slope.Binary(opcode, a[1], b[1]);
+    return {builder.Binary(opcode, a[0], b[0]), slope};
+  };
+  const Element line = BuildElement(cycle, Lines(phi.plan(), phi.result()->scalar_type()), step);
+  VPBuilder builder = VPBuilder::Before(phi.next()->def());
+  const VPType type = phi.result()->type();
+  VPValue* product = builder.Value(Opcode::kMul, {phi.result(), line[1]}, type);
+  SetStep(phi, builder.Value(Opcode::kAdd, {product, line[0]}, type), Role::kLinear);
 }
 
-std::optional<Accumulation> MatchReorderable(const Cycle& cycle) {
-  std::optional<Accumulation> accumulation = MatchAccumulation(cycle);
+std::optional<Accumulation> MatchReorderable(const Cycle& cycle, bool may_restart = false) {
+  std::optional<Accumulation> accumulation = MatchAccumulation(cycle, may_restart);
   // A pragma lets clang reorder a reduction, but never a value that the loop goes on to use.
   if (accumulation && accumulation->Rounds() && !(accumulation->flags & kReassoc))
     return std::nullopt;
+  // What other flags promise of a step need not hold for a fresh value.
+  if (accumulation && accumulation->restarts) accumulation->flags &= kReassoc;
   return accumulation;
 }
 
 void FormAccumulation(const Cycle& cycle, const Accumulation& accumulation) {
   VPLoopPhiRecipe& phi = cycle.phi();
-  const CombinerInfo& info = InfoOf(accumulation.combiner);
-  VPValue* term = BuildContributions(cycle, accumulation).at(phi.next());
-  VPRecipe* step =
-      VPBuilder::Before(phi.next()->def()).Create(info.opcode, {phi.result(), term}, term->type());
-  if (info.intrinsic) step->Set(Attr::kIntrinsic, info.intrinsic);
-  step->set_flags(accumulation.flags);
-  SetStep(phi, step->result(), Role::kScan);
+  const Segment segment = BuildSegment(cycle, accumulation);
+  VPValue* step = BuildStep(phi, accumulation, segment.term);
+  if (accumulation.restarts) {
+    step = VPBuilder::Before(phi.next()->def())
+               .Value(Opcode::kSelect, {segment.restarts, segment.fresh, step}, step->type());
+  }
+  SetStep(phi, step, Role::kScan);
   phi.Set(Attr::kCombiner, accumulation.combiner);
 }
 
@@ -174,10 +169,15 @@ bool FormStep(const Cycle& cycle, bool is_adjacent) {
             builder.Value(Opcode::kSelect, {choice.is_new, choice.value, phi.result()},
                           phi.result()->type()),
             Role::kScan);
-  } else if (is_adjacent && IsLinear(cycle, /*may_choose=*/true)) {
+  } else if (!is_adjacent) {
+    return false;
+  } else if (IsLinear(cycle, /*may_vary=*/true)) {
     FormLinear(cycle);
+  } else if (const auto segmented = MatchReorderable(cycle, /*may_restart=*/true);
+             segmented && phi.result()->bits() >= 8) {
+    FormAccumulation(cycle, *segmented);
   } else {
-    return is_adjacent && FormClampedSum(cycle);
+    return FormClampedSum(cycle);
   }
   return true;
 }

@@ -172,7 +172,7 @@ class KeyedSelection {
       if (Assume(member->next(), better, false, otherwise) != member->result()) return false;
       VPValue* next = Assume(member->next(), better, true, if_better);
       if (!IsChoice(next, *member, depends)) return false;
-      const Choice choice = BuildChoice(next, *member, depends, builder_);
+      const Choice choice = BuildChoice(next, *member, depends);
       if ((member == &key_ && !IsCandidate(choice.value, better)) || IsSpeculated(choice.is_new) ||
           (IsSpeculated(choice.value) && !CanDefer(choice.value, loop_)) ||
           (!choices.empty() && !AreIdentical(choice.is_new, choices.front().is_new))) {

@@ -80,8 +80,7 @@ std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener) {
       WidenOrdered(phi, widener);
       return std::nullopt;
     case Role::kCounter:
-      WidenCounter(phi, widener);
-      return std::nullopt;
+      return WidenCounter(phi, widener);
     case Role::kSelected:
       WidenSelection(phi, widener);
       return std::nullopt;

@@ -6,7 +6,7 @@
 // of the loop do no harm, and just one operation waits for the previous iteration.
 
 #include "llvm/ADT/Sequence.h"
-#include "llvm/IR/Intrinsics.h"
+#include "passes/support/families.h"
 #include "passes/support/rewriting.h"
 #include "passes/widen/widener.h"
 #include "vplan/analysis/roles.h"
@@ -21,11 +21,9 @@ namespace {
 // Shuffles that stay within this many bits are the cheap ones.
 constexpr unsigned kBlockBits = 128;
 
-// The vectors of one window. The first holds its values. A last-seen value with no sentinel has a
-// second, with all ones in the lanes that saw one. So has a clamped sum, with the sum of its terms:
-// it takes s to max(s + second, first). With a cap there is a third: min(max(s + second, third),
-// first). A multiplier that varies is the second of its window.
-using Window = llvm::SmallVector<VPValue*, 2>;
+// In each lane, the composition of some iterations that end with that lane's. Once it reaches back
+// to the start, its first part is the variable.
+using Window = Element;
 
 VPValue* Power(VPValue* base, unsigned exponent, VPBuilder& builder) {
   if (exponent == 1) return base;
@@ -90,15 +88,19 @@ class ScanWidener {
         widener_(widener),
         lanes_(widener.lanes().getKnownMinValue()),
         before_(widener.InPreheader().From(*scan.step)),
-        builder_(VPBuilder::Before(scan.step)),
-        sentinel_(FindSentinel()) {}
+        builder_(VPBuilder::Before(scan.step)) {}
 
   void Run() {
-    const Window terms = Terms();
+    const Window terms = ChooseFamily();
+    for (const auto [part, value] : llvm::enumerate(family_->Identity())) {
+      VPValue* stand_in = value ? value : family_->StandIn(part);
+      if (part < terms.size())
+        neutral_.push_back(widener_.Vector(stand_in ? stand_in : scan_.phi().start()));
+    }
     const unsigned block = kBlockBits / terms.front()->bits();
     const Window result = widener_.lanes().isScalable() ? WithinVectors(terms)
-                          : PrefersBlocks(block) ? ByBlocks(terms, History(terms).front(), block)
-                                                 : Slide(terms, History(terms), scan_.distance());
+                          : PrefersBlocks(block)        ? ByBlocks(terms, History().front(), block)
+                                                        : Slide(terms, History(), scan_.distance());
     widener_.Define(scan_.step->result(), result.front());
     if (Inverse()) {
       widener_.Define(scan_.phi().result(),
@@ -129,51 +131,49 @@ class ScanWidener {
     return matches && !widener_.loop().Defines(sentinel) ? sentinel : nullptr;
   }
 
-  Window Terms() {
+  // Gives the elements of the lanes' own iterations.
+  Window ChooseFamily() {
     VPlan& plan = widener_.plan();
+    llvm::Type* type = scan_.term->scalar_type();
     VPValue* terms = widener_.Vector(scan_.term);
-    llvm::Type* type = terms->scalar_type();
-    if (scan_.condition && !sentinel_) {
-      llvm::Type* flag = plan.IntType(std::max(terms->bits(), 8U));
-      neutral_ = {widener_.Vector(scan_.phi().start()), widener_.Vector(plan.GetInt(flag, 0))};
-      VPValue* seen = widener_.Vector(scan_.condition);
-      return {terms, builder_.Cast(Opcode::kSExt, builder_.Freeze(seen), flag)};
-    }
     if (scan_.bound) {
-      const llvm::APInt extreme = llvm::APInt::getOneBitSet(terms->bits(), terms->bits() - 2);
-      VPValue* zeros = widener_.Vector(plan.GetInt(type, 0));
+      const bool is_lone = !scan_.cap && AsInteger(scan_.bound);
+      family_ =
+          std::make_unique<Clamps>(plan, type,
+                                   Clamps::Shape{.outer = scan_.phi().combiner(),
+                                                 .has_floor = scan_.cap != nullptr,
+                                                 .only_bound = is_lone ? scan_.bound : nullptr,
+                                                 .saturates = !scan_.inner->HasFlags(kNsw)});
       VPValue* bounds = widener_.Vector(scan_.bound);
-      if (scan_.cap) {
-        neutral_ = {widener_.Vector(plan.GetInt(extreme)), zeros,
-                    widener_.Vector(plan.GetInt(-extreme))};
-        return {widener_.Vector(scan_.cap), terms, bounds};
-      }
-      const bool is_upper = scan_.phi().combiner() == Combiner::kSMin;
-      neutral_ = {AsInteger(scan_.bound)
-                      ? bounds
-                      : widener_.Vector(plan.GetInt(is_upper ? extreme : -extreme)),
-                  zeros};
-      return {bounds, terms};
+      return scan_.cap ? Window{widener_.Vector(scan_.cap), terms, bounds} : Window{bounds, terms};
     }
-    if (HasVaryingMultiplier()) {
-      neutral_ = {widener_.Vector(plan.GetInt(type, 0)), widener_.Vector(plan.GetInt(type, 1))};
+    if (scan_.multiplier) {
+      family_ = std::make_unique<Lines>(plan, type);
+      if (!HasVaryingMultiplier()) return {terms};
       return {terms, widener_.Vector(scan_.multiplier)};
     }
-    VPValue* identity = sentinel_;
-    if (scan_.multiplier) identity = plan.GetInt(type, 0);
-    if (!identity) identity = IdentityOf(scan_.phi().combiner(), type, scan_.step->flags(), plan);
-    neutral_ = {widener_.Vector(identity)};
-    return {Inverse() ? builder_.Freeze(terms) : terms};
+    if (scan_.phi().HasAttr(Attr::kCombiner)) {
+      family_ = std::make_unique<Monoid>(plan, type, scan_.phi().combiner(),
+                                         (scan_.fresh ? scan_.inner : scan_.step)->flags());
+      if (!scan_.fresh) return {Inverse() ? builder_.Freeze(terms) : terms};
+    } else if (VPValue* sentinel = FindSentinel()) {
+      family_ = std::make_unique<LastOtherThan>(sentinel);
+      return {terms};
+    }
+    // Lanes of integers are cheaper to shuffle than those of a mask.
+    llvm::Type* flag = plan.IntType(std::max(terms->bits(), 8U));
+    inner_ = std::move(family_);
+    family_ = std::make_unique<Restarts>(plan, flag, inner_.get(), inner_ != nullptr);
+    VPValue* restarts = builder_.Freeze(widener_.Vector(scan_.condition));
+    if (scan_.fresh) terms = builder_.Select(restarts, widener_.Vector(scan_.fresh), terms);
+    return {terms, builder_.Cast(Opcode::kSExt, restarts, flag)};
   }
 
-  // The start values, as the last terms before the loop.
-  llvm::SmallVector<Window, 1> History(const Window& terms) {
+  // The start values, as the last elements before the loop.
+  llvm::SmallVector<Window, 1> History() {
     llvm::SmallVector<Window, 1> history(llvm::divideCeil(scan_.distance(), lanes_), neutral_);
     for (auto [age, phi] : llvm::enumerate(scan_.phis)) {
-      const Window start = {
-          phi->start(), terms.size() > 1 ? before_.Int(terms[1], scan_.bound ? 0 : -1) : nullptr,
-          phi->start()};
-      for (auto [vector, value] : llvm::zip(history[age / lanes_], start)) {
+      for (auto [vector, value] : llvm::zip(history[age / lanes_], family_->Start(phi->start()))) {
         vector = before_.Value(Opcode::kInsert,
                                {vector, value, before_.Index(lanes_ - 1 - age % lanes_)},
                                vector->type());
@@ -184,39 +184,11 @@ class ScanWidener {
 
   // `newer` covers `width` lanes, and `older` some before those.
   Window Join(const Window& older, const Window& newer, unsigned width) {
-    if (HasVaryingMultiplier()) {
-      VPValue* value = builder_.Add(builder_.Mul(older[0], newer[1]), newer[0]);
-      return {value, builder_.Mul(older[1], newer[1])};
-    }
-    if (scan_.multiplier) {
-      VPValue* factor = Power(scan_.multiplier, width / scan_.distance(), before_);
-      return {builder_.Add(builder_.Mul(older[0], factor), newer[0])};
-    }
-    if (scan_.cap) {
-      auto raise = [&](VPValue* old) {
-        return builder_.Combine(Combiner::kSMax, builder_.Add(old, newer[1]), newer[2]);
-      };
-      VPValue* value = builder_.Combine(Combiner::kSMin, raise(older[0]), newer[0]);
-      VPValue* sum = builder_.Add(older[1], newer[1]);
-      return {value, sum, raise(older[2])};
-    }
-    if (scan_.bound) {
-      VPValue* value =
-          builder_.Combine(scan_.phi().combiner(), builder_.Add(older[0], newer[1]), newer[0]);
-      return {value, scan_.inner->HasFlags(kNsw)
-                         ? builder_.Add(older[1], newer[1])
-                         : builder_.Intrinsic(llvm::Intrinsic::sadd_sat, {older[1], newer[1]})};
-    }
-    if (sentinel_) {
-      return {builder_.Select(builder_.Compare(Predicate::kEq, newer[0], neutral_[0]), older[0],
-                              newer[0])};
-    }
-    if (scan_.condition) {
-      VPValue* seen = builder_.Compare(Predicate::kSlt, newer[1], neutral_[1]);
-      return {builder_.Select(seen, newer[0], older[0]),
-              builder_.Binary(Opcode::kOr, older[1], newer[1])};
-    }
-    return {builder_.Combine(scan_.phi().combiner(), older[0], newer[0], scan_.step->flags())};
+    if (!scan_.multiplier || HasVaryingMultiplier())
+      return family_->Compose(older, newer, builder_);
+    // A slope that follows from the width needs no vector.
+    VPValue* slope = Power(scan_.multiplier, width / scan_.distance(), before_);
+    return {family_->Apply({newer[0], slope}, older[0], builder_)};
   }
 
   // The running combination of windows that are `width` lanes wide.
@@ -297,7 +269,8 @@ class ScanWidener {
   const unsigned lanes_;
   VPBuilder before_;
   VPBuilder builder_;
-  VPValue* sentinel_;
+  std::unique_ptr<Family> inner_;
+  std::unique_ptr<Family> family_;
   Window neutral_;
 };
 
@@ -308,7 +281,7 @@ bool SuitsPermute(const Scan& scan, const Widener& widener) {
   const Machine& machine = widener.target().machine();
   const bool is_one_register =
       machine.mask_registers || lanes * scan.term->bits() <= machine.vector_bits;
-  return scan.condition && scan.distance() == 1 && is_one_register && loop.uf == 1 &&
+  return scan.condition && !scan.fresh && scan.distance() == 1 && is_one_register && loop.uf == 1 &&
          scan.term->bits() >= 32 && lanes >= 8 && lanes <= 16 && llvm::isPowerOf2_32(lanes) &&
          widener.target().Supports(Feature::kPermute, widener.VectorType(scan.term));
 }
@@ -376,7 +349,7 @@ std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener) {
       VPValue* old = widener.Vector(scan.phi().result());
       VPValue* other = widener.Vector(inner->operand(1));
       VPBuilder builder = VPBuilder::After(old->def());
-      widener.Define(inner->result(), builder.Binary(inner->opcode(), old, other));
+      widener.Define(inner->result(), builder.Combine(*CombinerOf(*inner), old, other));
     });
   }
   if (scan.floor) widener.Skip(scan.floor);

@@ -123,7 +123,7 @@ void LimitAlignment(VPRecipe& recipe, int64_t bytes);
 // The kinds of recurrence. Those that return a bool say whether the scan is of their kind.
 void WidenPrevious(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenSelection(VPLoopPhiRecipe& phi, Widener& widener);
-void WidenCounter(VPLoopPhiRecipe& phi, Widener& widener);
+std::optional<Refusal> WidenCounter(VPLoopPhiRecipe& phi, Widener& widener);
 std::optional<Refusal> WidenScan(const Scan& scan, Widener& widener);
 bool WidenChain(const Scan& scan, Widener& widener);
 bool WidenLimitedSum(const Scan& scan, Widener& widener);

@@ -57,4 +57,37 @@ unsigned hash_of_letters(const unsigned char* text, int n) {
   return hash;
 }
 
+unsigned changing_factor(const unsigned* factor, const unsigned* term, int n) {
+  unsigned value = 1;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}multiply-add chain
+  for (int i = 0; i < n; i++) value = value * factor[i] + term[i];
+  return value;
+}
+
+void peak_of_each_run(int* restrict out, const int* a, int n) {
+  int peak = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}scan
+  for (int i = 0; i < n; i++) out[i] = peak = a[i] % 4 == 0 ? -5 : a[i] > peak ? a[i] : peak;
+}
+
+void parity_of_each_run(char* restrict out, const char* a, int n) {
+  char parity = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}scan
+  for (int i = 0; i < n; i++) out[i] = parity = a[i] < 0 ? 0 : parity ^ a[i];
+}
+
+void distance_to_mark(int* restrict out, const char* marks, int n) {
+  int distance = 9;
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}saturating sum
+  for (int i = 0; i < n; i++)
+    out[i] = distance = marks[i] > 99 ? 0 : distance + 1 > 9 ? 9 : distance + 1;
+}
+
+// The sum can sink without end where it does not start again, past any floor that stands in.
+void sinks(int* restrict out, const short* a, int n) {
+  int level = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}}loop not vectorized: the variable 'level'
+  for (int i = 0; i < n; i++) out[i] = level = a[i] == 7 ? 0 : level + a[i] > 9 ? 9 : level + a[i];
+}
+
 // CHECK: loops checked, 0 not checked

@@ -79,9 +79,28 @@ def packed_array(scope: Scope, type_: Type) -> Array:
     return array
 
 
+def _compress_records(scope: Scope, type_: Type) -> Node:
+    """A filter that fills several fields, in any order, upward or downward."""
+    fields, array = scope.pick(2, 3, 3, 4), scope.private_array(type_)
+    array.after = fields
+    kept = scope.accumulator(I64, literal(I32, 0))
+    record = scope.pick(f"{kept}", f"{kept}", f"(n - 1 - {kept})")
+    stores = [
+        statement(
+            f"{array.name}[{fields} * {record} + {field}] = $0;",
+            scope.constant(type_) if scope.chance(0.15) else varying(scope, type_),
+        )
+        for field in range(fields)
+    ]
+    scope.rng.shuffle(stores)
+    return branch("if ($0) {\n$1}", condition(scope), block([*stores, statement(f"{kept}++;")]))
+
+
 def _compress(scope: Scope) -> Node:
     type_ = scope.any_type()
-    style = scope.pick("branch", "branch", "branch-free", "pointer", "in place", "two-way")
+    style = scope.pick("branch", "branch", "branch-free", "pointer", "in place", "two-way", "record")
+    if style == "record":
+        return _compress_records(scope, type_)
     if style == "in place":
         array, kept = packed_array(scope, type_), scope.accumulator(I64, literal(I32, 0))
         keeps = f"{array.name}[i] {scope.pick('<', '!=', '>=')} $0"
@@ -180,10 +199,13 @@ def scan(scope: Scope) -> Node:
 
 
 def _segmented_sum(scope: Scope) -> Node:
-    type_ = scope.integer_type()
+    type_ = scope.any_type() if scope.chance(0.2) else scope.integer_type()
     running = scope.accumulator(type_, live_out=scope.chance(0.5))
     term, fresh = (scope.pick(scope.constant(type_), varying(scope, type_)) for _ in range(2))
-    step = combine(scope, str(running), type_, term, scope.pick("+", "+", "-"))
+    if scope.chance(0.5):
+        step = combine(scope, str(running), type_, term, scope.pick("+", "+", "-"))
+    else:
+        step = combine(scope, str(running), type_, term)
     restart = statement(f"{running} = $0;", fresh)
     if scope.chance(0.5):
         items = [branch("if ($0) {\n$1} else {\n$2}", condition(scope), block([step]), block([restart]))]

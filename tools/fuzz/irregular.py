@@ -166,7 +166,16 @@ def _clamped_sum(scope: Scope) -> Node:
         f"{level} -= $0; if ({level} > {cap}) {level} = {cap};",
         f"{level} += $0; {level} = {level} < {floor} ? {floor} : {level} > {cap} ? {cap} : {level};",
     )
-    return block([statement(step, term), scope.pick(publish, running.consume)(scope, level)])
+    if scope.chance(0.4):
+        other = scope.pick(
+            f"{level} = {scope.pick(0, cap, floor, -77)};",
+            f"{{ {level} += 3; if ({level} > {cap}) {level} = {cap}; }}",
+            f"{{ {level} -= 2; if ({level} < {floor}) {level} = {floor}; }}",
+        )
+        update = statement(f"if ($1) {other} else {{ {step} }}", term, condition(scope, 0))
+    else:
+        update = statement(step, term)
+    return block([update, scope.pick(publish, running.consume)(scope, level)])
 
 
 def _extremes(scope: Scope) -> Node:
@@ -210,7 +219,7 @@ def _changing_factor(scope: Scope) -> Node:
         sign = scope.accumulator(scope.pick(U32, F32, F64, U64))
         return block([running.consume(scope, sign), statement(f"{sign} = -{sign};")])
     digest = scope.accumulator(scope.pick(U32, U32, U64))
-    step = f"if ($0) {digest} = {digest} * {scope.pick(31, 33, 10)} + $1;"
+    step = f"if ($0) {digest} = {digest} * {scope.pick(31, 33, 10, '$1')} + $1;"
     return statement(step, condition(scope, 0), scope.load(U8))
 
 

@@ -76,14 +76,13 @@ std::optional<AccumulationStep> MatchStep(const VPRecipe& recipe, const Cycle& c
   return std::nullopt;
 }
 
-std::optional<Accumulation> MatchAccumulation(const Cycle& cycle) {
+std::optional<Accumulation> MatchAccumulation(const Cycle& cycle, bool may_restart) {
   std::optional<Accumulation> found;
+  bool restarts = false;
   for (const VPRecipe* recipe : cycle.recipes()) {
     if (const auto* select = dyn_cast<VPSelectRecipe>(recipe)) {
-      if (cycle.Contains(select->condition()) || !cycle.Contains(select->if_true()) ||
-          !cycle.Contains(select->if_false())) {
-        return std::nullopt;
-      }
+      restarts |= !cycle.Contains(select->if_true()) || !cycle.Contains(select->if_false());
+      if (cycle.Contains(select->condition()) || (restarts && !may_restart)) return std::nullopt;
       continue;
     }
     const std::optional<AccumulationStep> step = MatchStep(*recipe, cycle);
@@ -93,6 +92,7 @@ std::optional<Accumulation> MatchAccumulation(const Cycle& cycle) {
     found->steps += 1;
     found->fused |= step->factor != nullptr;
   }
+  if (found) found->restarts = restarts;
   return found;
 }
 

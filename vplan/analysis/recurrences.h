@@ -34,14 +34,15 @@ struct Accumulation {
   Flags flags = 0;     // The fast-math flags that all steps have.
   unsigned steps = 0;  // How many times the cycle applies the combiner.
   bool fused = false;  // A step is a fused multiply-add.
+  bool restarts = false;
 
   // Whether another order would round differently.
   bool Rounds() const { return combiner == Combiner::kFAdd || combiner == Combiner::kFMul; }
 };
 
 // Matches chains of one combiner, subtractions and selects. It does not ask whether the flags allow
-// another order.
-std::optional<Accumulation> MatchAccumulation(const Cycle& cycle);
+// another order. If `may_restart`, a select may also take a value from off the cycle.
+std::optional<Accumulation> MatchAccumulation(const Cycle& cycle, bool may_restart = false);
 
 // What one recipe of such a cycle does: it combines `chain` with `term`.
 struct AccumulationStep {

@@ -29,6 +29,10 @@ std::optional<Scan> Scan::Of(VPLoopPhiRecipe& phi) {
         (scan.distance() == 1 || !phi.loop().Defines(scan.multiplier));
   } else if (phi.role() == Role::kScan && !phi.HasAttr(Attr::kCombiner)) {
     matches = Match(next, Select(Bind(scan.condition), Bind(scan.term), self));
+  } else if (phi.role() == Role::kScan &&
+             Match(next, Select(Bind(scan.condition), Bind(scan.fresh), Bind(inner)))) {
+    matches = inner->def() && CombinerOf(*inner->def()) == phi.combiner() && scan.distance() == 1 &&
+              Match(inner, RecipeOf(inner->def()->opcode(), self, Bind(scan.term)));
   } else if (phi.role() == Role::kScan && scan.step && CombinerOf(*scan.step) == phi.combiner()) {
     const Pattern sum = As(Bind(inner), Add(self, Bind(scan.term)));
     VPValue* floor = nullptr;
@@ -50,6 +54,11 @@ VPValue* CountedMask(const VPLoopPhiRecipe& phi) {
   const bool counts = phi.role() == Role::kCounter && phi.result()->bits() == kIndexBits &&
                       Match(phi.next(), AnyOrder(Add(Exactly(phi.result()), ZExt(Bind(mask)))));
   return counts && mask->bits() == 1 ? mask : nullptr;
+}
+
+bool IsCompressible(const VPMemoryRecipe& access) {
+  return access.IsPacked() || (access.MayWrite() && access.data()->scalar_type()->isIntegerTy() &&
+                               access.data()->bits() % 8 == 0);
 }
 
 VPLoopPhiRecipe* CounterOf(const VPRecipe& access) {

@@ -55,6 +55,7 @@ std::optional<APInt> Evaluate(const VPRecipe& recipe, const APInt& a, const APIn
         case llvm::Intrinsic::smax: return llvm::APIntOps::smax(a, b);
         case llvm::Intrinsic::umin: return llvm::APIntOps::umin(a, b);
         case llvm::Intrinsic::umax: return llvm::APIntOps::umax(a, b);
+        case llvm::Intrinsic::sadd_sat: return a.sadd_sat(b);
         default: return std::nullopt;
       }
     default: return std::nullopt;

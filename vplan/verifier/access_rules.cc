@@ -40,7 +40,8 @@ class AccessRules {
     if (form == Access::kUniform) {
       return shapes_.IsUniform(access.address()) ? nullptr : "its address is not uniform";
     }
-    if (!access.IsPacked()) return "no vector has the layout of its elements";
+    if (form == Access::kCompressed ? !IsCompressible(access) : !access.IsPacked())
+      return "no vector has the layout of its elements";
     return CheckVectorForm(access, *form);
   }
 

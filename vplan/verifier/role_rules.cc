@@ -61,9 +61,9 @@ Objection CheckScan(VPLoopPhiRecipe& phi) {
                                 : scan->inner ? 2
                                               : 1) ||
       knot.phis().size() != scan->distance() ||
-      llvm::any_of(
-          std::array{scan->term, scan->condition, scan->bound, scan->cap, scan->multiplier},
-          [&](const VPValue* input) { return input && knot.Contains(input); }) ||
+      llvm::any_of(std::array{scan->term, scan->condition, scan->fresh, scan->bound, scan->cap,
+                              scan->multiplier},
+                   [&](const VPValue* input) { return input && knot.Contains(input); }) ||
       scan->step->parent()->parent() != &phi.loop() ||
       !llvm::all_of(llvm::drop_end(scan->phis), delays)) {
     return "its {role} needs terms that do not depend on it";
@@ -75,7 +75,8 @@ Objection CheckScan(VPLoopPhiRecipe& phi) {
                : "its sums may overflow its bound";
   }
   const Combiner combiner = scan->multiplier ? Combiner::kAdd : phi.combiner();
-  return scan->condition || MayReorder(*scan->step, combiner)
+  const bool only_chooses = scan->condition && !scan->fresh;
+  return only_chooses || MayReorder(scan->fresh ? *scan->inner : *scan->step, combiner)
              ? nullptr
              : "the flags of its step forbid another order";
 }
