@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "passes/support/rewriting.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/ir/pattern.h"
 
@@ -12,26 +13,54 @@ namespace {
 constexpr uint64_t kShortestStretch = 256;
 constexpr uint64_t kLongestStretch = 1 << 20;
 
-// next = urem (add phi, term), modulus
+// next = (phi + term) % modulus
 struct ModularSum {
   VPLoopPhiRecipe* phi;
   VPRecipe* sum;
   VPValue* term;
-  const llvm::APInt* modulus;
+  llvm::APInt modulus;
+  bool subtracts;  // It takes the modulus off at most once, so no term may be larger.
 };
 
+// The m of `sum >= m ? sum - m : sum`, which may compare with or without a sign.
+std::optional<llvm::APInt> MatchSubtraction(const VPValue* value, VPValue*& sum) {
+  const llvm::APInt* negated = nullptr;
+  const llvm::APInt* bound = nullptr;
+  auto lowers = Add(Bind(sum), Bind(negated));
+  if (Match(value, AnyOrder(UMin(lowers, Any()))))
+    return llvm::is_contained(value->def()->operands(), sum) && sum->uses().size() == 2
+               ? std::optional(-*negated)
+               : std::nullopt;
+  const auto* select = DefinedBy<VPSelectRecipe>(value);
+  if (!select || !select->condition()->HasOneUse()) return std::nullopt;
+  auto tests = [&](Predicate with_sign, Predicate without) {
+    return Match(select->condition(), Either(ICmp(with_sign, Exactly(sum), Bind(bound)),
+                                             ICmp(without, Exactly(sum), Bind(bound))));
+  };
+  const bool matches = (Match(select->if_true(), lowers) && select->if_false() == sum &&
+                        tests(Predicate::kSgt, Predicate::kUgt) && *bound + 1 == -*negated) ||
+                       (Match(select->if_false(), lowers) && select->if_true() == sum &&
+                        tests(Predicate::kSlt, Predicate::kUlt) && *bound == -*negated);
+  return matches && sum->uses().size() == 3 ? std::optional(-*negated) : std::nullopt;
+}
+
 std::optional<ModularSum> AsModularSum(VPLoopPhiRecipe& phi) {
-  ModularSum found{&phi};
   VPValue* sum = nullptr;
-  if (!Match(phi.next(),
-             RecipeOf(Opcode::kURem,
-                      As(Bind(sum), AnyOrder(Add(Exactly(phi.result()), Bind(found.term)))),
-                      Bind(found.modulus))) ||
-      !sum->HasOneUse() || found.modulus->isZero() || sum->bits() > kIndexBits) {
+  VPValue* term = nullptr;
+  const llvm::APInt* divisor = nullptr;
+  const bool divides =
+      Match(phi.next(), RecipeOf(Opcode::kURem, Bind(sum), Bind(divisor))) && sum->HasOneUse();
+  const std::optional<llvm::APInt> modulus = divides ? *divisor : MatchSubtraction(phi.next(), sum);
+  if (!modulus || modulus->isZero() || sum->bits() > kIndexBits ||
+      !Match(sum, AnyOrder(Add(Exactly(phi.result()), Bind(term)))))
     return std::nullopt;
-  }
-  found.sum = sum->def();
-  return found;
+  // Only the remainder may see the sum, which must stay clear of the sign if it is compared.
+  auto is_private = [&](const VPRecipe* user) {
+    return user == phi.next()->def() || (user->num_results() == 1 && user->result()->HasOneUse());
+  };
+  if (!llvm::all_of(sum->users(), is_private) || (!divides && !modulus->isIntN(sum->bits() - 2)))
+    return std::nullopt;
+  return ModularSum{&phi, sum->def(), term, *modulus, !divides};
 }
 
 // Whether nothing but the sums themselves sees their running values.
@@ -56,10 +85,12 @@ bool Fit(llvm::ArrayRef<ModularSum> sums, uint64_t iterations, const Ranges& ran
   for (const ModularSum& sum : sums) sources[sum.phi->result()] = sources[sum.phi->next()] = &sum;
   for (const ModularSum& sum : sums) {
     const ModularSum* source = sources.lookup(sum.term);
-    if (source && (!largest.contains(source) || *source->modulus != *sum.modulus)) return false;
+    if (source && (!largest.contains(source) || source->modulus != sum.modulus)) return false;
+    if (sum.subtracts && !source && ranges.Of(sum.term).getUnsignedMax().ugt(sum.modulus))
+      return false;
     const double term =
         source ? largest[source] : ranges.Of(sum.term).getUnsignedMax().roundToDouble();
-    const double total = sum.modulus->roundToDouble() + term * static_cast<double>(iterations);
+    const double total = sum.modulus.roundToDouble() + term * static_cast<double>(iterations);
     if (total >= 0.99 * std::ldexp(1, sum.term->bits())) return false;
     largest[&sum] = total;
   }
@@ -72,11 +103,11 @@ PassResult DeferRemainders(const Skeleton& skeleton, const PassContext& context)
   if (!skeleton.loop->loop().resumes) return PassResult::Unchanged();
   llvm::SmallVector<ModularSum> sums;
   for (const VPRecipe& recipe : *skeleton.loop->entry()) {
-    if (!recipe.Is(Opcode::kURem)) continue;
+    if (!recipe.Has(kElementwise)) continue;
     for (VPRecipe* user : recipe.result()->users()) {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(user);
-      if (const std::optional<ModularSum> sum = phi ? AsModularSum(*phi) : std::nullopt)
-        sums.push_back(*sum);
+      if (!phi || phi->parent() != recipe.parent()) continue;
+      if (const std::optional<ModularSum> sum = AsModularSum(*phi)) sums.push_back(*sum);
     }
   }
   if (sums.empty() || !AreUnobserved(sums, skeleton)) return PassResult::Unchanged();
@@ -87,7 +118,7 @@ PassResult DeferRemainders(const Skeleton& skeleton, const PassContext& context)
 
   skeleton.LowerLimit(skeleton.plan().GetIndex(stretch));
   for (const ModularSum& sum : sums) {
-    VPValue* modulus = skeleton.plan().GetInt(*sum.modulus);
+    VPValue* modulus = skeleton.plan().GetInt(sum.modulus);
     skeleton.Require(
         skeleton.InGuards().Compare(Predicate::kUlt, skeleton.InitialValue(*sum.phi), modulus),
         "a checksum starts below its modulus");
@@ -99,6 +130,7 @@ PassResult DeferRemainders(const Skeleton& skeleton, const PassContext& context)
     sum.sum->DropFlags(kPoisonFlags);
     sum.phi->next()->def()->ReplaceWith(sum.sum->result());
   }
+  EraseLeftovers(*skeleton.loop);
   return PassResult::Changed();
 }
 

@@ -10,6 +10,8 @@ namespace vplan {
 // after the loop. A limit keeps them from overflowing, so this suits only a plan that resumes.
 //
 //   a = (a + x) % m;  b = (b + a) % m    =>    a += x;  b += a
+//
+// `if (a >= m) a -= m` is a remainder too, where no term is above m.
 PassResult DeferRemainders(const Skeleton& skeleton, const PassContext& context);
 
 }  // namespace vplan

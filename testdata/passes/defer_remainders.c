@@ -24,6 +24,27 @@ unsigned fletcher(const unsigned char* data, int n) {
   return b << 8 | a;
 }
 
+int subtracted(const unsigned char* data, int a, int b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}in stretches, scan
+  for (int i = 0; i < n; i++) {
+    a += data[i];
+    if (a >= 255) a -= 255;
+    b += a;
+    b = b < 255 ? b : b - 255;
+  }
+  return b << 8 | a;
+}
+
+// One subtraction is not enough for such terms, so this is no remainder.
+unsigned outruns(const unsigned char* data, unsigned a, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}loop not vectorized
+  for (int i = 0; i < n; i++) {
+    a += data[i];
+    if (a >= 200) a -= 200;
+  }
+  return a;
+}
+
 // Each remainder is used.
 void published(unsigned* restrict out, const unsigned char* data, unsigned a, int n) {
   // CHECK-NOT: :[[@LINE+1]]:{{.*}}reduction

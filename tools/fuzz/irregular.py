@@ -146,9 +146,16 @@ def _longer_step(scope: Scope) -> Node:
 def _checksum(scope: Scope) -> Node:
     type_, modulus = scope.pick(U32, U32, U16, U64), scope.pick(255, 65521, 65535, 251, 10)
     low, high = scope.accumulator(type_), scope.accumulator(type_)
-    sums = [statement(f"{low} = ({low} + $0) % {modulus};", scope.load(scope.pick(U8, U8, U16)))]
+
+    def add(total: Node, term: object) -> str:
+        return scope.pick(
+            f"{total} = ({total} + {term}) % {modulus};",
+            f"{total} += {term}; if ({total} >= {modulus}) {total} -= {modulus};",
+        )
+
+    sums = [statement(add(low, "$0"), scope.load(scope.pick(U8, U8, U16)))]
     if scope.chance(0.7):
-        sums.insert(scope.pick(0, 1, 1), statement(f"{high} = ({high} + {low}) % {modulus};"))
+        sums.insert(scope.pick(0, 1, 1), statement(add(high, low)))
     return block(sums)
 
 

@@ -41,15 +41,24 @@ class StretchFinder {
     }
     return ExitsOnConditionalLoad() ||
            llvm::any_of(loop_.getHeader()->phis(), [&](llvm::PHINode& phi) {
-             return !slice_.contains(&phi) &&
-                    pm::match(NextOf(phi),
-                              pm::m_URem(pm::m_c_Add(pm::m_Specific(&phi), pm::m_Value()),
-                                         pm::m_ConstantInt()));
+             return !slice_.contains(&phi) && IsModularSum(phi);
            });
   }
 
  private:
   static constexpr size_t kMaxWays = 32;
+
+  // By a remainder, or by taking the modulus off where the sum reaches it.
+  bool IsModularSum(llvm::PHINode& phi) const {
+    llvm::Value* sum = nullptr;
+    const auto adds = pm::m_c_Add(pm::m_Specific(&phi), pm::m_Value());
+    if (pm::match(NextOf(phi), pm::m_URem(adds, pm::m_ConstantInt()))) return true;
+    const auto named =
+        pm::m_Value(sum, pm::m_c_Add(pm::m_Specific(&phi), pm::m_Unless(pm::m_Constant())));
+    const auto lowered = pm::m_Add(pm::m_Deferred(sum), pm::m_Negative());
+    return pm::match(NextOf(phi), pm::m_c_Select(named, lowered)) ||
+           pm::match(NextOf(phi), pm::m_c_UMin(named, lowered));
+  }
 
   // A search that wraps around probes a hash table, and ends at once.
   bool OnlySearches() const {
