@@ -89,14 +89,8 @@ bool Profiling::Apply(llvm::Function& function, llvm::FunctionAnalysisManager& a
   llvm::DenseMap<const llvm::Loop*, const Measurement*> known;
   llvm::DenseMap<const llvm::Loop*, Work> work;
   for (const llvm::Loop* loop : llvm::reverse(loops)) {
-    const LoopPosition position = PositionOf(*loop);
-    const auto found = measured_.find(IdOf(position, sources));
-    if (found == measured_.end()) {
-      // A loop around a reshaped nest is in no report.
-      if (loop->isInnermost() && (!function.getSubprogram() || position.line != 0))
-        WarnOfUnknown(position);
-      continue;
-    }
+    const auto found = measured_.find(IdOf(PositionOf(*loop), sources));
+    if (found == measured_.end()) continue;
     const Measurement& own = *(known[loop] = &found->second);
     // Its inner loops may have had no counters.
     const double iterations =
@@ -127,6 +121,19 @@ bool Profiling::Apply(llvm::Function& function, llvm::FunctionAnalysisManager& a
       llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
   }
   return !known.empty();
+}
+
+void Profiling::WarnOfUnknownLoops(const llvm::LoopInfo& loops, SourceFiles& sources) {
+  if (measured_.empty()) return;
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    // A loop around a reshaped nest is in no report, and neither is one that is vector code.
+    if (!loop->isInnermost() || llvm::getBooleanLoopAttribute(loop, "llvm.loop.isvectorized"))
+      continue;
+    const LoopPosition position = PositionOf(*loop);
+    if (!measured_.contains(IdOf(position, sources)) &&
+        (!loop->getHeader()->getParent()->getSubprogram() || position.line != 0))
+      WarnOfUnknown(position);
+  }
 }
 
 void Profiling::Record(std::vector<Finding> loops) {

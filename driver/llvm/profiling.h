@@ -8,6 +8,7 @@
 #include "driver/common/setup.h"
 #include "driver/report/finding.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PassManager.h"
 
 namespace vplan {
@@ -26,6 +27,8 @@ class Profiling {
   // Gives each loop of `function` its `LoopProfile`. Returns whether any has one.
   bool Apply(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
              SourceFiles& sources);
+  // Call it once blocks are emitted: the loops that they replace are in no profile.
+  void WarnOfUnknownLoops(const llvm::LoopInfo& loops, SourceFiles& sources);
 
   void Record(std::vector<Finding> loops);
 

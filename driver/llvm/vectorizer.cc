@@ -160,6 +160,8 @@ llvm::PreservedAnalyses Vectorizer::Vectorize(llvm::Function& function,
                                      AnnounceBlockAt(first, attempt, setup_, is_trial_, *sources_);
                                    });
   if (!has_blocks && analyses.getResult<llvm::LoopAnalysis>(function).empty()) return preserved;
+  if (profiling_)
+    profiling_->WarnOfUnknownLoops(analyses.getResult<llvm::LoopAnalysis>(function), *sources_);
   ReshapedNests reshaped(is_trial_);
   reshaped.Run(function, analyses, setup_, pipeline_);
   SmallCounts counts;

@@ -11,9 +11,21 @@ __attribute__((noinline)) void multiply(float* restrict c, const float* restrict
   // CHECK: {{^}} 1 {{.*}}reshaped.c:[[@LINE+3]]:3 in multiply
   // CHECK: the reshaped nest runs in its place{{.*}}tile
   // PLANNED: the reshaped nest runs in its place{{.*}}tile
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++)
-      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++) {
+      for (int k = 0; k < n; k++) {
+        c[i * n + j] += a[i * n + k] * b[k * n + j];
+      }
+    }
+  }
+}
+
+// A block takes the place of these loops, which does not make the profile stale.
+int differences(const unsigned char* a, const unsigned char* b, long pitch) {
+  int sum = 0;
+  for (int y = 0; y < 16; y++)
+    for (int x = 0; x < 16; x++) sum += __builtin_abs(a[y * pitch + x] - b[y * pitch + x]);
+  return sum;
 }
 
 float a[300 * 300], b[300 * 300], c[300 * 300];

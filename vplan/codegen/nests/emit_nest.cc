@@ -149,7 +149,7 @@ std::vector<BasicBlock*> EmitNest(const Tree& tree, const llvm::Loop& root,
   llvm::IRBuilder<> builder(preheader);
   builder.SetCurrentDebugLocation(root.getStartLoc());
 
-  TreeEmitter emitter(tree, builder, *source);
+  TreeEmitter emitter(tree, root, builder, *source);
   for (const auto& [symbol, value] : parameters) emitter.Bind(symbol, builder.CreateFreeze(value));
   GuardEmitter(tree, emitter, builder, *source).Run();
 

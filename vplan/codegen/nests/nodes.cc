@@ -272,7 +272,16 @@ Values TreeEmitter::Loop(const Node& loop, Value* from, Value* to, int64_t step,
 void TreeEmitter::MarkLoop(const Node& loop, llvm::Instruction& latch, BasicBlock& header) {
   llvm::LLVMContext& context = latch.getContext();
   llvm::SmallVector<llvm::Metadata*> properties = {nullptr};
-  if (llvm::DILocation* start = latch.getDebugLoc().get()) properties.push_back(start);
+  if (llvm::DILocation* start = latch.getDebugLoc().get()) {
+    properties.push_back(start);
+    // A profile knows a loop by its text, and must take this one for its source.
+    for (const llvm::Loop* source : root_.getLoopsInPreorder()) {
+      const llvm::Loop::LocRange range = source->getLocRange();
+      if (range.getStart().get() != start || !range.getEnd()) continue;
+      properties.push_back(range.getEnd().get());
+      break;
+    }
+  }
   const bool is_tiled = scope_.lanes || loop.schedule.kind != Schedule::Kind::kInOrder;
   if (is_tiled) {
     properties.push_back(

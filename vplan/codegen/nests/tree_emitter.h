@@ -17,8 +17,9 @@ class TreeEmitter {
   using Values = std::vector<Value*>;
 
   // New blocks go before `end`.
-  TreeEmitter(const Tree& tree, llvm::IRBuilder<>& builder, llvm::BasicBlock& end)
-      : tree_(tree), builder_(builder), end_(end) {}
+  TreeEmitter(const Tree& tree, const llvm::Loop& root, llvm::IRBuilder<>& builder,
+              llvm::BasicBlock& end)
+      : tree_(tree), root_(root), builder_(builder), end_(end) {}
 
   void Bind(Symbol symbol, Value* value) { scope_.symbols[symbol] = {value}; }
   // Once the guard has passed: makes the scratch space, and tells LLVM that the arrays are apart.
@@ -119,6 +120,7 @@ class TreeEmitter {
   void StoreTransposed(const Access& access, Cell cell, Symbol index, Values vectors);
 
   const Tree& tree_;
+  const llvm::Loop& root_;
   llvm::IRBuilder<>& builder_;
   llvm::BasicBlock& end_;
   Scope scope_;
