@@ -156,7 +156,13 @@ VPValue* Simpler(VPRecipe& recipe) {
 
 // A loop phi that never changes, with the `resume`s of it.
 bool RemoveConstantPhi(VPLoopPhiRecipe& phi) {
-  if (phi.next() != phi.result() && phi.next() != phi.start()) return false;
+  auto sets_it = [&](const VPRecipe* user) {
+    return user->Is(Opcode::kExitIf) &&
+           llvm::is_contained(user->operands().drop_front(), phi.result());
+  };
+  if ((phi.next() != phi.result() && phi.next() != phi.start()) ||
+      llvm::any_of(phi.result()->users(), sets_it))
+    return false;
   for (VPRecipe* user : llvm::to_vector(phi.result()->users())) {
     if (user->Is(Opcode::kResume)) user->result()->ReplaceAllUsesWith(phi.start());
   }
