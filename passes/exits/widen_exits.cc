@@ -164,7 +164,9 @@ class ExitWidener {
         VPValue* distance = stream.backward() ? round.Sub(lanes, all) : round.Sub(all, lanes);
         VPValue* address = stream.Block(round, round.Add(index, round.Sub(lanes, all)), lanes_);
         VPValue* block = round.Insert(recipe->CloneWith(address, recipe->ResultTypes()))->result();
-        copies[recipe->result()] = round.Value(Opcode::kSlide, {block, distance}, block->type());
+        // The lanes that it leaves empty may index a table.
+        copies[recipe->result()] =
+            round.Freeze(round.Value(Opcode::kSlide, {block, distance}, block->type()));
       } else if (recipe->Is(Opcode::kExitIf)) {
         VPValue* mask = masks_.at(recipe);
         VPValue* first = FirstActive(copies.lookup_or(mask, mask), round);

@@ -1,4 +1,5 @@
-// An exit may depend on a small table of bytes that the loop was handed.
+// An exit may depend on a small table of bytes that the loop was handed, or on any table that its
+// index cannot leave.
 //
 // DEFINE: %{flags} = -- --target=x86_64-linux-gnu -march=x86-64-v3
 // RUN: %vplan-opt %s --check --options=verify-each %{flags} | FileCheck %s
@@ -22,4 +23,27 @@ long find_before_end(const unsigned char* text, const unsigned char* in_class, c
   return -1;
 }
 
-// CHECK: 1 loops checked, 0 not checked
+extern const int kWeights[1024];
+
+// Near the end of a page, the lanes past it must still have an index.
+long until_negative(float* restrict out, const unsigned short* codes, long n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop (
+  for (long i = 0; i < n; i++) {
+    const int weight = kWeights[codes[i] >> 2 & 1023];
+    if (weight < 0) return i;
+    out[i] = 1.0f / weight;
+  }
+  return -1;
+}
+
+long index_too_wide(float* restrict out, const unsigned short* codes, long n) {
+  // CHECK: :[[@LINE+1]]:{{.*}}not vectorized: an exit depends on the load of 'kWeights
+  for (long i = 0; i < n; i++) {
+    const int weight = kWeights[codes[i] >> 5];
+    if (weight < 0) return i;
+    out[i] = 1.0f / weight;
+  }
+  return -1;
+}
+
+// CHECK: 2 loops checked, 0 not checked

@@ -72,25 +72,49 @@ bool WritesLocalVariable(const llvm::Loop& loop) {
   return false;
 }
 
+// What `index` can be if the loads behind it give any bits at all. A lane that the source never
+// runs may break each promise that is not in the operations themselves.
+std::optional<llvm::ConstantRange> RangeOfAnyLane(const llvm::Value* index, const llvm::Loop& nest,
+                                                  unsigned depth = 0) {
+  constexpr unsigned kMaxSteps = 5;
+  const auto* step = dyn_cast<llvm::Instruction>(index);
+  if (!step || !index->getType()->isIntegerTy() || depth == kMaxSteps) return std::nullopt;
+  if (isa<llvm::LoadInst>(step) && step->getParent() == nest.getHeader())
+    return llvm::ConstantRange::getFull(BitsOf(index->getType()));
+  const auto* constant =
+      step->isBinaryOp() ? dyn_cast<llvm::ConstantInt>(step->getOperand(1)) : nullptr;
+  const std::optional<llvm::ConstantRange> input =
+      constant || isa<llvm::ZExtInst>(step) ? RangeOfAnyLane(step->getOperand(0), nest, depth + 1)
+                                            : std::nullopt;
+  if (!input) return std::nullopt;
+  if (!constant) {
+    if (step->hasNonNeg() && !input->isAllNonNegative()) return std::nullopt;
+    return input->zeroExtend(BitsOf(index->getType()));
+  }
+  if (step->getOpcode() == llvm::Instruction::And) return input->binaryAnd(constant->getValue());
+  if (step->getOpcode() == llvm::Instruction::URem && !constant->isZero())
+    return input->urem(constant->getValue());
+  if (step->getOpcode() == llvm::Instruction::LShr && !step->isExact() &&
+      constant->getValue().ult(input->getBitWidth()))
+    return input->lshr(constant->getValue());
+  return std::nullopt;
+}
+
 // Whether every value of its index lies within its array, as a byte does in one of 256.
 bool StaysInTable(const llvm::LoadInst& load, const llvm::Loop& nest) {
+  constexpr unsigned kMaxIndexBits = 16;
   const auto* element = dyn_cast<llvm::GetElementPtrInst>(load.getPointerOperand());
   if (!element || element->getNumIndices() != 1 ||
-      !nest.isLoopInvariant(element->getPointerOperand()))
+      !nest.isLoopInvariant(element->getPointerOperand()) ||
+      element->getSourceElementType() != load.getType())
     return false;
-  // Only the type of the index counts. A lane that the source never runs may break any other
-  // promise.
-  const auto* index = dyn_cast<llvm::ZExtInst>(element->getOperand(1));
-  const auto* source = index ? dyn_cast<llvm::LoadInst>(index->getOperand(0)) : nullptr;
+  const std::optional<llvm::ConstantRange> range = RangeOfAnyLane(element->getOperand(1), nest);
+  if (!range || !range->isAllNonNegative() || range->getActiveBits() > kMaxIndexBits) return false;
   const llvm::DataLayout& layout = load.getDataLayout();
-  if (!source || !source->getType()->isIntegerTy(8) || index->hasNonNeg() ||
-      source->getParent() != nest.getHeader() ||
-      element->getSourceElementType() != load.getType()) {
-    return false;
-  }
-  const llvm::APInt bytes(kIndexBits, 256 * layout.getTypeAllocSize(load.getType()));
-  return llvm::isDereferenceableAndAlignedPointer(element->getPointerOperand(), load.getAlign(),
-                                                  bytes, layout);
+  const uint64_t entries = range->getUnsignedMax().getZExtValue() + 1;
+  return llvm::isDereferenceableAndAlignedPointer(
+      element->getPointerOperand(), load.getAlign(),
+      llvm::APInt(kIndexBits, entries * layout.getTypeAllocSize(load.getType())), layout);
 }
 
 // Whether `address` is in memory that the function was handed with no word of its size.
