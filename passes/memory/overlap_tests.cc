@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "llvm/ADT/Sequence.h"
+#include "passes/memory/checked_indices.h"
 #include "vplan/analysis/quotients.h"
 #include "vplan/ir/pattern.h"
 
@@ -163,7 +164,7 @@ std::pair<int64_t, int64_t> OverlapTests::LeastExtentOf(const Stream& stream) {
   for (const unsigned id : affine_.ChangingAtoms(stream.address)) {
     const int64_t factor = stream.address.CoefficientOf(id).AsConstant().value_or(0);
     if (factor <= -kMaxFactor || factor >= kMaxFactor) continue;
-    const Interval atom = *BoundsOfAtom(id);
+    const Interval atom = *BoundsOfAtom(id, stream);
     const llvm::APInt* low = AsInteger(atom.low);
     if (!low || !low->isSignedIntN(32)) continue;
     const int64_t first = low->getSExtValue();
@@ -200,7 +201,8 @@ std::optional<OverlapTests::Interval> OverlapTests::ExtentOf(const Stream& strea
   return entry->second;
 }
 
-std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id) {
+std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id,
+                                                                 const Stream& stream) {
   const auto [value, extension] = affine_.atom(id);
   VPBuilder guards = skeleton_.InGuards();
   if (const std::optional<Quotient> quotient = Quotient::Of(value, affine_);
@@ -232,11 +234,12 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id) {
                                         ? ranges_->Of(value).sextOrTrunc(kIndexBits)
                                         : ranges_->Of(value).zextOrTrunc(kIndexBits);
   const llvm::APInt span = range.getSignedMax() - range.getSignedMin();
-  if (span.getActiveBits() > kMaxTableBits) return BoundsOfIndex({value, extension});
+  if (span.getActiveBits() > kMaxTableBits) return BoundsOfIndex({value, extension}, stream);
   return Interval{guards.plan().GetInt(range.getSignedMin()), guards.plan().GetInt(span)};
 }
 
-std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& index) {
+std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& index,
+                                                                  const Stream& stream) {
   const VPRegionBlock& loop = *skeleton_.loop;
   VPBuilder guards = skeleton_.InGuards();
   VPValue* zero = guards.Index(0);
@@ -252,6 +255,8 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& in
         "the bounds of an index are in order");
     return Interval{low, guards.Sub(high, low)};
   };
+  if (VPValue* size = CheckedSize(index.value, stream, loop))
+    return from_to(zero, guards.Sub(wide(size, false), guards.Index(1)));
   VPValue* x = nullptr;
   VPValue* a = nullptr;
   VPValue* b = nullptr;
@@ -296,7 +301,7 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOf(const Polynomial& p
   for (const unsigned id : affine_.ChangingAtoms(polynomial)) {
     const Polynomial coefficient = polynomial.CoefficientOf(id);
     if (!affine_.ChangingTerms(coefficient).IsZero()) return std::nullopt;
-    const std::optional<Interval> atom = BoundsOfAtom(id);
+    const std::optional<Interval> atom = BoundsOfAtom(id, stream);
     if (!atom) return std::nullopt;
     VPValue* factor = expander_.Invariant(coefficient);
     VPValue* magnitude = Magnitude(factor);

@@ -44,9 +44,9 @@ class OverlapTests {
     VPValue* span;
   };
 
-  std::optional<Interval> BoundsOfAtom(unsigned id);
-  // Of an index that is divided, masked or clamped.
-  std::optional<Interval> BoundsOfIndex(const Atom& index);
+  std::optional<Interval> BoundsOfAtom(unsigned id, const Stream& stream);
+  // Of an index that is checked, divided, masked or clamped.
+  std::optional<Interval> BoundsOfIndex(const Atom& index, const Stream& stream);
   std::optional<Interval> BoundsOf(const Polynomial& polynomial, const Stream& stream);
   std::optional<Interval> ExtentOf(const Stream& stream);
   // The bytes that its extent is sure to hold, counted from the part of its address that is fixed.

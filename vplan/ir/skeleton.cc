@@ -124,7 +124,14 @@ llvm::SmallVector<const VPRecipe*> GuardsOf(const VPlan& plan) {
 }
 
 std::string PositionOf(const VPRecipe& recipe) {
-  const Origin& origin = recipe.origin();
+  // What LLVM merges or derives has no line. What it computes from, or for, often has one.
+  const VPRecipe* near = &recipe;
+  auto consider = [&](const VPRecipe* other) {
+    if (near->origin().line == 0 && other && other->origin().line != 0) near = other;
+  };
+  for (const VPValue* result : recipe.results()) llvm::for_each(result->users(), consider);
+  for (const VPValue* operand : recipe.operands()) consider(operand->def());
+  const Origin& origin = near->origin();
   if (origin.line == 0) return "an unknown line";
   return std::to_string(origin.line) + ":" + std::to_string(origin.column);
 }

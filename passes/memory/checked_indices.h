@@ -1,0 +1,14 @@
+#ifndef PASSES_MEMORY_CHECKED_INDICES_H_
+#define PASSES_MEMORY_CHECKED_INDICES_H_
+
+#include "vplan/analysis/dependences.h"
+
+namespace vplan {
+
+// An invariant that `index` is below, as an unsigned number, wherever an access of `stream` runs.
+// The source tests that by a mask or by an exit, as `at()` and `assert` do. Null if there is none.
+VPValue* CheckedSize(VPValue* index, const Stream& stream, const VPRegionBlock& loop);
+
+}  // namespace vplan
+
+#endif  // PASSES_MEMORY_CHECKED_INDICES_H_
