@@ -47,6 +47,7 @@ std::optional<Refusal> Widener::Run() {
   }
   WidenGroups(*this);
   WidenPeriodicLoads(*this);
+  WidenRings(*this);
   WidenStretchedLoads(*this);
   if (std::optional<Refusal> refusal = WidenDivided(*this)) return refusal;
   if (std::optional<Refusal> refusal = WidenSerialAccesses(*this)) return refusal;

@@ -1,5 +1,5 @@
-// A load such as `key[i % 4]` gives the same lanes in every vector, so it runs once, before the
-// loop.
+// A load such as `key[i % 4]` or `gain[i % 3]` goes round a few elements, which are loaded once,
+// before the loop. Unless their number divides a vector's, a shuffle turns them for the next one.
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -7,27 +7,46 @@
 #include "passes/widen/widener.h"
 #include "vplan/analysis/affine.h"
 #include "vplan/analysis/exits.h"
+#include "vplan/analysis/quotients.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
 namespace {
 
-constexpr uint64_t kMaxPeriod = 16;
+constexpr uint64_t kMaxPeriod = 32;
 
 // The number of iterations after which `address` repeats, or 0.
 uint64_t PeriodOf(VPValue* address, AffineAnalysis& affine) {
   const std::vector<unsigned> atoms = affine.ChangingAtoms(affine.Of(address));
   VPValue* counter = nullptr;
   const llvm::APInt* mask = nullptr;
-  if (atoms.size() != 1 ||
-      !Match(affine.atom(atoms.front()).value, And(Bind(counter), Bind(mask))) ||
-      mask->uge(kMaxPeriod) || counter->bits() > kIndexBits) {
-    return 0;
-  }
+  const llvm::APInt* divisor = nullptr;
+  const VPValue* index = atoms.size() == 1 ? affine.atom(atoms.front()).value : nullptr;
+  if (!index || index->bits() > kIndexBits) return 0;
+  if (Match(index, RecipeOf(Opcode::kURem, Bind(counter), Bind(divisor))))
+    return divisor->ule(kMaxPeriod) && StartOfCounter(counter, affine) ? divisor->getZExtValue()
+                                                                       : 0;
+  if (!Match(index, And(Bind(counter), Bind(mask))) || mask->uge(kMaxPeriod)) return 0;
   const std::optional<AffineForm> form = affine.AsAffine(affine.Of(counter));
   return form && affine.ChangingTerms(form->base).IsZero()
              ? llvm::NextPowerOf2(mask->getZExtValue())
              : 0;
+}
+
+// `first` in the first iteration, and in each later one what follows it in a cycle of `period`.
+VPValue* Turned(VPValue* first, int period, VPMemoryRecipe& load) {
+  const int lanes = static_cast<int>(first->type().lanes.getFixedValue());
+  if (lanes % period == 0) return first;
+  // Each lane takes from its own 128 bits if it can, and else from as near as it can.
+  const int block = 128 / static_cast<int>(first->bits());
+  const auto picks = llvm::map_to_vector(llvm::seq(lanes), [&](int lane) {
+    const int from = std::min(lane - lane % block, lanes - period);
+    return from + (lane + lanes - from) % period;
+  });
+  VPBuilder builder = VPBuilder::Before(&load);
+  VPLoopPhiRecipe* phi = builder.LoopPhi(first);
+  phi->SetNext(builder.Shuffle(phi->result(), picks));
+  return phi->result();
 }
 
 }  // namespace
@@ -37,13 +56,16 @@ void WidenPeriodicLoads(Widener& widener) {
   if (widener.lanes().isScalable() || !loop.iterate() || !ExitTests(loop).empty()) return;
   const unsigned lanes = widener.lanes().getFixedValue();
   AffineAnalysis affine(loop);
-  for (VPRecipe& recipe : *loop.entry()) {
-    auto* load = dyn_cast<VPMemoryRecipe>(&recipe);
+  for (VPRecipe* recipe : RecipesIn(*loop.entry())) {
+    auto* load = dyn_cast<VPMemoryRecipe>(recipe);
     const bool is_irregular =
-        load && (load->access() == Access::kReplicate || load->access() == Access::kGather);
-    if (!is_irregular || !load->MayRead() || load->mask()) continue;
+        load && llvm::is_contained({Access::kReplicate, Access::kGather, Access::kTable},
+                                   load->Get<Access>(Attr::kAccess));
+    if (!is_irregular || !load->MayRead() || load->mask() || !load->IsPacked() ||
+        load->data()->bits() > kIndexBits)
+      continue;
     const uint64_t period = PeriodOf(load->address(), affine);
-    if (period == 0 || lanes % period != 0 ||
+    if (period == 0 || period > lanes ||
         !IsFunctionOf(load->address(), loop.canonical_iv(), loop) ||
         MayBeOverwritten(*load, loop)) {
       continue;
@@ -63,7 +85,8 @@ void WidenPeriodicLoads(Widener& widener) {
         VPType::Vector(load->result()->scalar_type(), llvm::ElementCount::getFixed(period)));
     const auto repeated =
         llvm::map_to_vector(llvm::seq<int>(lanes), [&](int lane) -> int { return lane % period; });
-    widener.Define(load->result(), before.Shuffle(once, repeated));
+    widener.Define(load->result(),
+                   Turned(before.Shuffle(once, repeated), static_cast<int>(period), *load));
     widener.Skip(load);
   }
 }

@@ -57,6 +57,7 @@ class Widener {
   }
   // Takes a scalar recipe out of the walk, since its family has dealt with it.
   void Skip(const VPRecipe* recipe) { skipped_.insert(recipe); }
+  bool IsSkipped(const VPRecipe* recipe) const { return skipped_.contains(recipe); }
   // Calls `action` in place of widening `recipe`, when the walk gets there.
   void Instead(const VPRecipe* recipe, std::function<void()> action) {
     actions_[recipe] = std::move(action);
@@ -106,6 +107,7 @@ std::optional<Refusal> WidenRecurrence(VPLoopPhiRecipe& phi, Widener& widener);
 void WidenDelayLines(Widener& widener);
 void WidenGroups(Widener& widener);
 void WidenPeriodicLoads(Widener& widener);
+void WidenRings(Widener& widener);
 void WidenStretchedLoads(Widener& widener);
 void WidenClassTests(Widener& widener);
 std::optional<Refusal> WidenDivided(Widener& widener);

@@ -7,6 +7,9 @@
 
 namespace vplan {
 
+// The invariant `first`, if `counter` is `first + iteration` in unsigned numbers and does not wrap.
+std::optional<Polynomial> StartOfCounter(VPValue* counter, AffineAnalysis& affine);
+
 // `(first + iteration) / divisor` in unsigned numbers, where the sum does not wrap.
 struct Quotient {
   static std::optional<Quotient> Of(VPValue* value, AffineAnalysis& affine);
