@@ -19,6 +19,7 @@
 #include "passes/lower/form_partial_sums.h"
 #include "passes/lower/materialize.h"
 #include "passes/lower/merge_replicate_regions.h"
+#include "passes/lower/pack_fields.h"
 #include "passes/lower/pair_products.h"
 #include "passes/lower/sink_scalar_operands.h"
 #include "passes/lower/skip_idle_work.h"
@@ -29,6 +30,7 @@
 #include "passes/memory/forward_stores.h"
 #include "passes/memory/group_accesses.h"
 #include "passes/memory/guard_assumptions.h"
+#include "passes/memory/join_neighbours.h"
 #include "passes/memory/keep_bins_in_registers.h"
 #include "passes/memory/merge_accesses.h"
 #include "passes/memory/promote_invariant_stores.h"
@@ -204,6 +206,9 @@ Pipeline DefaultPipeline() {
       Row("read-ahead", kPrepare, OnSkeleton(ReadAhead),
           {.needs = property::kOrder, .results = property::kSafeExits},
           "Lets the loads that decide an exit run past it"),
+      Row("join-neighbours", kPrepare, JoinNeighbours,
+          {.needs = property::kOrder | property::kSafeExits},
+          "Makes one access of adjacent ones that would each go lane by lane"),
       Row("group-accesses", kPrepare, GroupAccesses, {.needs = property::kOrder},
           "Brings together accesses to the fields of one record"),
       Row("narrow-widths", kPrepare, NarrowWidths, {.needs = property::kRoles},
@@ -245,6 +250,8 @@ Pipeline DefaultPipeline() {
           "Keeps a stored vector in a register for the iteration that loads it"),
       Row("widen-records", kCandidate, WidenRecords, {.needs = property::kParts},
           "Works on whole records where all fields are computed alike"),
+      Row("pack-fields", kCandidate, PackFields, {.needs = property::kParts},
+          "Puts the fields of a record together in the wide lanes that computed them"),
       Row("pair-products", kCandidate, PairProducts, {.needs = property::kParts},
           "Multiplies and adds pairs of 16-bit terms in one step"),
       hoist(kCandidate),

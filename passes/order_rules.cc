@@ -34,6 +34,8 @@ constexpr OrderRule kOrderRules[] = {
     {"leave-before-loads", "schedule", "it adds exits, which must move before the stores"},
     {"unmask-lookahead", "read-ahead", "a load with a mask cannot read ahead"},
     {"read-ahead", "group-accesses", "a load that reads ahead joins no group"},
+    {"join-neighbours", "group-accesses", "it would take members out of their groups"},
+    {"widen-records", "pack-fields", "whole records need no packing"},
     {"group-accesses", "narrow-widths", "a field that fills its record is best left wide"},
     {"group-accesses", "choose-accesses", "only the members of a group can be interleaved"},
     {"widen-exits", "skip-idle-work", "it needs the exit tests in one block"},

@@ -3,22 +3,17 @@
 #include <map>
 
 #include "llvm/ADT/MapVector.h"
-#include "vplan/analysis/dependences.h"
+#include "passes/memory/access_order.h"
 #include "vplan/ir/builder.h"
 
 namespace vplan {
 namespace {
 
-constexpr int64_t kMaxFields = 16;
-
 class Grouper {
  public:
   Grouper(const VPRegionBlock& loop, const DependenceGraph& graph,
           llvm::ArrayRef<Dependence> dependences)
-      : graph_(graph), shapes_(loop) {
-    for (const Dependence& dependence : dependences)
-      ordered_.insert({dependence.source, dependence.sink});
-  }
+      : graph_(graph), shapes_(loop), order_(dependences) {}
 
   bool Run() {
     for (const Stream& stream : graph_.streams()) {
@@ -55,18 +50,6 @@ class Grouper {
            shapes_.Of(access.address()) == Shape::kStrided;
   }
 
-  // Whether `moved` may go to `anchor`, the first load or the last store of its group.
-  bool CanJoin(VPRecipe* moved, VPRecipe* anchor) const {
-    const bool sinks = moved->MayWrite();
-    const auto first = (sinks ? moved : anchor)->getIterator();
-    const auto last = (sinks ? anchor : moved)->getIterator();
-    for (auto at = first; at != last; ++at) {
-      if (at == moved->parent()->end() || at->Is(Opcode::kExitIf)) return false;
-      if (sinks ? ordered_.contains({moved, &*at}) : ordered_.contains({&*at, moved})) return false;
-    }
-    return true;
-  }
-
   // Takes a group out of `accesses`, which are in order, from the record of the lowest of them.
   void TakeGroup(std::vector<MemoryAccess>& accesses, int64_t record_bytes) {
     const bool stores = accesses.front().recipe->MayWrite();
@@ -77,7 +60,7 @@ class Grouper {
     std::optional<MemoryAccess> anchor;
     auto try_join = [&](MemoryAccess& access) {
       if (access.offset >= low + record_bytes || members.contains(access.offset)) return;
-      if (anchor && !CanJoin(access.recipe, anchor->recipe)) return;
+      if (anchor && !order_.CanJoin(access.recipe, anchor->recipe)) return;
       if (!anchor) anchor = access;
       members[access.offset] = std::exchange(access.recipe, nullptr);
     };
@@ -105,7 +88,7 @@ class Grouper {
 
   const DependenceGraph& graph_;
   const Shapes shapes_;
-  llvm::DenseSet<std::pair<const VPRecipe*, const VPRecipe*>> ordered_;
+  const AccessOrder order_;
   int64_t groups_ = 0;
 };
 
