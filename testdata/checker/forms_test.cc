@@ -54,6 +54,11 @@ std::vector<std::string> Samples(const std::string& scale) {
       add("%r, %s = load-group %p [0, 1] {fields=2} : " + type);
       add("%r, %s = load-group %p [0, 1] {align=64, fields=2} : " + type);
       add("store-group %a, %b, %p [0, 1] {fields=2}");
+      if (scale.empty() && bits >= 32) {
+        add("%r, %s, %t, %u = load-group %p [0, 1, 2, 4] {align=64, fields=6} : " + type);
+        add(load("%c", lanes, bits) + load("%d", lanes, bits) +
+            "store-group %a, %b, %c, %d, %p [0, 1, 2, 3] {fields=4}");
+      }
       for (const int table_bits : {128, 256, 512}) {
         if (scale.empty())
           add(load("%t", table_bits / bits, bits) + "%r = permute %t, %a : " + type);

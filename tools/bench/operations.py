@@ -89,6 +89,7 @@ FORMS = (
     Probe("vmovdqu64", "vmovdqu64 2*{at}(%rdi), %zmm{r}", "avx512f"),
     Probe("vmovdqu", "vmovdqu {at}(%rdi), %ymm{r}"),
     Probe("mov[dqz]", "vmovdqu {at}(%rdi), %xmm{r}"),
+    Probe("unpck|shufp", "vunpcklps %ymm14, %ymm15, %ymm{r}"),
     Probe("psrl|and", "vpsrld $8, %ymm14, %ymm{r}"),
     _binary("pack", "vpackssdw", register="xmm"),
     Probe("kmov", "kmovw %ecx, %k2", "avx512f"),

@@ -25,6 +25,7 @@ Values EmitForm(Emitter& emitter, const MachineForm& form, const VPRecipe& recip
       return {EmitLoadAhead(emitter, *access, &form)};
     case Emission::kShiftFields:
     case Emission::kStructures:
+    case Emission::kTransposeTiles:
       return EmitGroup(emitter, *access, form.emission);
     case Emission::kMaskFromBits:
     case Emission::kWhileLess:

@@ -1,6 +1,8 @@
 // Interleaved accesses, in the shapes that LLVM's backends turn into their own instructions: a wide
-// access next to strided shuffles, or next to the interleaving intrinsics if it is scalable.
+// access next to strided shuffles, or next to the interleaving intrinsics if it is scalable. Long
+// records may be transposed in tiles.
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "vplan/codegen/aarch64/aarch64.h"
 #include "vplan/codegen/families.h"
@@ -44,6 +46,7 @@ class Group {
       Annotate(aarch64::StoreStructures(builder_, fields, address_, RecordMask()));
       return;
     }
+    if (emission_ == Emission::kTransposeTiles) return StoreTiles(fields);
     if (!CanInterleave()) {
       for (const int field : recipe_.list()) {
         Annotate(builder_.CreateMaskedScatter(fields[field], AddressesOf(field), AlignOf(recipe_),
@@ -87,6 +90,52 @@ class Group {
     for (const int field : recipe_.list())
       fields.push_back(builder_.CreateExtractValue(all, field));
     return fields;
+  }
+
+  // A tile is a square of fields and records, whose rows fill 128 bits.
+  unsigned TileSide() const { return 128 / recipe_.data()->bits(); }
+
+  // The first field of each tile. The last one steps back to end with the last field.
+  llvm::SmallVector<unsigned> TileStarts() const {
+    llvm::SmallVector<unsigned> starts;
+    const unsigned end = recipe_.list().back() + 1;
+    for (unsigned field = 0; field < end; field += TileSide())
+      starts.push_back(std::min(field, end - TileSide()));
+    return starts;
+  }
+
+  Value* AddressOf(unsigned record, unsigned field) {
+    return builder_.CreateConstGEP1_64(element_, address_, uint64_t{record} * fields_ + field);
+  }
+
+  Values LoadTiles() {
+    const unsigned side = TileSide();
+    llvm::Type* type = llvm::FixedVectorType::get(element_, side);
+    Values fields(fields_);
+    for (const unsigned first : TileStarts()) {
+      Values rows;
+      for (unsigned row = 0; row < side; ++row) {
+        Values pieces;
+        for (unsigned record = row; record < records_.getFixedValue(); record += side) {
+          pieces.push_back(
+              Annotate(Load(builder_, type, AddressOf(record, first), AlignOf(recipe_), nullptr)));
+        }
+        rows.push_back(Concat(builder_, pieces));
+      }
+      llvm::copy(TransposePieces(builder_, rows), &fields[first]);
+    }
+    return llvm::map_to_vector<4>(recipe_.list(), [&](int field) { return fields[field]; });
+  }
+
+  void StoreTiles(llvm::ArrayRef<Value*> fields) {
+    const unsigned side = TileSide();
+    for (const unsigned first : TileStarts()) {
+      const Values rows = TransposePieces(builder_, fields.slice(first, side));
+      for (unsigned record = 0; record < records_.getFixedValue(); ++record) {
+        Value* piece = Slice(builder_, rows[record % side], record - record % side, side);
+        Annotate(Store(builder_, piece, AddressOf(record, first), AlignOf(recipe_), nullptr));
+      }
+    }
   }
 
   Value* AddressesOf(unsigned field) {
@@ -184,6 +233,7 @@ class Group {
 
   Values LoadElements() {
     if (emission_ == Emission::kStructures) return LoadStructures();
+    if (emission_ == Emission::kTransposeTiles) return LoadTiles();
     if (!CanInterleave()) {
       Values fields;
       for (const int field : recipe_.list()) {

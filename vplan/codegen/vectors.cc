@@ -76,6 +76,26 @@ Value* MaskAsInteger(llvm::IRBuilderBase& builder, Value* mask) {
   return builder.CreateBitCast(mask, builder.getIntNTy(LanesOf(mask)));
 }
 
+Values TransposePieces(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> rows) {
+  Values vectors(rows);
+  const unsigned side = vectors.size();
+  const unsigned lanes = LanesOf(vectors.front());
+  for (unsigned round = 1; round < side; round *= 2) {
+    Values zipped;
+    for (unsigned result = 0; result < side; ++result) {
+      llvm::SmallVector<int> picks;
+      for (unsigned lane = 0; lane < lanes; ++lane) {
+        picks.push_back(static_cast<int>(lane % 2 * lanes + lane / side * side +
+                                         result % 2 * side / 2 + lane % side / 2));
+      }
+      zipped.push_back(
+          builder.CreateShuffleVector(vectors[result / 2], vectors[(result + side) / 2], picks));
+    }
+    vectors = std::move(zipped);
+  }
+  return vectors;
+}
+
 Value* Opaque(llvm::IRBuilderBase& builder, Value* scalar) {
   llvm::Type* type = scalar->getType();
   llvm::CallInst* call = builder.CreateCall(

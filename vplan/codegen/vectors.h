@@ -31,6 +31,10 @@ llvm::Value* Resize(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned 
 // Lane l is l, wrapped.
 llvm::Value* Steps(llvm::IRBuilderBase& builder, llvm::Type* element, llvm::ElementCount count);
 
+// Seen as pieces of n lanes, n fixed vectors hold a square for each piece. This transposes them
+// all.
+Values TransposePieces(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> rows);
+
 // A fixed mask as an integer with a bit for each lane.
 llvm::Value* MaskAsInteger(llvm::IRBuilderBase& builder, llvm::Value* mask);
 

@@ -32,6 +32,7 @@ enum class Emission : uint8_t {
   kMultiplyAddBytes,
   kMultiplyAddWords,
   kMultiplyAddPairs,
+  kTransposeTiles,
 };
 
 enum class Lengths : uint8_t { kFixed, kScalable, kAny };

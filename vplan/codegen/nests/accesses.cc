@@ -3,6 +3,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "vplan/codegen/nests/tree_emitter.h"
+#include "vplan/codegen/vectors.h"
 
 namespace vplan::nest {
 namespace {
@@ -12,27 +13,6 @@ using Values = TreeEmitter::Values;
 
 constexpr int64_t kCacheLine = 64;
 constexpr unsigned kMaskBits = 256;
-
-// Seen as pieces of n lanes, n vectors hold a square for each piece. This transposes them all.
-Values TransposePieces(llvm::IRBuilderBase& builder, Values vectors) {
-  const unsigned side = vectors.size();
-  const unsigned lanes =
-      llvm::cast<llvm::FixedVectorType>(vectors.front()->getType())->getNumElements();
-  for (unsigned round = 1; round < side; round *= 2) {
-    Values zipped;
-    for (unsigned result = 0; result < side; ++result) {
-      llvm::SmallVector<int> picks;
-      for (unsigned lane = 0; lane < lanes; ++lane) {
-        picks.push_back(static_cast<int>(lane % 2 * lanes + lane / side * side +
-                                         result % 2 * side / 2 + lane % side / 2));
-      }
-      zipped.push_back(
-          builder.CreateShuffleVector(vectors[result / 2], vectors[(result + side) / 2], picks));
-    }
-    vectors = std::move(zipped);
-  }
-  return vectors;
-}
 
 // Of the accesses in so many iterations from now on, the one with the lowest address.
 Access LowestOf(const Access& access, Symbol index, unsigned count) {
@@ -260,7 +240,7 @@ Values TreeEmitter::LoadTransposed(const Access& access, Cell cell, Symbol index
     vectors.push_back(pieces.size() == 1 ? pieces.front()
                                          : llvm::concatenateVectors(builder_, pieces));
   }
-  vectors = TransposePieces(builder_, std::move(vectors));
+  vectors = llvm::ArrayRef(TransposePieces(builder_, vectors)).vec();
   if (access.IsReversed(index)) std::ranges::reverse(vectors);
   return vectors;
 }
@@ -269,7 +249,7 @@ void TreeEmitter::StoreTransposed(const Access& access, Cell cell, Symbol index,
   const unsigned count = vectors.size();
   const Access lowest = LowestOf(access, index, count);
   if (access.IsReversed(index)) std::ranges::reverse(vectors);
-  const Values rows = TransposePieces(builder_, vectors);
+  const auto rows = TransposePieces(builder_, vectors);
   for (unsigned lane = 0; lane < scope_.lanes->vf; ++lane) {
     Value* piece = builder_.CreateShuffleVector(
         rows[lane % count], llvm::createSequentialMask(lane / count * count, count, 0));

@@ -13,7 +13,8 @@ struct Row {
 // names a processor is taken.
 constexpr Row kRows[] = {
     // Measured on an Ice Lake Xeon, with the microcode that makes gathers safe and slow. The issue
-    // width and the store are estimates, since a shared core hides them.
+    // width and the store are estimates, since a shared core hides them, and `unpck` is
+    // llvm-mca's.
     {"skylake,cascadelake,cooperlake,cannonlake,icelake,tigerlake,rocketlake",
      {.issue_width = 4.5,
       .vector_ports = 3,
@@ -28,7 +29,7 @@ constexpr Row kRows[] = {
                  {"shuf|perm", 1},  {"bsf|tzcnt", 1},  {"vmovdqu64", 0.91}, {"vmovdqu", 0.5},
                  {"mov[dqz]", 0.5}, {"psrl|and", 0.5}, {"pack", 1},         {"kmov", 1},
                  {"popcnt", 1},     {"pshufb", 0.5},   {"vpshufb", 0.5},    {"vperm(d|ps)", 1},
-                 {"vpermw", 1},     {"vpermb", 1},     {"vperm(q|pd)", 1}}}}},
+                 {"vpermw", 1},     {"vpermb", 1},     {"vperm(q|pd)", 1},  {"unpck|shufp", 1}}}}},
     // Estimated from those, with gathers that no microcode slows.
     {"lake,rapids,well,tremont",
      {.issue_width = 4.5,
@@ -41,7 +42,7 @@ constexpr Row kRows[] = {
       .split_store = 2.1}},
     // Estimated, but for the masked store, which is that of a virtual EPYC with Zen 3.
     {"znver1,znver2,znver3,znver4",
-     {.issue_width = 5,
+     {.issue_width = 4.5,
       .vector_ports = 3.5,
       .shuffle_ports = 1.5,
       .load = 0.45,

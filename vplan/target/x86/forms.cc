@@ -112,6 +112,28 @@ Price OfShiftedRecords(const Pricer& pricer, const MachineForm&, const VPRecipe&
              static_cast<double>(load.fields());
 }
 
+// LLVM picks each field of a long record from all its registers, and shares no step.
+bool HasLongRecords(const VPRecipe& group) {
+  const auto& access = cast<VPMemoryRecipe>(group);
+  const int64_t span = group.list().back() + 1;
+  const int64_t present = std::ssize(group.list());
+  const bool is_dense = access.MayRead() ? 2 * present > span : present == access.fields();
+  return is_dense && !access.mask() && span >= 4 && access.data()->bits() <= 64 &&
+         span * access.data()->bits() >= 128 && SubjectBits(group) % 128 == 0;
+}
+
+// Each record moves in pieces of 128 bits, and each square of those is transposed.
+Price ByTiles(const Pricer& pricer, const MachineForm&, const VPRecipe& group) {
+  const auto& access = cast<VPMemoryRecipe>(group);
+  const VPValue* field = access.data();
+  const unsigned side = 128 / field->bits();
+  const auto vectors = static_cast<double>(llvm::alignTo(group.list().back() + 1, side));
+  const double pieces = vectors * pricer.BitsIn(field) / 128;
+  const double registers = vectors * pricer.Registers(field);
+  return pricer.Accesses(access, pieces) + pricer.Vector(pieces - registers, field) +
+         pricer.Shuffles(registers * llvm::Log2_32(side), field);
+}
+
 template <unsigned kBits>
 bool FillsRegisters(const VPRecipe& load) {
   return SubjectBits(load) % kBits == 0 && !load.HasAttr(Attr::kFields);
@@ -150,6 +172,8 @@ constexpr MachineForm kForms[] = {
     {"mov[dqz]",    Opcode::kLoadAhead,      "sse2",    0, kFixed, nullptr,             nullptr,        kLoadAhead, 128, 0, 0, /*is_portable=*/true},
     {"psrl|and",    Opcode::kLoadGroup,      "",        0, kFixed, FillsRecords,        OfWholeRecords, kShiftFields},
     {"pack",        Opcode::kLoadGroup,      "-ssse3",  0, kFixed, HasNarrowRecords,    OfShiftedRecords, kShiftFields},
+    {"unpck|shufp", Opcode::kLoadGroup,      "sse2,-avx512f", 0, kFixed, HasLongRecords, ByTiles,       kTransposeTiles},
+    {"unpck|shufp", Opcode::kStoreGroup,     "sse2,-avx512f", 0, kFixed, HasLongRecords, ByTiles,       kTransposeTiles},
     {"kmov",        Opcode::kActiveLaneMask, "avx512f", 0, kFixed, FitsAWord,           nullptr,        kMaskFromBits},
     {"popcnt",      Opcode::kCountActive,    "popcnt",  0, kFixed, FitsAWord,           nullptr,        kPopulationCount},
 
