@@ -45,12 +45,6 @@ size_t SizeOf(const llvm::Loop& loop) {
   return instructions;
 }
 
-bool StoresLaneByLane(const VPlan& plan) {
-  return llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
-    return recipe->MayWrite() && recipe->mask() && recipe->form() != Form::kVector;
-  });
-}
-
 // A block with a plan, and what the plan is to replace; or why it has none.
 struct Choice {
   std::unique_ptr<VPlan> imported;
@@ -226,18 +220,6 @@ class BlockVectorizer {
     return LoopAttempt(setup_, std::move(position), first);
   }
 
-  // Empty unless the block would be faster if it could store unchanged elements.
-  std::string AdviceOnRaces(const Choice& choice) {
-    const Decision& now = choice.decision;
-    if (setup_.options.allow_store_races || !StoresLaneByLane(*now.plan)) return "";
-    const Decision racing =
-        PlanBlock(*choice.imported, target(), WithStoreRaces(pipeline_), options_, nullptr);
-    if (!racing.plan || racing.gain() < tuning::kMinGain * now.gain()) return "";
-    return "if no other thread uses the elements that it leaves unchanged, the option "
-           "'allow-store-races' gains " +
-           DescribeGain(racing.gain());
-  }
-
   // A block in a loop has the remark of that loop.
   void Explain(const SourceBlock& block, const Choice& choice) {
     const bool was_priced = llvm::any_of(choice.decision.candidates,
@@ -259,9 +241,7 @@ class BlockVectorizer {
     const llvm::Instruction& first = FirstOf(block);
     llvm::Loop* around = loops().getLoopFor(block.begin->getParent());
     LoopAttempt attempt = AttemptAt(block);
-    const std::string advice = AdviceOnRaces(choice);
     attempt.Adopt(*choice.imported, target(), pipeline_, std::move(choice.decision));
-    if (!advice.empty()) attempt.set_level_reason(advice);
     announce_(attempt, first);
     if (!attempt.plan()) return false;
     for (llvm::Loop* loop = around; loop; loop = loop->getParentLoop())

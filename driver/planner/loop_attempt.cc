@@ -2,10 +2,21 @@
 
 #include "driver/common/refusal_text.h"
 #include "driver/planner/block_planner.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
+namespace {
 
 using Verdict = LoopReport::Verdict;
+
+bool StoresLaneByLane(const VPlan& plan) {
+  return llvm::any_of(RecipesIn(plan.root()), [](const VPRecipe* recipe) {
+    return recipe->MayWrite() && recipe->form() != Form::kVector &&
+           (recipe->mask() || recipe->parent()->parent()->IsReplicate());
+  });
+}
+
+}  // namespace
 
 PlannerOptions PlannerOptionsOf(const Options& options) {
   return {.force_vf = options.force_vf,
@@ -40,14 +51,31 @@ void LoopAttempt::Plan(const VPlan& imported, const Target& target, const Pipeli
   PlannerOptions planner_options = PlannerOptionsOf(setup_.options);
   planner_options.force |= force;
   const auto plan = report_.position.block ? PlanBlock : PlanLoop;
-  End(plan(imported, target, pipeline, planner_options,
-           monitor_->WantsSteps() ? monitor_.get() : nullptr));
+  Decision decision = plan(imported, target, pipeline, planner_options,
+                           monitor_->WantsSteps() ? monitor_.get() : nullptr);
+  AdviseOnRaces(imported, target, pipeline, decision);
+  End(std::move(decision));
+}
+
+void LoopAttempt::AdviseOnRaces(const VPlan& imported, const Target& target,
+                                const Pipeline& pipeline, const Decision& now) {
+  if (!now.plan || setup_.options.allow_store_races || !StoresLaneByLane(*now.plan)) return;
+  const auto plan = report_.position.block ? PlanBlock : PlanLoop;
+  const Decision racing =
+      plan(imported, target, WithStoreRaces(pipeline), PlannerOptionsOf(setup_.options), nullptr);
+  if (!racing.plan || racing.gain() < tuning::kMinGain * now.gain()) return;
+  advice_ =
+      "if no other thread uses the elements that it leaves unchanged, the option "
+      "'allow-store-races' gains " +
+      DescribeGain(racing.gain());
 }
 
 void LoopAttempt::Adopt(const VPlan& imported, const Target& target, const Pipeline& pipeline,
                         Decision decision) {
   monitor_ = std::make_unique<StepMonitor>(setup_, report_.position, observers_);
-  monitor_->WantsSteps() ? Plan(imported, target, pipeline) : End(std::move(decision));
+  if (monitor_->WantsSteps()) return Plan(imported, target, pipeline);
+  AdviseOnRaces(imported, target, pipeline, decision);
+  End(std::move(decision));
 }
 
 void LoopAttempt::End(Decision decision) {
@@ -112,6 +140,8 @@ void LoopAttempt::Yield(std::string why) {
 }
 
 void LoopAttempt::Decide(SourceFiles* sources) {
+  if (plan_ && sources && !advice_.empty())
+    report_.level_reason += (report_.level_reason.empty() ? "" : "; ") + advice_;
   if (refusal_ && sources) {
     report_.cause = DescribeRefusal(*refusal_, report_.position.file, *sources);
     report_.general_cause = GeneralizeRefusal(*refusal_);

@@ -56,6 +56,8 @@ class LoopAttempt {
 
  private:
   bool Begin(const VPlan& plan, const Target& target);
+  void AdviseOnRaces(const VPlan& imported, const Target& target, const Pipeline& pipeline,
+                     const Decision& now);
   void End(Decision decision);
   void End(std::unique_ptr<VPlan> plan, std::optional<Refusal> refusal);
 
@@ -65,6 +67,7 @@ class LoopAttempt {
   std::unique_ptr<StepMonitor> monitor_;
   std::unique_ptr<VPlan> plan_;
   std::optional<Refusal> refusal_;
+  std::string advice_;  // How the plan could be faster.
 };
 
 }  // namespace vplan

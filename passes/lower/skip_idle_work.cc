@@ -12,6 +12,8 @@ namespace {
 
 // This bounds the time spent on one block.
 constexpr size_t kMaxConditions = 16;
+// Of fewer lanes, even a frequent condition often holds in none.
+constexpr unsigned kLanesToSkip = 4;
 
 // Where a use counts, if not everywhere.
 std::optional<Condition> ConditionOf(const VPUse& use) {
@@ -82,8 +84,14 @@ class IdleWork {
       return (1 - *busy) * price.Throughput() - tuning::kUniformBranchCycles -
              2 * std::min(*busy, 1 - *busy) * target.machine().misprediction;
     }
+    // A branch around the stores of single lanes misses no more often than the source's did.
+    auto stores_lanes = [](const VPRecipe* member) {
+      return member->MayWrite() && member->form() == Form::kLanes &&
+             member->mask()->type().lanes.getKnownMinValue() >= kLanesToSkip;
+    };
+    const bool is_cheap = IsUniform() || llvm::any_of(members_, stores_lanes);
     return price.Throughput() -
-           (IsUniform() ? tuning::kUniformBranchCycles : target.machine().misprediction);
+           (is_cheap ? tuning::kUniformBranchCycles : target.machine().misprediction);
   }
 
   // Gives the block after the branch.

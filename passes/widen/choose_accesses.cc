@@ -123,10 +123,8 @@ class AccessChooser {
         memory.MayRead() ? Feature::kGather : Feature::kScatter, Vector(memory.data()));
     if (!can_gather) return Access::kReplicate;
     if (vf_.isScalable()) return Access::kGather;
-    const double branches =
-        memory.mask() ? target_.machine().LaneBranchPenalty(0.5, vf_.getFixedValue()) : 0;
     return PriceOf(memory, Access::kGather).Throughput() <
-                   PriceOf(memory, Access::kReplicate).Throughput() + branches
+                   PriceOf(memory, Access::kReplicate).Throughput()
                ? Access::kGather
                : Access::kReplicate;
   }

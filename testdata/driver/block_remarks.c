@@ -4,6 +4,7 @@
 
 // CHECK: vectorized block ({{.*}}): if no other thread {{.*}} 'allow-store-races' gains
 void smooth(unsigned char* at, long pitch, int limit) {
+#pragma clang loop unroll(full)
   for (int x = 0; x < 16; x++) {
     const int a1 = at[x - 2 * pitch], a0 = at[x - pitch], b0 = at[x], b1 = at[x + pitch];
     const int step = (3 * (b0 - a0) + a1 - b1 + 4) >> 3;

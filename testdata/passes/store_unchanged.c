@@ -3,8 +3,10 @@
 // RUN: %vplan-opt %s --check --options=allow-store-races %{flags} \
 // RUN:   | FileCheck %s --check-prefix=REPORT
 // RUN: %vplan-opt %s --emit=plan --options=force %{flags} | FileCheck %s --check-prefix=EXACT
-// RUN: %vplan-opt %s --explain --function=rectify -- --target=x86_64-linux-gnu \
+// RUN: %vplan-opt %s --explain --function=mend -- --target=x86_64-linux-gnu \
 // RUN:   | FileCheck %s --check-prefix=CURE
+// RUN: %vplan-opt %s --function=smooth_row %{flags} | FileCheck %s --check-prefix=ADVICE
+// ADVICE: vectorized loop {{.*}} the option 'allow-store-races' gains
 
 typedef unsigned char u8;
 
@@ -37,11 +39,18 @@ void mark(u8* restrict out, const int* in, long n) {
 
 // CHECK-LABEL: plan rectify {
 // EXACT-LABEL: plan rectify {
-// CURE: Not vectorized
-// CURE: give VPlan the option 'allow-store-races' (estimated gain
 void rectify(double* a, long n) {
   for (long i = 0; i < n; i++)
     if (a[i] < 0) a[i] = 0;
 }
 
-// REPORT: 4 loops checked, 0 not checked
+// CURE: Not vectorized
+// CURE: give VPlan the option 'allow-store-races' (estimated gain
+void mend(double* restrict a, double* restrict b, long n) {
+  for (long i = 0; i < n; i++) {
+    const double first = a[i], second = b[i];
+    if (first < second) a[i] = second, b[i] = first;
+  }
+}
+
+// REPORT: 5 loops checked, 0 not checked

@@ -142,6 +142,15 @@ bool Emitter::MayBeOverwritten(const VPRecipe& load) const {
   });
 }
 
+llvm::Value* Emitter::SpareWord(bool for_stores) {
+  llvm::Value*& word = spare_words_[for_stores];
+  if (word) return word;
+  llvm::BasicBlock& entry = last_block_->getParent()->getEntryBlock();
+  llvm::IRBuilder<> builder(&entry, entry.begin());
+  // Else LLVM's SROA, should it run once more, would put the branches back.
+  return word = Opaque(builder, builder.CreateAlloca(builder.getInt64Ty(), nullptr, "spare"));
+}
+
 llvm::BasicBlock* Emitter::NewBlock(const llvm::Twine& name) {
   return llvm::BasicBlock::Create(plan_.context(), name);
 }

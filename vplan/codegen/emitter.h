@@ -3,6 +3,8 @@
 #ifndef VPLAN_CODEGEN_EMITTER_H_
 #define VPLAN_CODEGEN_EMITTER_H_
 
+#include <array>
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/IRBuilder.h"
 #include "vplan/ir/plan.h"
@@ -68,6 +70,9 @@ class Emitter {
     return bits_[{mask, block}];
   }
 
+  // Where diverted accesses go. Loads have a word of their own, so that they wait for no store.
+  llvm::Value* SpareWord(bool for_stores);
+
   // The blocks that have been entered, from `start` on.
   auto blocks() const {
     return llvm::make_range(first_block_->getIterator(), std::next(last_block_->getIterator()));
@@ -102,6 +107,7 @@ class Emitter {
   llvm::BasicBlock* last_block_;
   llvm::DenseMap<const VPValue*, llvm::SmallVector<llvm::Value*, 1>> values_;
   llvm::DenseMap<std::pair<const VPValue*, const VPBlock*>, llvm::Value*> bits_;
+  std::array<llvm::Value*, 2> spare_words_ = {};
   std::map<int64_t, Scopes> scopes_;           // By alias class.
   std::map<int64_t, const VPRecipe*> stores_;  // One per alias class, and -1 for none.
 };

@@ -19,8 +19,9 @@ unsigned RunsOf(const VPRecipe& recipe);
 llvm::Value* EmitElementwise(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
 llvm::Value* EmitInduction(Emitter& emitter, const VPRecipe& recipe, unsigned lane);
 
-// memory.cc. Likewise; a store yields itself.
-llvm::Value* EmitAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane);
+// memory.cc. Likewise; a store yields itself. Given `runs`, it is diverted where that is false.
+llvm::Value* EmitAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane,
+                        llvm::Value* runs = nullptr);
 llvm::Align AlignOf(const VPMemoryRecipe& recipe);
 // The mask may be null.
 llvm::Value* Load(llvm::IRBuilderBase& builder, llvm::Type* type, llvm::Value* address,

@@ -1,3 +1,5 @@
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/PatternMatch.h"
 #include "vplan/codegen/families.h"
 #include "vplan/codegen/vectors.h"
 #include "vplan/codegen/workarounds.h"
@@ -6,6 +8,7 @@ namespace vplan {
 namespace {
 
 using llvm::Value;
+namespace pm = llvm::PatternMatch;
 
 // LLVM expands these two for any fixed vector, but for few scalable ones.
 bool HasCompression(const Isa& isa, const VPMemoryRecipe& recipe) {
@@ -31,13 +34,52 @@ Value* CompressedAddresses(Emitter& emitter, const VPMemoryRecipe& recipe, Value
   return builder.CreateGEP(recipe.data()->scalar_type(), emitter.Get(recipe.address()), ranks);
 }
 
-Value* EmitBareAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane) {
+// LLVM's SLP vectorizer would put the tests of a mask's bits back into a vector, and then take each
+// lane out of that. So each test gets its own opaque copy of the bits. A copy of the copy before it
+// takes no register.
+Value* TestApart(llvm::IRBuilderBase& builder, Value* test) {
+  Value* bits = nullptr;
+  const llvm::APInt* bit = nullptr;
+  if (!pm::match(
+          test, pm::m_SpecificICmp(llvm::CmpInst::ICMP_NE,
+                                   pm::m_And(pm::m_Value(bits), pm::m_APInt(bit)), pm::m_Zero())) ||
+      isa<llvm::Constant>(bits) || bit->getBitWidth() > kIndexBits)
+    return test;
+  auto is_copy = [&](const llvm::User* user) {
+    const auto* call = dyn_cast<llvm::CallInst>(user);
+    const bool hides = call && call->isInlineAsm() &&
+                       cast<llvm::InlineAsm>(call->getCalledOperand())->getAsmString().empty();
+    return (hides || isa<llvm::ZExtInst>(user)) && user->getType()->isIntegerTy(kIndexBits) &&
+           cast<llvm::Instruction>(user)->getParent() == builder.GetInsertBlock();
+  };
+  for (auto copy = llvm::find_if(bits->users(), is_copy); copy != bits->user_end();
+       copy = llvm::find_if(bits->users(), is_copy))
+    bits = *copy;
+  bits = Opaque(builder, builder.CreateZExt(bits, builder.getInt64Ty()));
+  return builder.CreateIsNotNull(builder.CreateAnd(bits, bit->zext(kIndexBits)));
+}
+
+Value* Divert(Emitter& emitter, const VPMemoryRecipe& recipe, Value* address, Value* runs) {
+  llvm::IRBuilderBase& builder = emitter.builder();
+  auto* choice = llvm::SelectInst::Create(TestApart(builder, runs), address,
+                                          emitter.SpareWord(recipe.MayWrite()));
+  // Else LLVM may make a branch of it after all.
+  choice->setMetadata(llvm::LLVMContext::MD_unpredictable,
+                      llvm::MDNode::get(runs->getContext(), {}));
+  return builder.Insert(choice);
+}
+
+Value* EmitBareAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane, Value* runs) {
   llvm::IRBuilderBase& builder = emitter.builder();
   llvm::Type* type = Emitter::TypeOf(recipe.data());
   Value* address = emitter.Get(recipe.address(), lane);
   Value* stored = recipe.MayWrite() ? emitter.Get(recipe.data(), lane) : nullptr;
   Value* mask = type->isVectorTy() ? emitter.MaskOf(recipe) : nullptr;
-  const llvm::Align align = AlignOf(recipe);
+  llvm::Align align = AlignOf(recipe);
+  if (runs) {
+    address = Divert(emitter, recipe, address, runs);
+    align = llvm::commonAlignment(align, recipe.element_bytes());
+  }
   if (mask && (recipe.Is(Opcode::kCompressStore) || recipe.Is(Opcode::kExpandLoad))) {
     if (HasCompression(emitter.isa(), recipe)) {
       return stored ? builder.CreateMaskedCompressStore(stored, address, align, mask)
@@ -74,8 +116,8 @@ Value* Store(llvm::IRBuilderBase& builder, Value* value, Value* address, llvm::A
   return builder.CreateAlignedStore(value, address, align);
 }
 
-Value* EmitAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane) {
-  Value* access = emitter.Annotate(EmitBareAccess(emitter, recipe, lane), recipe);
+Value* EmitAccess(Emitter& emitter, const VPMemoryRecipe& recipe, unsigned lane, Value* runs) {
+  Value* access = emitter.Annotate(EmitBareAccess(emitter, recipe, lane, runs), recipe);
   return MustHideFromSelects(emitter, recipe) ? emitter.builder().CreateFreeze(access) : access;
 }
 

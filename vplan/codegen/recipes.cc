@@ -1,3 +1,4 @@
+#include "vplan/analysis/diversion.h"
 #include "vplan/codegen/families.h"
 
 namespace vplan {
@@ -70,6 +71,10 @@ Values Dispatch(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
 // A vector mask is the business of the recipe's family.
 Values DispatchMasked(Emitter& emitter, const VPRecipe& recipe, unsigned lane) {
   if (!recipe.mask() || recipe.mask()->type().IsVector()) return Dispatch(emitter, recipe, lane);
+  if (IsDiverted(recipe)) {
+    return {
+        EmitAccess(emitter, cast<VPMemoryRecipe>(recipe), lane, emitter.Get(recipe.mask(), lane))};
+  }
   llvm::IRBuilderBase& builder = emitter.builder();
   llvm::BasicBlock* skipped = builder.GetInsertBlock();
   llvm::BasicBlock* work = emitter.NewBlock("masked.if");

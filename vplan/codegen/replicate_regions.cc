@@ -1,5 +1,6 @@
 #include "vplan/codegen/replicate_regions.h"
 
+#include "vplan/analysis/diversion.h"
 #include "vplan/codegen/families.h"
 
 namespace vplan {
@@ -74,6 +75,25 @@ void EmitLanes(Emitter& emitter, const VPRegionBlock& region, llvm::iota_range<u
   }
 }
 
+void EmitDiverted(Emitter& emitter, const VPRegionBlock& region, unsigned lane) {
+  const VPRecipe& branch = *region.entry()->terminator();
+  emitter.MoveTo(branch.origin());
+  Value* runs = emitter.Get(branch.operand(0), lane);
+  for (const VPRecipe& recipe : *cast<VPBasicBlock>(region.entry()->successors().front())) {
+    emitter.MoveTo(recipe.origin());
+    if (const auto* access = dyn_cast<VPMemoryRecipe>(&recipe)) {
+      Value* value = EmitAccess(emitter, *access, lane, runs);
+      if (access->MayRead()) emitter.Set(access->result(), value, lane);
+    } else {
+      EmitRecipe(emitter, recipe, lane);
+    }
+  }
+  llvm::SmallVector<Outflow> outflows;
+  for (const VPRecipe& phi : *region.exiting())
+    AddOutflows(emitter, phi, llvm::seq(lane, lane + 1), outflows);
+  for (const Outflow& outflow : outflows) emitter.Set(outflow.target, outflow.if_run, outflow.lane);
+}
+
 }  // namespace
 
 bool IsEmittedWithRegion(const VPRecipe& recipe) {
@@ -83,6 +103,10 @@ bool IsEmittedWithRegion(const VPRecipe& recipe) {
 
 void EmitReplicateRegion(Emitter& emitter, const VPRegionBlock& region) {
   const unsigned lanes = LanesIn(region);
+  if (IsDiverted(region)) {
+    for (const unsigned lane : llvm::seq(lanes)) EmitDiverted(emitter, region, lane);
+    return;
+  }
   // Lanes that share their mask share a branch.
   const unsigned together = region.entry()->terminator()->operand(0)->type().IsScalar() ? lanes : 1;
   for (unsigned first = 0; first < lanes; first += together) {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "llvm/ADT/DenseSet.h"
+#include "vplan/analysis/diversion.h"
 #include "vplan/cost/packing.h"
 #include "vplan/target/tuning.h"
 
@@ -23,6 +24,20 @@ double TripsOf(const VPRegionBlock& child) {
   return Diverges(child) ? trips * tuning::kDivergence : trips;
 }
 
+// How many tests in a row lead to `skip` if they fail, as the parts of `a && b && c` do.
+int TestsBefore(const VPBlock& skip) {
+  auto is_test = [&](const VPBlock* block) {
+    return block->successors().size() == 2 && llvm::is_contained(block->successors(), &skip);
+  };
+  return static_cast<int>(llvm::count_if(skip.predecessors(),
+                                         [&](const VPBlock* test) {
+                                           return is_test(test) &&
+                                                  test->predecessors().size() == 1 &&
+                                                  is_test(test->predecessors().front());
+                                         })) +
+         1;
+}
+
 // The chance that `block` goes on to its successor `index`.
 double ChanceOf(const VPBlock& block, unsigned index) {
   const auto successors = block.successors();
@@ -38,7 +53,18 @@ double ChanceOf(const VPBlock& block, unsigned index) {
       enters_loop(successors[0]) != enters_loop(successors[1])) {
     return enters_loop(successors[index]) ? 1 : 0;
   }
-  if (!branch->HasAttr(Attr::kLikelihood)) return 1.0 / successors.size();
+  if (!branch->HasAttr(Attr::kLikelihood)) {
+    // A whole condition holds half the time, however many tests it takes.
+    constexpr size_t kMaxTests = 8;
+    for (const unsigned skip : {0, 1}) {
+      const bool is_short =
+          successors.size() == 2 && successors[skip]->predecessors().size() <= kMaxTests;
+      const int tests = is_short ? TestsBefore(*successors[skip]) : 1;
+      const double passes = std::pow(0.5, 1.0 / tests);
+      if (tests > 1) return index == skip ? 1 - passes : passes;
+    }
+    return 1.0 / successors.size();
+  }
   const double taken = branch->Get(Attr::kLikelihood) / 1000.0;
   return index == 0 ? taken : 1 - taken;
 }
@@ -143,10 +169,28 @@ class LoopPricer {
         AddBlock(*basic, here);
       } else if (block->kind() == VPBlock::Kind::kLoop) {
         children_.emplace_back(cast<VPRegionBlock>(block), here);
+      } else if (IsDiverted(*cast<VPRegionBlock>(block))) {
+        AddDiverted(*cast<VPRegionBlock>(block), here);
       } else {
         AddRegion(*cast<VPRegionBlock>(block), here);
       }
     }
+  }
+
+  // Each lane of an access computes its address, and chooses between that and the spare word.
+  void AddDiverted(const VPRegionBlock& replicate, double frequency) {
+    constexpr double kChoosing = 2;
+    constexpr double kChoosingLatency = 4;
+    const size_t first = body_.size();
+    for (const VPBlock* block : replicate.blocks()) AddBlock(*cast<VPBasicBlock>(block), frequency);
+    for (auto& [recipe, latency] : llvm::drop_begin(body_, first)) {
+      if (recipe->MayRead()) latency += kChoosingLatency;
+    }
+    const double operations =
+        kChoosing * LanesOf(replicate) *
+        static_cast<double>(llvm::count_if(RecipesIn(replicate), llvm::IsaPred<VPMemoryRecipe>));
+    work_.issue += frequency * operations / target_.machine().issue_width;
+    cost_.size += operations;
   }
 
   double LanesOf(const VPRegionBlock& replicate) const {

@@ -138,7 +138,9 @@ Price OtherPrice(const Pricer& pricer, const VPRecipe& recipe) {
     case Opcode::kBuild:
     case Opcode::kPack:
       if (llvm::all_of(recipe.operands(), llvm::IsaPred<VPConstant>)) return pricer.Scalar(1);
-      return pricer.Shuffles(pricer.LanesOf(recipe), result);
+      // The lanes of each 128 bits are inserted one after the other.
+      return pricer.Shuffles(pricer.LanesOf(recipe), result) +
+             Price{.latency = std::min(pricer.LanesOf(recipe), 128.0 / result->bits())};
     case Opcode::kUnpack: {
       if (first->bits() == 1) return pricer.Scalar(2 * recipe.num_operands(), 3);
       // A store takes its lane straight from the vector.
