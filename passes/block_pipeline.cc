@@ -4,6 +4,7 @@
 #include "passes/blocks/block_view.h"
 #include "passes/blocks/form_extremes.h"
 #include "passes/blocks/forward_in_block.h"
+#include "passes/blocks/order_lanes.h"
 #include "passes/blocks/pack_statements.h"
 #include "passes/blocks/route_shuffles.h"
 #include "passes/pipeline.h"
@@ -45,6 +46,8 @@ Pipeline DefaultBlockPipeline() {
       form_block_sums,
       {"carry-sums", kCandidate, CarrySums,
        "Reduces the sums of a loop's body once, after the loop"},
+      {"order-lanes", kCandidate, OrderLanes,
+       "Orders the lanes of a sum so that none crosses the middle of a register"},
       {"route-shuffles", kCandidate, RouteShuffles,
        "Turns transpositions into networks of two-register steps"},
       shared("pair-products", kCandidate),

@@ -4,6 +4,21 @@
 
 namespace vplan {
 
+Picks PicksOf(const VPRecipe& shuffle) {
+  Picks picks;
+  for (const int index : shuffle.list()) {
+    const int width = static_cast<int>(LanesIn(shuffle.operand(0)));
+    LaneOf pick = index < 0 ? LaneOf() : LaneOf{shuffle.operand(index / width), index % width};
+    const VPRecipe* concat = pick.vector ? DefinedBy(pick.vector, Opcode::kConcat) : nullptr;
+    if (concat) {
+      const int part = static_cast<int>(LanesIn(concat->operand(0)));
+      pick = {concat->operand(pick.lane / part), pick.lane % part};
+    }
+    picks.push_back(pick);
+  }
+  return picks;
+}
+
 VPValue* Window(VPValue* vector, unsigned first, unsigned count, VPBuilder& builder) {
   if (first == 0 && count == LanesIn(vector)) return vector;
   if (first % count == 0 && LanesIn(vector) % count == 0) {

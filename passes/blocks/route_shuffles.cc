@@ -12,27 +12,6 @@
 namespace vplan {
 namespace {
 
-// Interleaving is one instruction on each target if it stays within blocks of so many bits.
-constexpr unsigned kBlockBits = 128;
-
-using Picks = llvm::SmallVector<LaneOf, 32>;
-
-// The lanes of a shuffle, seen through the vectors that were laid end to end for it.
-Picks PicksOf(const VPRecipe& shuffle) {
-  Picks picks;
-  for (const int index : shuffle.list()) {
-    const int width = static_cast<int>(LanesIn(shuffle.operand(0)));
-    LaneOf pick = index < 0 ? LaneOf() : LaneOf{shuffle.operand(index / width), index % width};
-    const VPRecipe* concat = pick.vector ? DefinedBy(pick.vector, Opcode::kConcat) : nullptr;
-    if (concat) {
-      const int part = static_cast<int>(LanesIn(concat->operand(0)));
-      pick = {concat->operand(pick.lane / part), pick.lane % part};
-    }
-    picks.push_back(pick);
-  }
-  return picks;
-}
-
 llvm::SmallSetVector<VPValue*, 8> SourcesOf(llvm::ArrayRef<LaneOf> picks) {
   llvm::SmallSetVector<VPValue*, 8> sources;
   for (const LaneOf& pick : picks) {
@@ -101,41 +80,58 @@ class Network {
   }
 
  private:
+  // What an output takes from a source, or from one block of it.
+  using Share = llvm::SmallVector<LaneOf*>;
+
   // Where each output takes an equal share of a source, sorts the source so that the shares are
-  // runs, which can then be interleaved whole.
+  // runs, which can then be interleaved whole. If no lane leaves its block, each block is sorted.
   void GatherRuns() {
-    llvm::MapVector<VPValue*, llvm::SmallVector<llvm::SmallVector<LaneOf*>>> shares;
+    const unsigned span =
+        llvm::all_of(outputs_,
+                     [&](const Picks& output) {
+                       return output.size() == lanes_ &&
+                              llvm::all_of(llvm::enumerate(output), [&](const auto& pick) {
+                                return pick.index() / block_ == pick.value().lane / block_;
+                              });
+                     })
+            ? block_
+            : lanes_;
+    llvm::MapVector<VPValue*, llvm::SmallVector<Share>> shares;
     for (Picks& output : outputs_) {
-      const auto sources = SourcesOf(output);
-      if (sources.size() <= 2) continue;
-      for (VPValue* source : sources) shares[source].emplace_back();
+      if (SourcesOf(output).size() <= 2) continue;
+      llvm::MapVector<std::pair<VPValue*, unsigned>, Share> own;
       for (LaneOf& pick : output) {
-        if (pick.vector) shares[pick.vector].back().push_back(&pick);
+        if (pick.vector) own[{pick.vector, pick.lane / span}].push_back(&pick);
+      }
+      for (const auto& [from, share] : own) shares[from.first].push_back(share);
+    }
+    for (auto& [source, parts] : shares) Sort(source, parts, span);
+  }
+
+  void Sort(VPValue* source, llvm::MutableArrayRef<Share> shares, unsigned span) {
+    const size_t size = shares.front().size();
+    auto is_run = [](const Share& share) {
+      return llvm::all_of(llvm::enumerate(share), [&](const auto& pick) {
+        return pick.value()->lane == share.front()->lane + static_cast<int>(pick.index());
+      });
+    };
+    if (!llvm::isPowerOf2_64(size) || llvm::all_of(shares, is_run) ||
+        llvm::any_of(shares, [&](const Share& share) { return share.size() != size; }))
+      return;
+    std::ranges::sort(shares, {}, [](const Share& share) { return share.front()->lane; });
+    llvm::SmallVector<int, 32> order(lanes_, -1);
+    llvm::SmallVector<unsigned> filled(lanes_ / span);
+    llvm::SmallVector<std::pair<LaneOf*, int>> moves;
+    for (const Share& share : shares) {
+      for (LaneOf* pick : share) {
+        const unsigned part = pick->lane / span;
+        if (filled[part] == span) return;
+        moves.emplace_back(pick, part * span + filled[part]++);
+        order[moves.back().second] = pick->lane;
       }
     }
-    for (auto& [source, parts] : shares) {
-      const size_t size = parts.front().size();
-      auto is_run = [](llvm::ArrayRef<LaneOf*> part) {
-        return llvm::all_of(llvm::enumerate(part), [&](const auto& pick) {
-          return pick.value()->lane == part.front()->lane + static_cast<int>(pick.index());
-        });
-      };
-      if (!llvm::isPowerOf2_64(size) || size * parts.size() > lanes_ ||
-          llvm::all_of(parts, is_run) ||
-          llvm::any_of(parts, [&](const auto& part) { return part.size() != size; }))
-        continue;
-      llvm::sort(parts, [](auto& a, auto& b) { return a.front()->lane < b.front()->lane; });
-      llvm::SmallVector<int, 32> order;
-      for (const auto& part : parts) {
-        for (const LaneOf* pick : part) order.push_back(pick->lane);
-      }
-      order.resize(lanes_, -1);
-      VPValue* sorted = builder_.Shuffle(source, order);
-      int lane = 0;
-      for (const auto& part : parts) {
-        for (LaneOf* pick : part) *pick = {sorted, lane++};
-      }
-    }
+    VPValue* sorted = builder_.Shuffle(source, order);
+    for (const auto& [pick, lane] : moves) *pick = {sorted, lane};
   }
 
   // Where a lane of the first or the second register goes when the two are interleaved in units of

@@ -9,6 +9,9 @@ namespace vplan {
 // 16 bits and the target multiplies and adds pairs in one instruction.
 //
 //   (sext %a) * %x + (sext %b) * %y    =>    mul-add-pairs [a0 b0 a1 b1 ...], [x y x y ...]
+//
+// Where %b is loaded from one element after %a, the two are such pairs as they stand: %a for the
+// even lanes, and %b for the odd ones.
 PassResult PairProducts(VPlan& plan, const PassContext& context);
 
 }  // namespace vplan

@@ -1,5 +1,7 @@
 #include "passes/normalize/narrow_widths.h"
 
+#include <map>
+
 #include "llvm/IR/Intrinsics.h"
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "passes/cleanup/simplify.h"
@@ -8,6 +10,7 @@
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
 #include "vplan/ir/builder.h"
+#include "vplan/ir/combiner.h"
 #include "vplan/ir/skeleton.h"
 
 namespace vplan {
@@ -46,13 +49,16 @@ class Narrower {
       if (recipe->num_results() != 1 || !Varies(recipe->result()) || serial.contains(recipe))
         continue;
       VPValue* result = recipe->result();
+      BoundLimits(*recipe);
+      // Once a limit is bounded, all that follows from it has a shorter range.
+      if (!limits_.empty()) ranges_.Update(*recipe);
       VPValue* replacement = Narrow(*recipe);
       if (!replacement) continue;
       if (replacement->scalar_type()->isIntegerTy()) ranges_.Set(replacement, ranges_.Of(result));
       varying_.insert(replacement);
       result->ReplaceAllUsesWith(replacement);
     }
-    if (varying_.empty()) return false;
+    if (varying_.empty()) return !limits_.empty();
     // Bits that nothing needs are arbitrary now, so no flag may speak of them.
     for (VPRecipe* recipe : recipes) {
       if (recipe->num_results() != 1 || !recipe->Has(kElementwise)) continue;
@@ -138,6 +144,54 @@ class Narrower {
     };
     return wide == 0 || (wide == 1 && recipe.result()->bits() > width &&
                          Needed(recipe.result()) <= width && llvm::any_of(operands, is_narrow));
+  }
+
+  // A limit that is handed in may be of any size, and so then may what it clamps. But a ceiling
+  // above all values can be lowered, and one far below them is absurd enough for a guard. So for a
+  // floor.
+  void BoundLimit(VPRecipe& user, unsigned index, const VPValue* value, bool is_ceiling) {
+    constexpr unsigned kLimitBits = 14;
+    VPValue* limit = user.operand(index);
+    const bool is_handed_in =
+        limit->def() ? limit->def()->parent() == loop_.plan().entry() : isa<VPExternalDef>(limit);
+    if (!is_handed_in || ranges_.FitsSigned(limit, 16) || !IsExtension(value) || !Varies(value) ||
+        !ranges_.FitsSigned(value, kLimitBits))
+      return;
+    const std::optional<Skeleton> skeleton = Skeleton::Of(loop_.plan());
+    if (!skeleton) return;
+    VPBuilder guards = skeleton->InGuards();
+    VPValue* least = guards.Int(limit, llvm::minIntN(kLimitBits));
+    VPValue* most = guards.Int(limit, llvm::maxIntN(kLimitBits));
+    VPValue*& bounded = limits_[{limit, is_ceiling}];
+    if (!bounded) {
+      skeleton->Require(
+          is_ceiling ? guards.Compare(Predicate::kSge, limit, least)
+                     : guards.Compare(Predicate::kSle, limit, most),
+          "the limit of a clamp (" + PositionOf(user) + ") is not far beyond all values");
+      bounded =
+          guards.Combine(Combiner::kSMax, guards.Combine(Combiner::kSMin, limit, most), least);
+      ranges_.Set(bounded, {*AsInteger(least), *AsInteger(most) + 1});
+    }
+    user.SetOperand(index, bounded);
+  }
+
+  // In `min(x, limit)`, and in `x > limit ? limit : y`.
+  void BoundLimits(VPRecipe& recipe) {
+    const std::optional<Combiner> combiner = CombinerOf(recipe);
+    const bool clamps = combiner == Combiner::kSMin || combiner == Combiner::kSMax;
+    const auto predicate = recipe.Get<Predicate>(Attr::kPredicate);
+    if (!clamps && !(recipe.Is(Opcode::kICmp) && predicate >= Predicate::kSgt)) return;
+    const unsigned side = Varies(recipe.operand(0)) ? 1 : 0;
+    const VPValue* value = recipe.operand(1 - side);
+    if (clamps) return BoundLimit(recipe, side, value, combiner == Combiner::kSMin);
+    const bool holds_above =
+        (predicate == Predicate::kSgt || predicate == Predicate::kSge) == (side == 1);
+    for (VPRecipe* select : llvm::to_vector(recipe.result()->users())) {
+      for (const unsigned arm : {1, 2}) {
+        if (select->Is(Opcode::kSelect) && select->operand(arm) == recipe.operand(side))
+          BoundLimit(*select, arm, value, holds_above == (arm == 1));
+      }
+    }
   }
 
   // An invariant that lies beyond all the values that it is compared with may as well lie just
@@ -304,6 +358,7 @@ class Narrower {
   Ranges ranges_;
   const Shapes shapes_;
   llvm::DenseMap<const VPValue*, unsigned> needed_;
+  std::map<std::pair<const VPValue*, bool>, VPValue*> limits_;  // By whether they are ceilings.
   llvm::DenseSet<const VPValue*> varying_;  // The replacements, which `shapes_` does not know.
 };
 

@@ -26,6 +26,17 @@ void taps(short* restrict out, const unsigned char* in, const signed char* f, lo
     out[i] = (a * in[i] + b * in[i + 1] + c * in[i + 2] + d * in[i + 3] + 2) >> 2;
 }
 
+// Neighbouring loads are pairs as they stand, so the only shuffle in the loop sorts the results.
+// CHECK-LABEL: plan slide {
+// CHECK: main.loop:
+// CHECK-NOT: shuffle
+// CHECK: trunc
+// CHECK-NEXT: shuffle {{.*}} [0, 8, 1, 9,
+void slide(short* restrict out, const short* in, short a, short b, short c, short d, long n) {
+  for (long i = 0; i < n; i++)
+    out[i] = (c * in[i + 2] + a * in[i] + d * in[i + 3] + b * in[i + 1] + 64) >> 7;
+}
+
 // These factors do not fit signed words.
 // CHECK-LABEL: plan wide {
 // CHECK-NOT: mul-add-pairs
@@ -33,4 +44,4 @@ void wide(int* restrict out, const unsigned short* p, const unsigned short* q, l
   for (long i = 0; i < n; i++) out[i] = 77 * p[i] + 150 * q[i];
 }
 
-// REPORT: 4 loops checked, 0 not checked
+// REPORT: 5 loops checked, 0 not checked

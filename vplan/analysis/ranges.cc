@@ -12,11 +12,13 @@ Ranges::Ranges(const VPlan& plan) {
       Set(loop->canonical_iv(), {llvm::APInt(kIndexBits, 0), llvm::APInt(kIndexBits, trips)});
     }
   }
-  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
-    if (recipe->num_results() != 1 || !recipe->result()->scalar_type()->isIntegerTy()) continue;
-    const ConstantRange range = Compute(*recipe);
-    if (!range.isFullSet() && !range.isEmptySet()) Set(recipe->result(), range);
-  }
+  for (const VPRecipe* recipe : RecipesIn(plan.root())) Update(*recipe);
+}
+
+void Ranges::Update(const VPRecipe& recipe) {
+  if (recipe.num_results() != 1 || !recipe.result()->scalar_type()->isIntegerTy()) return;
+  const ConstantRange range = Compute(recipe);
+  if (!range.isFullSet() && !range.isEmptySet()) Set(recipe.result(), range);
 }
 
 ConstantRange Ranges::Of(const VPValue* value) const {

@@ -18,6 +18,9 @@ class Ranges {
     ranges_.insert_or_assign(value, range);
   }
 
+  // Computes that of the result again, from those of the operands.
+  void Update(const VPRecipe& recipe);
+
   bool FitsUnsigned(const VPValue* value, unsigned bits) const {
     return Of(value).getActiveBits() <= bits;
   }
