@@ -70,7 +70,10 @@ Decision PlanBlock(const VPlan& imported, const Target& target, const Pipeline& 
         best ? priced.cost.total / decision.candidates[decision.chosen].cost.total : 0;
     // Half the lanes that do much worse leave no hope for a quarter.
     if (ratio > tuning::kMinBlockGain) break;
-    if (ratio > 1) continue;
+    // Where both wait for the same chain, the one with less to do wins.
+    if (ratio > 1 || (ratio == 1 && priced.cost.throughput >
+                                        decision.candidates[decision.chosen].cost.throughput))
+      continue;
     best = std::move(plan);
     decision.chosen = decision.candidates.size() - 1;
     if (options.force_vf) break;

@@ -206,10 +206,9 @@ class Search {
   // Such a store has a fixed cost, which only a long vector repays.
   bool CompressesByTable(ElementCount vf) const { return PacksByTable(vf, /*stores=*/true); }
 
-  bool StoresScan() const {
-    auto is_scan = [](const VPLoopPhiRecipe* phi) { return phi->role() == Role::kScan; };
-    return llvm::any_of(loop_.LoopPhis(), is_scan) &&
-           llvm::any_of(RecipesIn(loop_), std::mem_fn(&VPRecipe::MayWrite));
+  bool HasScan() const {
+    return llvm::any_of(loop_.LoopPhis(),
+                        [](const VPLoopPhiRecipe* phi) { return phi->role() == Role::kScan; });
   }
 
   void ChooseUf(Candidate& main) {
@@ -233,7 +232,7 @@ class Search {
       return std::max(cost.throughput, tuning::kLatencySlack * cost.latency) + cost.penalties;
     };
     const double least_gain =
-        StoresScan() ? tuning::kMinScanImprovement : tuning::kMinUnrollingImprovement;
+        HasScan() ? tuning::kMinScanImprovement : tuning::kMinUnrollingImprovement;
     const bool expands = !has_fixed_cost && PacksByTable(main.vf, /*stores=*/false);
     PlanCost best = *Try(main);
     for (unsigned uf = 2;

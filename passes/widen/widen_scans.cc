@@ -315,8 +315,9 @@ void WidenLastSeen(const Scan& scan, Widener& widener) {
   llvm::SmallVector<VPValue*> prefixes;
   for (unsigned lane = 0; lane < lanes; ++lane)
     prefixes.push_back(plan.GetInt(word, (4 << lane) - 1));
-  bits = builder.Binary(Opcode::kAnd,
-                        builder.Value(Opcode::kBuild, prefixes, widener.VectorType(bits)), bits);
+  VPValue* all_bits = builder.Broadcast(bits, widener.lanes());
+  bits = builder.Binary(Opcode::kAnd, builder.Value(Opcode::kBuild, prefixes, all_bits->type()),
+                        all_bits);
   VPValue* source = builder.Cast(Opcode::kSIToFP, bits, llvm::Type::getFloatTy(plan.context()));
   source = builder.Binary(Opcode::kLShr, builder.Cast(Opcode::kBitCast, source, word),
                           builder.Int(bits, kFractionBits));
@@ -324,9 +325,14 @@ void WidenLastSeen(const Scan& scan, Widener& widener) {
   VPValue* fetched = builder.Value(Opcode::kPermute, {values, source}, values->type());
 
   VPLoopPhiRecipe* carry = PhiLike(scan.phi(), widener.Vector(scan.phi().start()));
-  VPValue* result = builder.Select(builder.Compare(Predicate::kEq, bits, builder.Int(bits, 0)),
-                                   carry->result(), fetched);
-  carry->SetNext(builder.Shuffle(result, llvm::SmallVector<int>(lanes, lanes - 1)));
+  auto if_any = [&](VPValue* of, VPValue* value) {
+    return builder.Select(builder.Compare(Predicate::kEq, of, builder.Int(of, 0)), carry->result(),
+                          value);
+  };
+  // The next iteration then waits for a select, and not for a shuffle too.
+  carry->SetNext(
+      if_any(all_bits, builder.Shuffle(fetched, llvm::SmallVector<int>(lanes, lanes - 1))));
+  VPValue* result = if_any(bits, fetched);
   widener.Define(scan.step->result(), result);
 }
 
