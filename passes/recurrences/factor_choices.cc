@@ -29,17 +29,12 @@ class Factorer {
     VPValue* condition = select.condition();
     VPValue* a = select.if_true();
     VPValue* b = select.if_false();
-    // A contest that is spelled with a branch has the outer condition in each of its masks.
-    const bool is_nested = IsCarried(condition) &&
-                           Match(select.condition(), LogicalAnd(Bind(condition), Any())) &&
-                           !IsCarried(condition) &&
-                           llvm::any_of(select.result()->users(), llvm::IsaPred<VPLoopPhiRecipe>);
+    const bool is_nested = IsCarried(condition);
     if (is_nested) {
-      Match(condition, Not(Bind(condition)));
+      condition = OuterCondition(select);
+      if (!condition) return false;
       a = Given(select.result(), {{condition, true}}, builder);
       b = Given(select.result(), {{condition, false}}, builder);
-    } else if (IsCarried(select.condition())) {
-      return false;
     }
     if (!IsCarried(a) || !AreAlike(a, b, 0)) return is_nested;
     select.result()->ReplaceAllUsesWith(Merge(condition, a, b, builder));
@@ -48,6 +43,16 @@ class Factorer {
 
  private:
   using Facts = llvm::SmallDenseMap<const VPValue*, bool, 8>;
+
+  // A contest that is spelled with a branch has the outer condition in each of its masks.
+  VPValue* OuterCondition(const VPSelectRecipe& select) const {
+    VPValue* outer = nullptr;
+    if (!Match(select.condition(), LogicalAnd(Bind(outer), Any())) || IsCarried(outer) ||
+        llvm::none_of(select.result()->users(), llvm::IsaPred<VPLoopPhiRecipe>))
+      return nullptr;
+    Match(outer, Not(Bind(outer)));
+    return outer;
+  }
 
   // What selects and masks come to where each of `facts` has its value.
   VPValue* Given(VPValue* value, const Facts& facts, VPBuilder& builder, int depth = 0) {
