@@ -86,8 +86,8 @@ def _border(scope: Scope) -> Node:
 
 
 def _periodic(scope: Scope) -> Node:
-    period, phase = scope.pick(2, 3, 4, 4, 8, 16), scope.function.bounded_parameter(0, 40, U32)
-    return _access_at(scope, f"{scope.pick('i', f'(i + {phase})')} % {period}")
+    period, phase = scope.pick(2, 3, 3, 4, 4, 5, 8, 12, 16, 32), scope.function.bounded_parameter(0, 40, U32)
+    return _access_at(scope, f"{scope.pick('i', 'i', '(i + 8)', f'(i + {phase})')} % {period}")
 
 
 def _stream(scope: Scope) -> Node:
@@ -457,6 +457,87 @@ def _risky_exit(scope: Scope) -> Node:
     return statement(f"if ({quotient} == 0) break;\n{at}++;")
 
 
+def _neighbours(scope: Scope) -> Node:
+    """Adjacent elements at a place that the data, or a pitch, gives."""
+    type_, count = scope.pick(U8, U8, I8, I16, U16, I32, F32), scope.pick(2, 2, 3, 4, 6)
+    array = scope.private_array(type_)
+    array.after = 9
+    pitch = scope.pick(count + 1, 8, scope.function.bounded_parameter(0, 8))
+    place = scope.pick(f"(long)i * {pitch}", f"{scope.private_array(U8, (0, 90)).name}[i]")
+    elements = [f"{array.name}[{place} + {k}]" for k in scope.rng.sample(range(count), count)]
+    if scope.chance(0.5):
+        items = [running.consume(scope, expression(type_, element)) for element in elements]
+    else:
+        items = [statement(f"{element} = $0;", varying(scope, type_)) for element in elements]
+    if scope.chance(0.4):
+        return statement(f"if ({_seldom(scope)}) {{\n$0}}", block(items))
+    return block(items)
+
+
+def _whole_records(scope: Scope) -> Node:
+    """Computes each field of a record from two fields of another, perhaps in wider lanes."""
+    type_ = scope.pick(U8, U8, I16, I32, F32, F32, I64)
+    count = scope.pick(2, 3, 4, 4, 5, 8, 9, 16)
+    source, out = scope.private_array(type_), scope.private_array(type_)
+    source.after = out.after = 16
+    lines = []
+    for k in range(count):
+        a, b = (f"{source.name}[(long)i * {count} + {(k + step) % count}]" for step in (0, 1))
+        mixed = scope.pick(f"{a} / 2 + {b} / 4", f"{a} / 4 - {b} / 2", f"{a} > {b} ? {a} : 3")
+        if type_ in (U8, I16):
+            mixed = scope.pick(f"({a} * {k + 2} + {b}) >> 3", f"({a} + {b} * 3) >> {k % 3 + 1}")
+        lines.append(f"{out.name}[(long)i * {count} + {k}] = {mixed};")
+    return statement("\n".join(lines))
+
+
+def _filter_taps(scope: Scope) -> Node:
+    """A sum of products of narrow samples, along a row or down a column."""
+    type_, taps, step = scope.pick(U8, U8, I8, I16), scope.pick(2, 3, 4, 6, 8), scope.pick(1, 1, 1, 7)
+    samples, out = scope.private_array(type_), scope.private_array(scope.pick(U8, I16, I32))
+    samples.after = 8
+    terms = [
+        f"{scope.function.bounded_parameter(-99, 99, scope.pick(I8, I16))} * {samples.name}[i + {k * step}]"
+        for k in scope.rng.sample(range(taps), taps)
+    ]
+    total = f"({' + '.join(terms)} + {scope.pick('32', f'{samples.name}[i]')}) >> {scope.pick(0, 2, 6)}"
+    return statement(f"{out.name}[i] = {total};")
+
+
+def _limited_step(scope: Scope) -> Node:
+    """A small difference, clamped by limits that may be of any size."""
+    low, high = (
+        scope.function.parameter(I32, "one_in(3) ? random_in(-40000, 40000) : random_in(-9, 9)")
+        for _ in range(2)
+    )
+    a, b, out = (f"{scope.private_array(U8).name}[i]" for _ in range(3))
+    step = f"({a} - {b})"
+    clamped = scope.pick(
+        f"{step} < {low} ? {low} : {step} > {high} ? {high} : {step}",
+        f"{step} <= {high} ? {step} : {high}",
+        f"{low} >= {step} ? {low} : {step} / 2",
+    )
+    return statement(f"{out} = ({a} + ({clamped})) >> 9;")
+
+
+def _checked_index(scope: Scope) -> Node:
+    """A look-up whose index is tested against a size, in a table that a store may reach."""
+    type_ = scope.any_type()
+    table, out = scope.private_array(type_), scope.private_array(type_)
+    if not table.restrict and not out.restrict:
+        out.overlaps = table
+    index = f"{scope.private_array(scope.pick(I32, U32, I64), (0, 99)).name}[i]"
+    size = scope.function.parameter(scope.pick(U32, U64), "one_in(3) ? random_in(0, 99) : 100")
+    target, entry = f"{out.name}[i]", f"{table.name}[{index}]"
+    return statement(
+        scope.pick(
+            f"if ({index} >= {size}) break;\n{target} = {entry};",
+            f"{target} = {index} < {size} ? {entry} : 0;",
+            f"if ({size} > {index}) {entry} = {target};",
+            f"if ({index} > {size}) {target} = {entry};",
+        )
+    )
+
+
 def _rare_work(scope: Scope) -> Node:
     """A side exit, whose work may change what later iterations read."""
     type_ = scope.integer_type()
@@ -500,5 +581,10 @@ _MAKERS: dict[Maker, float] = {
     _stretched: 1.5,
     _assigned_bit: 1.5,
     _risky_exit: 1.5,
+    _neighbours: 3,
+    _whole_records: 2,
+    _filter_taps: 1.5,
+    _limited_step: 1,
+    _checked_index: 1.5,
     _rare_work: 4,
 }
