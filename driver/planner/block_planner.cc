@@ -28,6 +28,16 @@ unsigned MostLanes(const VPlan& plan, const Machine& machine) {
   return std::clamp(llvm::bit_floor(most), has_eight ? 8U : kFewestLanes, kMostLanes);
 }
 
+// The most statements that a vector of `plan` performs at once.
+unsigned LanesInUse(const VPlan& plan) {
+  unsigned most = 0;
+  for (const VPRecipe* recipe : RecipesIn(plan.root())) {
+    for (const VPValue* operand : recipe->operands())
+      most = std::max(most, operand->type().lanes.getKnownMinValue());
+  }
+  return most;
+}
+
 std::optional<Refusal> Judge(const Decision& decision) {
   const PlanCost& cost = decision.candidates[decision.chosen].cost;
   if (decision.gain() < tuning::kMinBlockGain ||
@@ -68,11 +78,12 @@ Decision PlanBlock(const VPlan& imported, const Target& target, const Pipeline& 
     priced.cost = PriceStraightPlan(*plan, target);
     const double ratio =
         best ? priced.cost.total / decision.candidates[decision.chosen].cost.total : 0;
-    // Half the lanes that do much worse leave no hope for a quarter.
-    if (ratio > tuning::kMinBlockGain) break;
+    // Half the lanes that do worse leave no hope for a quarter.
+    if (ratio > 1) break;
+    // A limit that it does not reach would give the same plan again.
+    lanes = std::min(lanes, llvm::bit_ceil(LanesInUse(*plan)));
     // Where both wait for the same chain, the one with less to do wins.
-    if (ratio > 1 || (ratio == 1 && priced.cost.throughput >
-                                        decision.candidates[decision.chosen].cost.throughput))
+    if (ratio == 1 && priced.cost.throughput > decision.candidates[decision.chosen].cost.throughput)
       continue;
     best = std::move(plan);
     decision.chosen = decision.candidates.size() - 1;

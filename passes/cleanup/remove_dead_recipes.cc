@@ -1,6 +1,6 @@
 #include "passes/cleanup/remove_dead_recipes.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "passes/support/open_blocks.h"
 
@@ -13,23 +13,29 @@ bool EraseDead(const VPlan& plan, llvm::SmallVectorImpl<VPRecipe*>& load_groups)
   const llvm::SmallPtrSet<const VPBasicBlock*, 16> open(llvm::from_range, OpenBlocks(plan));
   llvm::SmallVector<VPRecipe*, 0> dead;
   llvm::SmallVector<VPRecipe*, 0> needed;
+  unsigned last_id = 0;
   for (VPBasicBlock* block : BasicBlocksIn(plan.root())) {
     const bool is_open = open.contains(block);
     for (VPRecipe& recipe : *block) {
       (is_open && !recipe.HasSideEffects() ? dead : needed).push_back(&recipe);
+      last_id = std::max(last_id, recipe.id());
       if (is_open && recipe.Is(Opcode::kLoadGroup)) load_groups.push_back(&recipe);
     }
   }
   plan.Spend(dead.size() + needed.size());
-  llvm::DenseSet<const VPRecipe*> unreached(dead.begin(), dead.end());
+  llvm::BitVector unreached(last_id + 1);
+  for (const VPRecipe* recipe : dead) unreached.set(recipe->id());
   while (!needed.empty()) {
     for (const VPValue* operand : needed.pop_back_val()->operands()) {
-      if (operand->def() && unreached.erase(operand->def())) needed.push_back(operand->def());
+      VPRecipe* def = operand->def();
+      if (!def || !unreached[def->id()]) continue;
+      unreached.reset(def->id());
+      needed.push_back(def);
     }
   }
-  if (unreached.empty()) return false;
-  llvm::erase_if(dead, [&](const VPRecipe* recipe) { return !unreached.contains(recipe); });
-  llvm::erase_if(load_groups, [&](const VPRecipe* group) { return unreached.contains(group); });
+  if (unreached.none()) return false;
+  llvm::erase_if(dead, [&](const VPRecipe* recipe) { return !unreached[recipe->id()]; });
+  llvm::erase_if(load_groups, [&](const VPRecipe* group) { return unreached[group->id()]; });
   for (VPRecipe* recipe : dead) recipe->DropOperands();
   for (VPRecipe* recipe : dead) recipe->Erase();
   return true;

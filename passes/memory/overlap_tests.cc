@@ -88,8 +88,8 @@ bool OverlapTests::Columns(const Stream& a, const Stream& b, const std::string& 
     }
   }
   if (!symbols) return true;
-  std::erase_if(*symbols,
-                [&](unsigned id) { return skeleton_.loop->Defines(affine_.atom(id).value); });
+  llvm::erase_if(*symbols,
+                 [&](unsigned id) { return skeleton_.loop->Defines(affine_.atom(id).value); });
   const int64_t step = std::abs(*stride);
   if (symbols->empty()) {
     const uint64_t lanes = multiple / step;

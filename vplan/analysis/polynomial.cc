@@ -6,7 +6,7 @@
 namespace vplan {
 
 Polynomial::Polynomial(int64_t coefficient, Monomial monomial) {
-  if (coefficient != 0) terms_.emplace(std::move(monomial), coefficient);
+  if (coefficient != 0) terms_.emplace_back(std::move(monomial), coefficient);
 }
 
 std::optional<int64_t> Polynomial::AsConstant() const {
@@ -44,6 +44,13 @@ Polynomial Polynomial::operator+(const Polynomial& other) const {
   return sum;
 }
 
+Polynomial Polynomial::operator-(const Polynomial& other) const {
+  Polynomial difference = *this;
+  for (const auto& [monomial, coefficient] : other.terms_)
+    difference.AddTerm(monomial, -static_cast<uint64_t>(coefficient));
+  return difference;
+}
+
 Polynomial Polynomial::operator*(const Polynomial& other) const {
   Polynomial product;
   for (const auto& [a, a_coefficient] : terms_) {
@@ -57,9 +64,10 @@ Polynomial Polynomial::operator*(const Polynomial& other) const {
 }
 
 void Polynomial::AddTerm(const Monomial& monomial, uint64_t coefficient) {
-  int64_t& sum = terms_[monomial];
-  sum = static_cast<int64_t>(sum + coefficient);
-  if (sum == 0) terms_.erase(monomial);
+  auto* term = std::ranges::lower_bound(terms_, monomial, std::less(), &Terms::value_type::first);
+  if (term == terms_.end() || term->first != monomial) term = terms_.insert(term, {monomial, 0});
+  term->second = static_cast<int64_t>(term->second + coefficient);
+  if (term->second == 0) terms_.erase(term);
 }
 
 }  // namespace vplan

@@ -2,24 +2,26 @@
 #define VPLAN_ANALYSIS_POLYNOMIAL_H_
 
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <vector>
+#include <utility>
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SmallVector.h"
 
 namespace vplan {
 
 // A polynomial over numbered atoms, modulo 2^64.
 class Polynomial {
  public:
-  using Monomial = std::vector<unsigned>;  // Sorted. Empty for the constant term.
+  using Monomial = llvm::SmallVector<unsigned, 2>;  // Sorted. Empty for the constant term.
+  // Most polynomials are short, and planning makes very many.
+  using Terms = llvm::SmallVector<std::pair<Monomial, int64_t>, 2>;
 
   Polynomial() = default;
   explicit Polynomial(int64_t coefficient, Monomial monomial = {});
 
-  // No coefficient is zero.
-  const std::map<Monomial, int64_t>& terms() const { return terms_; }
+  // Sorted by their monomials. No coefficient is zero.
+  const Terms& terms() const { return terms_; }
   bool IsZero() const { return terms_.empty(); }
   std::optional<int64_t> AsConstant() const;
   int64_t ConstantTerm() const;
@@ -31,7 +33,7 @@ class Polynomial {
   Polynomial CoefficientOf(unsigned atom) const;
 
   Polynomial operator+(const Polynomial& other) const;
-  Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
+  Polynomial operator-(const Polynomial& other) const;
   Polynomial operator*(const Polynomial& other) const;
   bool operator==(const Polynomial& other) const = default;
   bool operator<(const Polynomial& other) const { return terms_ < other.terms_; }
@@ -39,7 +41,7 @@ class Polynomial {
  private:
   void AddTerm(const Monomial& monomial, uint64_t coefficient);
 
-  std::map<Monomial, int64_t> terms_;
+  Terms terms_;
 };
 
 }  // namespace vplan

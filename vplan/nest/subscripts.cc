@@ -21,7 +21,7 @@ double Typical(const Polynomial& polynomial) {
   return sum;
 }
 
-const std::pair<const Polynomial::Monomial, int64_t>& LeadingTerm(const Polynomial& polynomial) {
+const Polynomial::Terms::value_type& LeadingTerm(const Polynomial& polynomial) {
   return *llvm::max_element(polynomial.terms(), [](const auto& a, const auto& b) {
     return a.first.size() < b.first.size();
   });
