@@ -111,6 +111,14 @@ class Search {
     if (!loop_.loop().usual_trips.empty()) return loop_.loop().MeanTrips() <= 256;
     return loop_.loop().ragged || (Trips() != 0 && Trips() <= 256);
   }
+  // Such a search seldom gets past its first vector.
+  bool EndsSoon() const { return loop_.loop().exit_chance > 0 || loop_.loop().scalar_start > 0; }
+  // What size counts for against the speed of long runs alone. The more loops a function has, the
+  // fewer of them ever run long.
+  double BulkForLongRuns(double bulk, double most = HUGE_VAL) const {
+    const double rivals = std::min(hints_.rivals, tuning::kMaxRivals);
+    return std::pow(bulk, std::min(1 + tuning::kRivalsOfLongRuns * rivals * rivals, most));
+  }
   // Such rows pass by a main loop that is longer than they are.
   bool HasRowsWithoutCode(const Candidate& main) const {
     return loop_.loop().block_row && !forced_vf_ && !forced_uf_ && main.vf.isFixed() &&
@@ -186,7 +194,9 @@ class Search {
         vfs.push_back(half);
       // Unrolling will hide some of the latency.
       const double steady = std::max(cost->throughput, cost->latency / 2) + cost->penalties;
-      const double score = IsShort() ? cost->score() : steady * cost->bulk;
+      const double score =
+          IsShort() ? cost->score()
+                    : steady * BulkForLongRuns(cost->bulk, tuning::kMaxBulkPowerForLanes);
       if (best && score * tuning::kMinImprovement * tuning::kMinImprovement >= best_score) continue;
       best = candidate;
       best_score = score;
@@ -219,7 +229,7 @@ class Search {
       }
       return;
     }
-    if (hints_.optimize_size) return;
+    if (hints_.optimize_size || EndsSoon()) return;
     const bool has_fixed_cost = loop_.num_blocks() > 1 || CompressesByTable(main.vf);
     const size_t recipes = RecipesIn(loop_).size();
     const bool diverges = llvm::any_of(
@@ -228,8 +238,9 @@ class Search {
     auto waits = [](const PlanCost& cost) {
       return tuning::kLatencySlack * cost.latency > cost.throughput;
     };
-    auto cycles = [](const PlanCost& cost) {
-      return std::max(cost.throughput, tuning::kLatencySlack * cost.latency) + cost.penalties;
+    auto score = [&](const PlanCost& cost) {
+      return (std::max(cost.throughput, tuning::kLatencySlack * cost.latency) + cost.penalties) *
+             BulkForLongRuns(cost.bulk);
     };
     const double least_gain =
         HasScan() ? tuning::kMinScanImprovement : tuning::kMinUnrollingImprovement;
@@ -246,10 +257,11 @@ class Search {
         // All that is left to gain is shared counting, and fewer stalls.
         const double least = best.throughput + best.penalties / 2 -
                              tuning::kMaxSharedCycles / target_.ExpectedLanes(main.vf * uf);
-        if (least * BulkWith(1, prepared_, best) * least_gain >= cycles(best) * best.bulk) break;
+        if (least * BulkForLongRuns(BulkWith(1, prepared_, best)) * least_gain >= score(best))
+          break;
       }
       const std::optional<PlanCost> cost = Try({main.vf, uf});
-      if (!cost || cycles(*cost) * cost->bulk * least_gain >= cycles(best) * best.bulk) break;
+      if (!cost || score(*cost) * least_gain >= score(best)) break;
       best = *cost;
       main.uf = uf;
     }

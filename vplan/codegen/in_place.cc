@@ -7,6 +7,7 @@
 #include "vplan/codegen/tally.h"
 #include "vplan/codegen/weights.h"
 #include "vplan/ir/skeleton.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -84,9 +85,11 @@ class SourceHost final : public Host {
   // This comes last, since the new loops start from the source's metadata.
   void MarkRemainder(const VPlan& plan) {
     // The scalar loop runs long only if a guard fails. Unrolling it for that repays its size if the
-    // guard is a guess, or if the function is there for this loop alone.
+    // guard is a guess, or if the function is there for this loop alone and the loop is tiny.
+    size_t size = 0;
+    for (const BasicBlock* block : source_.blocks) size += block->sizeWithoutDebug();
     const bool may_run_long = llvm::any_of(GuardsOf(plan), [&](const VPRecipe* guard) {
-      return IsGuess(guard) || plan.info().hints.rivals == 0;
+      return IsGuess(guard) || (plan.info().hints.rivals == 0 && size <= tuning::kTinyLoop);
     });
     if (!resumption_ && !remainder_latches_.empty())
       WeighRemainder(*remainder_latches_.front(), *source_.header, plan);

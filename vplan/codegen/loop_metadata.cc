@@ -51,8 +51,10 @@ void MarkVectorized(llvm::Instruction& latch, MDNode* source_id, Product product
   properties.push_back(MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.isvectorized"),
                                              llvm::ConstantAsMetadata::get(one)}));
   if (!unrolling_decided && product != Product::kFallbackLoop) {
-    properties.push_back(
-        MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.runtime.disable")));
+    const llvm::StringRef key = product == Product::kFirstBurst
+                                    ? "llvm.loop.unroll.disable"
+                                    : "llvm.loop.unroll.runtime.disable";
+    properties.push_back(MDNode::get(context, llvm::MDString::get(context, key)));
   }
   MDNode* id = MDNode::getDistinct(context, properties);
   id->replaceOperandWith(0, id);

@@ -14,6 +14,7 @@ enum class Product : uint8_t {
   kVectorLoop,
   kRemainderLoop,
   kFallbackLoop,  // A remainder that runs all iterations when a guard fails.
+  kFirstBurst,    // Its count is a constant, but it seldom runs to that.
 };
 
 // Gives the loop that `latch` ends what `source_id`, which may be null, says of a loop after

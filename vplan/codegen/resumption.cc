@@ -2,6 +2,8 @@
 
 #include "vplan/analysis/exits.h"
 #include "vplan/codegen/copy_blocks.h"
+#include "vplan/codegen/loop_metadata.h"
+#include "vplan/ir/skeleton.h"
 #include "vplan/target/tuning.h"
 
 namespace vplan {
@@ -33,7 +35,10 @@ bool IsWorthPeeling(const SourceLoop& source) {
 }  // namespace
 
 Resumption::Resumption(const VPlan& plan, const SourceLoop& source, BasicBlock* start)
-    : plan_(plan), source_(source), start_(start) {
+    : plan_(plan),
+      source_(source),
+      start_(start),
+      scalar_start_(LoopsIn(plan.root()).back()->loop().scalar_start) {
   llvm::IRBuilder<> builder(start);
   auto carry = [&](Value* first, const llvm::Twine& name) {
     llvm::PHINode* phi = builder.CreatePHI(first->getType(), 2, name);
@@ -43,10 +48,12 @@ Resumption::Resumption(const VPlan& plan, const SourceLoop& source, BasicBlock* 
   for (const llvm::PHINode& phi : source.header->phis())
     states_[&phi] = carry(phi.getIncomingValueForBlock(source.preheader), phi.getName());
   states_[source.header] = carry(builder.getInt64(0), "iteration");
-  last_burst_ = carry(builder.getInt64(0), "burst");
+  if (scalar_start_ == 0 || !source.asides.empty() || !GuardsOf(plan).empty())
+    last_burst_ = carry(builder.getInt64(0), "burst");
 }
 
 void Resumption::StartBurst(Value* iteration, llvm::IRBuilderBase& builder) {
+  if (!last_burst_) return;
   Value* progress = builder.CreateSub(iteration, states_.at(source_.header));
   Value* longer =
       builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, builder.CreateShl(last_burst_, 1),
@@ -61,9 +68,12 @@ void Resumption::StartBurst(Value* iteration, llvm::IRBuilderBase& builder) {
 }
 
 llvm::Instruction* Resumption::Close(llvm::Instruction& latch) {
+  if (!last_burst_) {
+    StartInCopy(latch);
+    return &latch;
+  }
   BasicBlock* header = source_.header;
-  const uint64_t scalar_start = LoopsIn(plan_.root()).back()->loop().scalar_start;
-  const bool peels = scalar_start > 1 && IsWorthPeeling(source_);
+  const bool peels = scalar_start_ > 1 && IsWorthPeeling(source_);
   const Entrance entrance = peels ? PeelFirstIteration(latch) : PlainEntrance();
   BasicBlock* count_down = BasicBlock::Create(
       header->getContext(), "vplan.burst", header->getParent(), latch.getParent()->getNextNode());
@@ -83,18 +93,18 @@ llvm::Instruction* Resumption::Close(llvm::Instruction& latch) {
   left->addIncoming(burst_, before_burst_);
   left->addIncoming(builder.CreateSub(left, builder.getInt64(1)), count_down);
   auto in_loop = [&](Value* after_plan, uint64_t first) -> Value* {
-    if (scalar_start == 0) return after_plan;
+    if (scalar_start_ == 0) return after_plan;
     llvm::PHINode* phi = llvm::PHINode::Create(builder.getInt64Ty(), 3, "", header->begin());
     phi->addIncoming(after_plan, before_burst_);
     phi->addIncoming(phi, count_down);
     phi->addIncoming(builder.getInt64(first), entrance.from);
     return phi;
   };
-  if (scalar_start > 0) {
-    left->addIncoming(builder.getInt64(scalar_start - peels), entrance.from);
+  if (scalar_start_ > 0) {
+    left->addIncoming(builder.getInt64(scalar_start_ - peels), entrance.from);
     StartInSource(entrance);
   }
-  states_.at(header)->addIncoming(in_loop(end_of_burst_, scalar_start), count_down);
+  states_.at(header)->addIncoming(in_loop(end_of_burst_, scalar_start_), count_down);
   last_burst_->addIncoming(in_loop(burst_, 0), count_down);
   llvm::Instruction* branch =
       builder.CreateCondBr(builder.CreateIsNull(left->getIncomingValue(1)), start_, header);
@@ -139,6 +149,40 @@ void Resumption::StartInSource(const Entrance& entrance) {
   }
   for (llvm::PHINode& state : start_->phis())
     state.removeIncomingValue(source_.preheader, /*DeletePHIIfEmpty=*/false);
+}
+
+void Resumption::StartInCopy(const llvm::Instruction& latch) {
+  llvm::ValueToValueMapTy copies;
+  CopyBlocks(source_.blocks, *start_, copies);
+  auto* header = cast<BasicBlock>(copies[source_.header]);
+  auto* last = cast<BasicBlock>(copies[latch.getParent()]);
+  BasicBlock* count_down =
+      BasicBlock::Create(header->getContext(), "vplan.burst", header->getParent(), start_);
+  last->getTerminator()->replaceSuccessorWith(header, count_down);
+  last->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+  source_.preheader->getTerminator()->replaceSuccessorWith(start_, header);
+  auto hand_over = [&](const Value* handle, Value* value) {
+    states_.at(handle)->setIncomingBlock(0, count_down);
+    states_.at(handle)->setIncomingValue(0, value);
+  };
+  for (const auto [phi, first] : PlainEntrance().values) {
+    auto* copy = cast<llvm::PHINode>(copies[phi]);
+    Value* next = copy->getIncomingValueForBlock(last);
+    copy->removeIncomingValueIf([](unsigned) { return true; }, /*DeletePHIIfEmpty=*/false);
+    copy->addIncoming(first, source_.preheader);
+    copy->addIncoming(next, count_down);
+    hand_over(phi, next);
+  }
+
+  llvm::IRBuilder<> builder(count_down);
+  builder.SetCurrentDebugLocation(latch.getDebugLoc());
+  hand_over(source_.header, builder.getInt64(scalar_start_));
+  llvm::PHINode* left = llvm::PHINode::Create(builder.getInt64Ty(), 2, "left", header->begin());
+  left->addIncoming(builder.getInt64(scalar_start_), source_.preheader);
+  left->addIncoming(builder.CreateSub(left, builder.getInt64(1)), count_down);
+  MarkVectorized(
+      *builder.CreateCondBr(builder.CreateIsNull(left->getIncomingValue(1)), start_, header),
+      latch.getMetadata(llvm::LLVMContext::MD_loop), Product::kFirstBurst);
 }
 
 }  // namespace vplan

@@ -13,7 +13,10 @@ namespace vplan {
 //   preheader -> plan -> source loop, for a burst of iterations -> exits
 //                 ^----------'
 //
-// With a `scalar_start`, the preheader leads to a first burst.
+// With a `scalar_start`, the preheader leads to a first burst. If nothing but the loop's own exits
+// can stop the plan, that burst runs in a copy of the source loop, and there is no way back:
+//
+//   preheader -> copy, for a burst -> plan -> source loop -> exits
 //
 // Where the plan gave up soon, the next burst is twice as long. So a loop whose side exits are
 // frequent, or whose guards fail, runs at nearly the speed of the scalar loop.
@@ -43,12 +46,14 @@ class Resumption {
   // One that runs a copy of the first iteration, which then pays for no burst.
   Entrance PeelFirstIteration(const llvm::Instruction& latch) const;
   void StartInSource(const Entrance& entrance);
+  void StartInCopy(const llvm::Instruction& latch);
 
   const VPlan& plan_;
   const SourceLoop& source_;
   llvm::BasicBlock* start_;
   llvm::DenseMap<const llvm::Value*, llvm::PHINode*> states_;
-  llvm::PHINode* last_burst_;
+  const uint64_t scalar_start_;
+  llvm::PHINode* last_burst_ = nullptr;  // Null if there is no way back.
   llvm::Value* burst_ = nullptr;
   llvm::Value* end_of_burst_ = nullptr;
   llvm::BasicBlock* before_burst_ = nullptr;

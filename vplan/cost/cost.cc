@@ -68,18 +68,30 @@ double ChanceToPass(const VPlan& plan) {
   return static_cast<double>(least) / 1000;
 }
 
+// What an iteration loses where its chain and its other work hold each other up. A chain that only
+// counts runs ahead.
+double Friction(const PlanCost& cost) {
+  constexpr double kCounting = 2;
+  if (cost.latency <= kCounting) return 0;
+  const double norm = tuning::kOverlapNorm;
+  return std::pow(std::pow(cost.latency, norm) + std::pow(cost.throughput, norm), 1 / norm) -
+         std::max(cost.latency, cost.throughput);
+}
+
 // The cycles that a plan takes for a trip count.
 class Timeline {
  public:
   Timeline(const LoopAttributes& loop, const PlanCost& scalar)
-      : branch_(loop.ragged ? tuning::kRaggedBranch : 0), scalar_(scalar) {}
+      : branch_(loop.ragged ? tuning::kRaggedBranch : 0),
+        stalls_(scalar.penalties + Friction(scalar)),
+        scalar_(scalar) {}
 
   double Scalar(uint64_t trips) const {
     const auto count = static_cast<double>(trips);
     const double busy =
         std::max(count * scalar_.throughput, count * scalar_.latency - tuning::kOverlappedLatency);
     return trips ? tuning::kLoopOverhead + Rolled(trips) * (scalar_.unrolling_gain + branch_) +
-                       busy + count * scalar_.penalties
+                       busy + count * stalls_
                  : 0;
   }
 
@@ -112,6 +124,7 @@ class Timeline {
   }
 
   const double branch_;
+  const double stalls_;
   const PlanCost& scalar_;
 };
 
@@ -171,7 +184,7 @@ PlanCost PriceVectorPlan(const VPlan& plan, const Target& target, const PlanCost
            .around = preheader * (loop.loop().block_row ? tuning::kRowPreheader : 1) + exit +
                      AssistCycles(loop, target.machine()) + OverlapCycles(loop) +
                      (steps_back || is_row ? 0 : tuning::kLoopOverhead),
-           .iteration = iteration.iteration()});
+           .iteration = iteration.iteration() + Friction(iteration)});
       if (&loop == &main) cost.overhead = sections.back().check + sections.back().around;
       pending = -exit;
       if (loop.loop().duty == Duty::kChannels && &loop != &main && !passed_main) {

@@ -20,6 +20,9 @@ inline constexpr double kLoadLatency = 5;
 inline constexpr double kBackEdge = 0.4;
 // The parts of a processor never overlap perfectly: this share of the others adds to the busiest.
 inline constexpr double kContention = 0.12;
+// Nor do a chain and the rest of the work, if they take about as long. An iteration takes the norm
+// of the two with this exponent.
+inline constexpr double kOverlapNorm = 4;
 // Loads and stores limit a loop if they take this share of its busiest part's time.
 inline constexpr double kMemoryBoundShare = 0.7;
 // LLVM unrolls a scalar loop of fewer recipes, which saves it so many operations per iteration.
@@ -125,6 +128,12 @@ inline constexpr int64_t kFarWithinArray = 600;
 // other loop, up to a limit, adds as much again: few of the loops of a long function are hot.
 inline constexpr double kOperationsPerDoubling = 3500;
 inline constexpr unsigned kMaxRivals = 9;
+// More lanes or parts gain only in long runs, which fewer loops have still. For those choices the
+// bulk is raised to the power of 1 + rivals^2 times this; for the lanes, to no more than the limit.
+inline constexpr double kRivalsOfLongRuns = 1.0 / 3;
+inline constexpr double kMaxBulkPowerForLanes = 4;
+// A scalar loop of so many instructions spends much of its time counting, and gains by unrolling.
+inline constexpr size_t kTinyLoop = 12;
 
 // The planner. Gains and improvements are ratios of speed.
 
