@@ -159,6 +159,33 @@ class InspectorTest : public testing::Test {
   PlanScene& scene_ = graph_.plan_scene();
 };
 
+TEST_F(InspectorTest, ShowsTheShapesOfANest) {
+  auto* tabs = Find<QTabWidget>("plan-tabs");
+  const int page = tabs->count() - 1;
+  EXPECT_FALSE(tabs->isTabVisible(page));
+
+  const Document nest = {
+      Write("nest.c",
+            "void turn(float* to, const float* from, long n) {\n"
+            "  for (long row = 0; row < n; row++)\n"
+            "    for (long x = 0; x < n; x++) to[x * n + row] = from[row * n + x];\n"
+            "}\n"),
+      {"--target=x86_64-linux-gnu", "-march=x86-64-v3"}};
+  window_.Show(nest, Load(nest).value());
+  EXPECT_EQ(tabs->currentIndex(), page);
+  auto* shapes = Find<QTreeWidget>("shapes");
+  auto text = [&] { return Find<CodeView>("shape-text")->toPlainText().toStdString(); };
+  EXPECT_THAT(shapes->currentItem()->text(0).toStdString(), HasSubstr("tile of 8 lanes  ✓"));
+  EXPECT_THAT(text(), HasSubstr("8 lanes at once"));
+  EXPECT_THAT(Label("nest-guard"), HasSubstr("to and from do not overlap"));
+  Click(shapes, shapes->topLevelItem(0));
+  EXPECT_EQ(text(), "for row = 0 to n\n  for x = 0 to n\n    to[x*n + row] = from[row*n + x]\n");
+
+  window_.Show({kTour}, *tour_);
+  EXPECT_FALSE(tabs->isTabVisible(page));
+  EXPECT_EQ(tabs->currentIndex(), 0);
+}
+
 TEST_F(InspectorTest, OpensADroppedFileAndReloadsItWhenItChanges) {
   const QByteArray loop = "(int *a, int n) { for (int i = 0; i < n; i++) a[i]++; }\n";
   QMimeData data;

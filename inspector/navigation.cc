@@ -45,6 +45,7 @@ QString LineOf(const trace::Trace& trace, const trace::Loop& loop) {
 }
 
 QString DecisionOf(const trace::Loop& loop) {
+  if (loop.nest.replaces_loop) return "✓ reshaped";
   return loop.vectorized ? "✓ vector" : loop.other_level ? "↕ nest" : "✗ scalar";
 }
 
@@ -145,8 +146,9 @@ class LoopsPane final : public QWidget {
                                                ":" + QString::number(loop.place.line)
                                          : LineOf(*entry.trace, loop);
     auto* item = new LoopItem({title, DecisionOf(loop)});
-    item->setForeground(kDecision,
-                        loop.vectorized ? Theme::Current().good : Theme::Current().faint);
+    item->setForeground(kDecision, loop.vectorized || loop.nest.replaces_loop
+                                       ? Theme::Current().good
+                                       : Theme::Current().faint);
     const double share = (is_what_if ? *session_.loops()[entry.origin].loop : loop).measured.share;
     item->keys = {-static_cast<double>(items_.size()), loop.vectorized ? 2.0 : loop.other_level, 0,
                   0, share};

@@ -9,6 +9,7 @@
 #include <QToolButton>
 
 #include "inspector/code_panes.h"
+#include "inspector/nest_pane.h"
 #include "inspector/widgets.h"
 #include "vplan/trace/explain.h"
 
@@ -149,6 +150,7 @@ QWidget* MakePlanPane(Session& session, GraphView* graph, QMenu& menu) {
   tabs->setDocumentMode(true);
   tabs->addTab(graph, "Graph");
   tabs->addTab(MakePlanTextPane(session), "Text");
+  AddNestPane(session, *tabs);
   tabs->setCornerWidget(Row({search, heat, out, in, fit}, 0));
   QWidget* choices = Row(
       {new QLabel("Diff with"), MakeDiffChoice(session), new QLabel(" Def-use"), def_use, nullptr},

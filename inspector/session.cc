@@ -14,8 +14,8 @@ std::optional<size_t> BrokenStep(const trace::Loop& loop) {
 
 auto InterestOf(const LoopEntry& entry) {
   const trace::Loop& loop = *entry.loop;
-  return std::tuple(BrokenStep(loop).has_value(), loop.measured.share, loop.vectorized,
-                    !loop.steps.empty());
+  return std::tuple(BrokenStep(loop) || loop.nest.Broken(), loop.measured.share,
+                    loop.vectorized || loop.nest.replaces_loop, !loop.steps.empty());
 }
 
 QString TextOf(const LoopEntry& entry) {

@@ -18,6 +18,10 @@ namespace vplan {
 
 struct Decision;
 
+namespace trace {
+struct Nest;
+}  // namespace trace
+
 // Follows one loop. Its methods are called in the order below. All loops of a
 // function are planned before the first is decided, and decided before the
 // first is emitted.
@@ -37,6 +41,9 @@ class LoopObserver {
   virtual void Decided(const LoopReport& report, const VPlan* plan, const Refusal* refusal) {}
   // The function with all its vector code. Not called for a plan from a file.
   virtual void Emitted(const llvm::Function& function) {}
+
+  // Just before `Decided`, if several shapes were priced for the loop's nest.
+  virtual void Shaped(const trace::Nest& nest) {}
 };
 
 class Observer {

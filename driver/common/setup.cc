@@ -20,11 +20,12 @@ Pipeline Enabled(Pipeline pipeline, const Options& options) {
 absl::Status Validate(const Setup& setup) {
   const Options& options = setup.options;
   Pipeline known = AllPasses(setup);
+  known.push_back({.name = kReshapeNests});
   for (const std::string& name :
        llvm::concat<const std::string>(options.print_before, options.print_after)) {
     if (absl::StatusOr<size_t> index = FindPass(known, name); !index.ok()) return index.status();
   }
-  for (const char* step : {kReshapeNests, kSplitRanges}) known.push_back({.name = step});
+  known.push_back({.name = kSplitRanges});
   for (const std::string& name : options.disable) {
     if (absl::StatusOr<size_t> index = FindPass(known, name); !index.ok()) return index.status();
     if (llvm::StringRef(name).contains('#')) {

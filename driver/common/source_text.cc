@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Regex.h"
 
 namespace vplan {
 namespace {
@@ -145,6 +146,12 @@ StringRef AssignedAt(StringRef line, unsigned column) {
     if (IsAssignment(line, i)) return LeftOperand(line, i);
   }
   return {};
+}
+
+llvm::StringRef IndexAt(llvm::StringRef line, unsigned column) {
+  static const llvm::Regex kStart("^for *\\(([^;=]*[ *&])?([A-Za-z_][A-Za-z_0-9]*) *=");
+  llvm::SmallVector<llvm::StringRef> parts;
+  return kStart.match(line.substr(column - 1), &parts) ? parts.back() : "";
 }
 
 std::vector<StringRef> AccessesIn(StringRef code, bool stores) {

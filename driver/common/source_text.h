@@ -22,6 +22,9 @@ llvm::StringRef AccessAt(llvm::StringRef line, unsigned column);
 // What the statement that holds `column` assigns to.
 llvm::StringRef AssignedAt(llvm::StringRef line, unsigned column);
 
+// The variable that the `for` statement at `column` starts by setting.
+llvm::StringRef IndexAt(llvm::StringRef line, unsigned column);
+
 // The accesses to memory that `code` stores to, or else loads from, each once and in order.
 std::vector<llvm::StringRef> AccessesIn(llvm::StringRef code, bool stores);
 

@@ -13,6 +13,15 @@ std::string At(llvm::StringRef (*quote)(llvm::StringRef, unsigned), std::string 
   return quote(line.erase(position, 1), position + 1).str();
 }
 
+TEST(SourceTextTest, FindsTheIndexOfALoop) {
+  EXPECT_EQ(IndexAt("  for (unsigned long row = 0; row < n; row++)", 3), "row");
+  EXPECT_EQ(IndexAt("for(i=0;i<n;i++) for (float *p = a, *q = b;;)", 1), "i");
+  EXPECT_EQ(IndexAt("for(i=0;i<n;i++) for (float *p = a, *q = b;;)", 18), "p");
+  EXPECT_EQ(IndexAt("for (; i < n; i += 2)", 1), "");
+  EXPECT_EQ(IndexAt("while (n = next())", 1), "");
+  EXPECT_EQ(IndexAt("", 0), "");
+}
+
 TEST(SourceTextTest, QuotesLoads) {
   EXPECT_EQ(At(AccessAt, "x = @out[i - 1] / 2;"), "out[i - 1]");
   EXPECT_EQ(At(AccessAt, "x = @a[b[i]][(j)];"), "a[b[i]][(j)]");

@@ -2,6 +2,7 @@
 
 #include "driver/common/nest_steps.h"
 #include "driver/dispatch/worth.h"
+#include "driver/llvm/nest_monitor.h"
 #include "driver/llvm/split_range.h"
 #include "driver/planner/function_target.h"
 #include "llvm/ADT/StringExtras.h"
@@ -83,13 +84,15 @@ bool MayBeDistributed(const llvm::Loop& loop) {
 class ReshapedNests::Reshaper {
  public:
   Reshaper(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
-           const Pipeline& pipeline, std::vector<Note>& notes, bool is_trial)
+           const Pipeline& pipeline, ReshapedNests& owner)
       : function_(function),
         analyses_(analyses),
         options_(setup.options),
         pipeline_(pipeline),
-        notes_(notes),
-        trial_(is_trial ? &setup : nullptr),
+        notes_(owner.notes_),
+        shapes_(owner.shapes_),
+        setup_(setup),
+        trial_(owner.is_trial_ ? &setup : nullptr),
         info_(InfoOf(function)) {}
 
   // From the outermost loops inward.
@@ -164,8 +167,17 @@ class ReshapedNests::Reshaper {
     if (!imported) return false;
     const Machine machine = target().machine();
     if (machine.vector_bits == 0) return false;
-    const auto reshaping = nest::Reshape(imported->tree, machine, options_.force);
-    if (!reshaping || (reshaping->yields_to_plan && GainOf(loop) > 1)) return false;
+    nest::History history;
+    const bool is_watched = !trial_ && WantsShapes(setup_);
+    auto reshaping =
+        nest::Reshape(imported->tree, target(), options_.force, is_watched ? &history : nullptr);
+    if (reshaping && reshaping->yields_to_plan && GainOf(loop) > 1) reshaping.reset();
+    if (!reshaping) history.chosen = 0;
+    const trace::Nest shapes = MonitorShapes(setup_, loop, *imported, history);
+    if (!reshaping || shapes.Broken()) {
+      if (!shapes.empty()) shapes_.emplace_back(loop.getHeader(), shapes);
+      return false;
+    }
 
     const std::string steps = llvm::join(reshaping->steps, ", ");
     Remark(loop, "reshaped nest (" + steps + ")");
@@ -174,6 +186,8 @@ class ReshapedNests::Reshaper {
       notes_.push_back({part->getHeader(),
                         "this runs only if the guard of the reshaped nest fails" + what,
                         "the reshaped nest runs in its place, unless its guard fails" + what});
+      if (!shapes.empty())
+        shapes_.emplace_back(part->getHeader(), shapes).second.replaces_loop = true;
     }
     const std::vector<BasicBlock*> blocks = nest::EmitNest(
         imported->tree, loop, Expand(imported->parameters, loop), Isa(info_, options_.portable));
@@ -183,8 +197,9 @@ class ReshapedNests::Reshaper {
     Refresh();
     for (BasicBlock* block : blocks) {
       llvm::Loop* home = Loops().getLoopFor(block);
-      if (home && home->getHeader() == block)
-        notes_.push_back({block, "it is part of the reshaped nest"});
+      if (!home || home->getHeader() != block) continue;
+      notes_.push_back({block, "it is part of the reshaped nest"});
+      if (!shapes.empty()) shapes_.emplace_back(block, shapes);
     }
     return true;
   }
@@ -263,6 +278,8 @@ class ReshapedNests::Reshaper {
   const Options& options_;
   const Pipeline& pipeline_;
   std::vector<Note>& notes_;
+  Shapes& shapes_;
+  const Setup& setup_;
   const Setup* const trial_;
   const PlanInfo info_;
   std::optional<FunctionTarget> target_;
@@ -273,7 +290,7 @@ void ReshapedNests::Run(llvm::Function& function, llvm::FunctionAnalysisManager&
                         const Setup& setup, const Pipeline& pipeline) {
   if (MayReshape(function, setup.options) &&
       !NestsTooDeeply(analyses.getResult<llvm::LoopAnalysis>(function)))
-    changed_ = Reshaper(function, analyses, setup, pipeline, notes_, is_trial_).Run();
+    changed_ = Reshaper(function, analyses, setup, pipeline, *this).Run();
 }
 
 void ReshapedNests::Explain(const PlannedLoop& planned) const {
@@ -287,6 +304,9 @@ void ReshapedNests::Explain(const PlannedLoop& planned) const {
     } else if (!note.if_not.empty()) {
       attempt.Yield(note.if_not);
     }
+  }
+  for (const auto& [header, shapes] : shapes_) {
+    if (header == planned.loop->getHeader()) planned.attempt->Shaped(shapes);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "driver/planner/nest_planner.h"
 #include "llvm/IR/ValueHandle.h"
+#include "vplan/trace/trace.h"
 
 namespace vplan {
 
@@ -36,9 +37,13 @@ class ReshapedNests {
     std::string if_not;  // Empty if the loop's own cause is the one to give.
   };
 
+  // The shapes that were priced for the nest of the loop with this header.
+  using Shapes = std::vector<std::pair<llvm::WeakVH, trace::Nest>>;
+
   const bool is_trial_;
   bool changed_ = false;
   std::vector<Note> notes_;
+  Shapes shapes_;
 };
 
 }  // namespace vplan

@@ -3,6 +3,7 @@
 #include "driver/common/refusal_text.h"
 #include "driver/planner/block_planner.h"
 #include "vplan/target/tuning.h"
+#include "vplan/trace/trace.h"
 
 namespace vplan {
 namespace {
@@ -136,6 +137,16 @@ void LoopAttempt::Yield(std::string why) {
   if (report_.verdict == Verdict::kFailed) return;
   report_ = {.position = std::move(report_.position), .verdict = Verdict::kOtherLevel};
   refusal_ = Refusal{std::move(why)};
+  plan_.reset();
+}
+
+void LoopAttempt::Shaped(const trace::Nest& nest) {
+  for (const auto& observer : observers_) observer->Shaped(nest);
+  const trace::Shape* shape = nest.Broken();
+  if (!shape) return;
+  report_.verdict = Verdict::kFailed;
+  const std::string failure = "the shape '" + shape->name + "' is wrong: " + shape->error;
+  refusal_ = Refusal{"internal error: " + failure};
   plan_.reset();
 }
 

@@ -39,6 +39,8 @@ class LoopAttempt {
   void Decline(Refusal refusal);
   // Gives way to another loop of the nest.
   void Yield(std::string why);
+  // Tells of the shapes of its nest. If one is wrong, the attempt fails.
+  void Shaped(const trace::Nest& nest);
   void set_level_reason(std::string reason) { report_.level_reason = std::move(reason); }
   void set_version(llvm::StringRef version, llvm::StringRef why_none) {
     report_.version = version;

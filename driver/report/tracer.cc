@@ -122,6 +122,11 @@ class Tracer::Follower final : public LoopObserver {
     }
   }
 
+  void Shaped(const trace::Nest& nest) override {
+    loop_.nest = nest;
+    broken_ |= nest.Broken() != nullptr;
+  }
+
   void Decided(const LoopReport& report, const VPlan* plan, const Refusal* refusal) override {
     loop_.vectorized = report.vectorized();
     loop_.decision = loop_.vectorized ? report.DescribeChoice() : report.cause;

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Type.h"
+#include "vplan/cost/loop_cost.h"
 #include "vplan/nest/dependences.h"
 
 namespace vplan::nest {
@@ -15,15 +16,16 @@ constexpr int64_t kLineBytes = 64;
 // In cycles.
 constexpr double kLoopEntry = 4;
 constexpr double kVectorLoopEntry = 12;  // With its guards and its tail.
-constexpr double kLatency = 4;           // Of a floating-point operation.
-constexpr double kLineFetch = 3;         // Where no prefetcher helps.
+constexpr double kShuffle = 0.75;
+constexpr double kLatency = 4;    // Of a dependence through memory.
+constexpr double kLineFetch = 3;  // Where no prefetcher helps.
 // A sum of narrow integers has instructions of its own, which do this much more.
 constexpr double kNarrowSumGain = 3;
 
 // The rows and lanes that run in lockstep.
 struct Grid {
   double rows = 1;
-  double vf = 1;
+  unsigned vf = 1;
   double parts = 1;
   std::optional<Symbol> lanes;
   Symbols by_row;
@@ -48,7 +50,7 @@ double TripsOf(const Node& loop) {
 
 class Estimator {
  public:
-  explicit Estimator(const Machine& machine) : machine_(machine) {}
+  explicit Estimator(Prices& prices) : prices_(prices), machine_(prices.machine()) {}
 
   double Total(const Node& node, Grid grid) const {
     if (node.IsAccess()) return 0;
@@ -66,8 +68,8 @@ class Estimator {
     if (grid.lanes || !node.IsInnermost() || !node.independent ||
         !llvm::all_of(node.carried, [](const Carried& sum) { return sum.next->associative; }))
       return plain;
-    const double vf =
-        std::max<double>(1, machine_.vector_bits / 8.0 / WidestBytes(node, node.symbol));
+    const unsigned vf =
+        std::max<int64_t>(1, machine_.vector_bits / 8 / WidestBytes(node, node.symbol));
     double wide = trips / vf * Iteration(node, WithLanes(grid, node, vf));
     if (!node.carried.empty() &&
         llvm::any_of(AccessesIn(node), [](const Access* access) { return access->bytes < 4; }))
@@ -76,7 +78,7 @@ class Estimator {
   }
 
  private:
-  static Grid WithLanes(Grid grid, const Node& loop, double vf) {
+  static Grid WithLanes(Grid grid, const Node& loop, unsigned vf) {
     grid.lanes = loop.symbol;
     grid.vf = vf;
     grid.by_lane = {loop.symbol};
@@ -127,34 +129,19 @@ class Estimator {
       if (expr->Is(Expr::Kind::kLoad)) {
         AddAccess(expr->access, false, loop, grid, price, waits);
       } else if (!expr->Is(Expr::Kind::kVariable)) {
-        price += PriceOf(expr->work, is_wide ? grid.vf : 1) * copies;
+        price += prices_.Of(*expr, is_wide ? grid.vf : 1) * copies;
       }
     }
-    return inside + waits + std::max(latency, price.Throughput());
+    return inside + waits + std::max(latency, CyclesOf(price) + tuning::kBackEdge);
   }
 
-  static double Chain(const Carried& carried) {
+  double Chain(const Carried& carried) const {
     double cycles = 0;
     for (const Expr* expr : Reach({carried.next})) {
       if (expr->Uses(carried.inside) && !expr->Is(Expr::Kind::kVariable))
-        cycles += expr->work == Expr::Work::kDivide ? 3 * kLatency : kLatency;
+        cycles += expr->Is(Expr::Kind::kLoad) ? tuning::kLoadLatency : prices_.Of(*expr, 1).latency;
     }
     return cycles;
-  }
-
-  Price PriceOf(Expr::Work work, double lanes) const {
-    const double issue = 1 / machine_.issue_width;
-    switch (work) {
-      case Expr::Work::kCheap:
-        return {.issue = issue, .vector = 0.5};
-      case Expr::Work::kMultiply:
-        return {.issue = 2 * issue, .vector = 1};
-      case Expr::Work::kDivide:
-        return {.issue = issue, .divider = lanes > 1 ? 6.0 : 4.0};
-      case Expr::Work::kCall:
-        return {.issue = 20 * lanes};
-    }
-    llvm_unreachable("not a kind of work");
   }
 
   void AddAccess(const Access& access, bool writes, const Node& loop, const Grid& grid,
@@ -162,33 +149,33 @@ class Estimator {
     const bool is_wide = access.VariesWith(grid.by_lane);
     const double rows = access.VariesWith(grid.by_row) ? grid.rows : 1;
     const double copies = rows * (is_wide ? grid.parts : 1);
-    double pieces = 1;
-    double shuffles = 0;
+    Price one = prices_.Of(access, writes, is_wide ? grid.vf : 1);
     double lines = is_wide ? std::ceil(grid.parts * grid.vf * access.bytes / kLineBytes) : 1;
     if (is_wide && !access.IsConsecutive(*grid.lanes)) {
       const bool is_far = access.pointer || IsFar(access, *grid.lanes);
       const bool transposes = loop.IsInnermost() && access.WalksRow(loop.symbol);
-      pieces = is_far && !transposes ? grid.vf : 2;
-      shuffles = pieces;
+      const bool by_lanes = is_far && !transposes;
+      // Each piece also takes a shuffle.
+      const Price piece = prices_.Of(access, writes, by_lanes ? 1 : std::max(grid.vf / 2, 1U)) +
+                          Price{.issue = 1 / machine_.issue_width, .shuffle = kShuffle};
+      one = piece * (by_lanes ? grid.vf : 2);
       lines = grid.parts * grid.vf;
     }
-    const Price one = {.issue = (pieces + shuffles) / machine_.issue_width,
-                       .shuffle = shuffles * 0.75,
-                       .memory = pieces * (writes ? 1 : 0.5)};
     price += one * copies;
     // What the rows of a tile share is packed, or else fetched once for them all.
     if (IsFar(access, loop.symbol) && grid.rows == 1 && TripsOf(loop) > kStreams)
       waits += kLineFetch * lines;
   }
 
+  Prices& prices_;
   const Machine& machine_;
 };
 
 }  // namespace
 
-double Estimate(const Nodes& nodes, const Machine& machine) {
+double Estimate(const Nodes& nodes, Prices& prices) {
   double cycles = 0;
-  for (const Node& node : nodes) cycles += Estimator(machine).Total(node, {});
+  for (const Node& node : nodes) cycles += Estimator(prices).Total(node, {});
   return cycles;
 }
 

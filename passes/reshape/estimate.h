@@ -1,8 +1,8 @@
 #ifndef PASSES_RESHAPE_ESTIMATE_H_
 #define PASSES_RESHAPE_ESTIMATE_H_
 
+#include "passes/reshape/prices.h"
 #include "vplan/nest/tree.h"
-#include "vplan/target/target.h"
 
 namespace vplan::nest {
 
@@ -11,7 +11,7 @@ inline constexpr int64_t kStreams = 8;
 
 // The cycles that `nodes` take, roughly. It serves to choose among the shapes of a nest, which
 // differ severalfold. An innermost loop is taken to be vectorized where that pays.
-double Estimate(const Nodes& nodes, const Machine& machine);
+double Estimate(const Nodes& nodes, Prices& prices);
 
 // Sets `independent` in each innermost loop that is.
 void MarkIndependent(Nodes& nodes, const Inequalities& known);

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "passes/reshape/band.h"
 #include "passes/reshape/block.h"
@@ -22,7 +23,9 @@ namespace {
 constexpr double kMinGain = 1.3;
 constexpr double kMinPassGain = 1.05;  // For more passes over the data, against a shape with one.
 // What it costs to cut a single loop in two, whose parts then no longer overlap in time.
-constexpr double kSecondPass = 1.6;
+constexpr double kSecondPass = 1.35;
+// A packed tile finds its data in the first cache, where other shapes stream them from further out.
+constexpr double kPackingGain = 1.25;
 constexpr int64_t kMaxScratchBytes = 96 * 1024;  // It comes from the stack.
 constexpr double kMaxDirections = 8000;
 // Below these counts the nest runs as written.
@@ -50,8 +53,14 @@ struct Shape {
 
 class Search {
  public:
-  Search(Tree& tree, const Machine& machine, bool force)
-      : tree_(tree), machine_(machine), force_(force), parameters_(tree.guard.parameters) {}
+  // `priced` receives each shape of the outermost loop, unless it is null.
+  Search(Tree& tree, const Target& target, bool force, std::vector<Shape>* priced)
+      : tree_(tree),
+        machine_(target.machine()),
+        prices_(target),
+        force_(force),
+        parameters_(tree.guard.parameters),
+        priced_(priced) {}
 
   // Null if nothing beats `rival`.
   std::optional<Shape> Change(const Node& loop, const Inequalities& known, double rival) {
@@ -64,6 +73,7 @@ class Search {
       const Shape kept = Keep(part, known);
       distributed.Append(ChangeBand(part, known, kept.cycles).value_or(kept));
     }
+    if (priced_) priced_->push_back(distributed);
     const bool wins = Beats(distributed.cycles, rival) &&
                       (!best || kMinPassGain * distributed.cycles < best->cycles);
     return wins ? distributed : best;
@@ -71,7 +81,7 @@ class Search {
 
   // The loop stays, around the best shapes of those inside it.
   Shape Keep(const Node& node, const Inequalities& known) {
-    Shape kept = {.nodes = {node}, .cycles = Estimate({node}, machine_)};
+    Shape kept = {.nodes = {node}, .cycles = Estimate({node}, prices_)};
     if (node.IsAccess() || node.IsInnermost()) return kept;
     const Inequalities inside = Both(known, node.Domain());
     Shape body;
@@ -81,7 +91,7 @@ class Search {
                       ? ChangeBand(child, inside, same.cycles).value_or(same)
                       : same);
     }
-    body.cycles *= kept.cycles / std::max(Estimate(node.body, machine_), 1.0);
+    body.cycles *= kept.cycles / std::max(Estimate(node.body, prices_), 1.0);
     if (const std::optional<double> outer = OuterLoopPlan(node, known);
         outer && !Beats(body.cycles, *outer)) {
       kept.cycles = std::min(*outer, body.cycles);
@@ -107,8 +117,9 @@ class Search {
   std::optional<Shape> ChangeBand(const Node& loop, const Inequalities& known, double rival) {
     std::optional<Shape> best;
     auto offer = [&](std::optional<Shape> shape) {
-      if (shape && !shape->is_plain && Beats(shape->cycles, rival) &&
-          (!best || shape->cycles < best->cycles))
+      if (!shape || shape->is_plain) return;
+      if (priced_ && &loop == &tree_.body.front()) priced_->push_back(*shape);
+      if (Beats(shape->cycles, rival) && (!best || shape->cycles < best->cycles))
         best = std::move(shape);
     };
     if (std::optional<Node> flat = Collapse(tree_, loop, known))
@@ -138,20 +149,20 @@ class Search {
     if (!nodes) return std::nullopt;
     const int64_t lanes = nodes->back().schedule.step;
     Shape shape = {*nodes,
-                   Estimate(*nodes, machine_),
+                   Estimate(*nodes, prices_),
                    {llvm::formatv("triangle in tiles of {0} lanes", lanes)}};
     Want(shape, Band(loop, known), 0, 3 * lanes);
     return IsReachable(shape) ? std::optional(std::move(shape)) : std::nullopt;
   }
 
   // Collapsing pays where rows are short, which a count that is not known may well be.
-  double CollapsedCycles(const Node& loop) const {
+  double CollapsedCycles(const Node& loop) {
     std::optional<int64_t> length;
     ForEachNode(loop, [&](const Node& node) {
       if (node.IsInnermost()) length = node.Count()->AsConstant();
     });
     constexpr int64_t kLongRow = 128;
-    return Estimate({loop}, machine_) / (length && *length >= kLongRow ? 1 : 1.1 * kMinGain);
+    return Estimate({loop}, prices_) / (length && *length >= kLongRow ? 1 : 1.1 * kMinGain);
   }
 
   static bool StoresVary(const Band& band, unsigned level) {
@@ -195,7 +206,7 @@ class Search {
     if (!loops) return std::nullopt;
     loops->back().independent = band.IsIndependent(order, band.size() - 1);
     Shape shape = {.nodes = Wrap(std::move(*loops), band.core()), .steps = {"interchanged"}};
-    shape.cycles = Estimate(shape.nodes, machine_);
+    shape.cycles = Estimate(shape.nodes, prices_);
     Want(shape, band, innermost, kMinInnerCount);
     return IsReachable(shape) ? std::optional(std::move(shape)) : std::nullopt;
   }
@@ -220,7 +231,7 @@ class Search {
     for (const Node& loop : *loops) llvm::append_range(known, loop.Domain());
     if (!ShapeTile(tree_, tile, machine_, known)) return std::nullopt;
 
-    Shape shape = {.cycles = Estimate(Wrap(*loops, tile.Assemble()), machine_),
+    Shape shape = {.cycles = Estimate(Wrap(*loops, tile.Assemble()), prices_),
                    .is_plain = tile.is_plain && llvm::is_sorted(order)};
     if (!llvm::is_sorted(order)) shape.steps.emplace_back("interchanged");
     const Schedule& lanes = tile.lanes.schedule;
@@ -231,7 +242,8 @@ class Search {
     shape.yields_to_plan = !tile.rows && !tile.transposes && !blocks && llvm::is_sorted(order);
     if (blocks) shape.steps.emplace_back(tile.rows ? "packed in cache blocks" : "cache blocks");
     shape.nodes = Wrap(std::move(*loops), blocks ? std::move(*blocks) : tile.Assemble());
-    if (blocks && !tile.rows) shape.cycles = Estimate(shape.nodes, machine_);
+    if (blocks)
+      shape.cycles = tile.rows ? shape.cycles / kPackingGain : Estimate(shape.nodes, prices_);
     Want(shape, band, grid.back(), tile.rows ? lanes.vf : lanes.step);
     // Where a plan for the lanes would serve, a tile gains nothing unless all its rows are used.
     const bool has_rival = !tile.transposes && llvm::is_sorted(order);
@@ -242,8 +254,10 @@ class Search {
 
   Tree& tree_;
   const Machine& machine_;
+  Prices prices_;
   const bool force_;
   const Symbols parameters_;
+  std::vector<Shape>* const priced_;
 };
 
 int DepthOf(const Node& node) {
@@ -274,26 +288,47 @@ int64_t SettleScratch(Tree& tree) {
   return bytes;
 }
 
+// The fastest comes first.
+void Record(const Tree& tree, std::vector<Shape> priced, const std::optional<Shape>& best,
+            History& history) {
+  std::ranges::sort(priced, {}, &Shape::cycles);
+  for (const Shape& shape : priced) {
+    if (best && history.chosen == 0 && shape.cycles == best->cycles && shape.steps == best->steps)
+      history.chosen = history.versions.size();
+    history.versions.push_back(
+        {llvm::join(shape.steps, ", "), shape.cycles, shape.nodes, tree.results});
+  }
+  history.arrays = tree.arrays;
+  history.guard = tree.guard;
+}
+
 }  // namespace
 
-std::optional<Reshaping> Reshape(Tree& tree, const Machine& machine, bool force) {
+std::optional<Reshaping> Reshape(Tree& tree, const Target& target, bool force, History* history) {
   const Inequalities known = FactsOf(tree.guard);
   if (!IsAffordable(tree.body.front())) return std::nullopt;
+  if (history) history->versions = {{"as written", 0, tree.body, tree.results}};
   RemoveDeadCode(tree);
   ReloadCarried(tree, tree.body, known);
   RemoveDeadCode(tree);
   if (tree.body.size() != 1) return std::nullopt;
   MarkIndependent(tree.body, known);
   const Node& root = tree.body.front();
-  Search search(tree, machine, force);
-  std::optional<Shape> shape = search.Change(
-      root, known, search.Keep(root, known).cycles / (root.IsInnermost() ? kSecondPass : 1));
+  std::vector<Shape> priced;
+  Search search(tree, target, force, history ? &priced : nullptr);
+  const double rival = search.Keep(root, known).cycles / (root.IsInnermost() ? kSecondPass : 1);
+  std::optional<Shape> shape = search.Change(root, known, rival);
+  if (history) {
+    history->versions.front().cycles = rival;
+    Record(tree, std::move(priced), shape, *history);
+  }
   if (!shape) return std::nullopt;
   // A plan can keep a cycle scalar too, with no second pass over the data.
   shape->yields_to_plan |= root.IsInnermost();
   tree.body = std::move(shape->nodes);
   for (const Polynomial& inequality : shape->wants) Require(tree.guard, inequality);
   RemoveDeadCode(tree);
+  if (history) history->versions[history->chosen].body = tree.body;
   if (SettleScratch(tree) > kMaxScratchBytes) return std::nullopt;
   return Reshaping{std::move(shape->steps), shape->yields_to_plan};
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vplan/nest/tree.h"
+#include "vplan/nest/history.h"
 #include "vplan/target/target.h"
 
 namespace vplan::nest {
@@ -17,7 +17,8 @@ struct Reshaping {
 
 // Gives the tree's outermost loop the shape that is estimated to be fastest. Null if that loop is
 // best left where it is, though those inside it may not be. With `force`, any gain will do.
-std::optional<Reshaping> Reshape(Tree& tree, const Machine& machine, bool force);
+// `history` may be null.
+std::optional<Reshaping> Reshape(Tree& tree, const Target& target, bool force, History* history);
 
 }  // namespace vplan::nest
 

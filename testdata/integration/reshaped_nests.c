@@ -5,6 +5,8 @@
 // RUN: %{compile} %{remarks} 2>&1 | FileCheck %s --implicit-check-not="remark: reshaped"
 // RUN: %{compile} %{remarks} -mllvm -vplan-options=disable=reshape-nests,disable=split-ranges 2>&1 \
 // RUN:   | FileCheck /dev/null --allow-empty --implicit-check-not="reshaped nest"
+// The checker runs each shape that is priced.
+// RUN: %{compile} %{remarks} -mllvm -vplan-options=check 2>&1 | FileCheck %s --implicit-check-not=error
 
 float sqrtf(float);
 int* __errno_location(void);

@@ -111,10 +111,7 @@ class LoopPricer {
     if (is_unrolled)
       work_.issue = std::max(work_.issue / 2, work_.issue - tuning::kCountingOperations /
                                                                 target_.machine().issue_width);
-    cost_.throughput =
-        work_.Throughput() + tuning::kContention *
-                                 (work_.issue + work_.memory + work_.vector - work_.Throughput()) *
-                                 (work_.divider < work_.Throughput());
+    cost_.throughput = CyclesOf(work_);
     if (is_unrolled) {
       cost_.unrolling_gain = 2 * tuning::kBackEdge;
     } else {
@@ -387,6 +384,12 @@ class LoopPricer {
 };
 
 }  // namespace
+
+double CyclesOf(const Price& work) {
+  const double busiest = work.Throughput();
+  const double others = work.issue + work.memory + work.vector - busiest;
+  return busiest + (work.divider < busiest ? tuning::kContention * others : 0);
+}
 
 PlanCost PriceIteration(const VPRegionBlock& loop, const Target& target) {
   return LoopPricer(loop, target,

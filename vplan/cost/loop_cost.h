@@ -5,6 +5,9 @@
 
 namespace vplan {
 
+// What `work` takes when nothing waits for a result, and the parts of the processor contend.
+double CyclesOf(const Price& work);
+
 // The cycles of one iteration of a top-level loop, child loops included. `total` is left at zero.
 PlanCost PriceIteration(const VPRegionBlock& loop, const Target& target);
 

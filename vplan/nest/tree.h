@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "vplan/ir/opcode.h"
 #include "vplan/nest/inequalities.h"
 
 namespace llvm {
@@ -61,7 +62,6 @@ struct Expr {
     kNot,
     kTest,  // Whether its operand, an index of 64 bits, is at least 0.
   };
-  enum class Work : uint8_t { kCheap, kMultiply, kDivide, kCall };
 
   Kind kind;
   llvm::Type* type = nullptr;
@@ -70,7 +70,8 @@ struct Expr {
   Polynomial polynomial;
   Symbol variable = 0;
   Access access;
-  Work work = Work::kCheap;
+  Opcode opcode = Opcode::kFreeze;  // What a plan would call an operation.
+  unsigned intrinsic = 0;
   bool associative = false;  // A cycle through it may be computed in any order.
   Symbols symbols;           // All that it depends on.
 

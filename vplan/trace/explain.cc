@@ -138,6 +138,23 @@ std::string CandidateTable(const Loop& loop) {
   return why.empty() ? out : out + "  " + why + "\n";
 }
 
+std::string ShapeTable(const Nest& nest) {
+  std::string out = formatv("  {0,-61} {1,8}\n", "Shapes of the nest (* chosen)", "gain");
+  for (const auto [index, shape] : llvm::enumerate(nest.shapes)) {
+    out += formatv("  {0} {1,-59} {2,7:F2}x\n", index == nest.chosen ? '*' : ' ', shape.name,
+                   shape.gain);
+  }
+  if (nest.checked && !nest.Broken()) out += "  The checker has run each, and they agree.\n";
+  if (nest.chosen == 0) return out;
+  if (!nest.guard.empty()) out += "  The chosen shape runs only if these hold\n";
+  for (const std::string& test : nest.guard) out += "    " + test + "\n";
+  out += "  The chosen shape\n";
+  for (llvm::StringRef line :
+       llvm::split(llvm::StringRef(nest.shapes[nest.chosen].text).rtrim(), '\n'))
+    out += "    " + line.str() + "\n";
+  return out;
+}
+
 }  // namespace
 
 std::string PositionOf(const Trace& trace, const Loop& loop) {
@@ -193,6 +210,8 @@ std::vector<Section> Reasons(const Trace& trace, const Loop& loop) {
     for (const std::string& text : texts) mentions.push_back({.text = text});
     add(std::move(title), mentions);
   };
+  if (const Shape* shape = loop.nest.Broken())
+    add_texts("The shape '" + shape->name + "' of the nest is wrong", {shape->error});
   add_texts("Measured", loop.measured.facts);
   add("At fault", loop.subjects);
   add_texts("Fixes, confirmed by compiling", loop.measured.fixes);
@@ -228,11 +247,15 @@ std::string ExplainLoop(const Trace& trace, const Loop& loop) {
 
 std::string Explain(const Trace& trace) {
   std::string out;
+  std::set<std::pair<unsigned, std::string>> nests;
   for (const Loop& loop : trace.loops) {
     if (!out.empty()) out += "\n";
     out += formatv("{0}: in {1}\n  {2}\n", PositionOf(trace, loop),
                    trace.functions[loop.function].name, Verdict(loop));
     out += ExplainLoop(trace, loop);
+    // All loops of a nest have its shapes.
+    const Shape* source = loop.nest.empty() ? nullptr : &loop.nest.shapes.front();
+    if (source && nests.emplace(loop.function, source->text).second) out += ShapeTable(loop.nest);
   }
   return out;
 }

@@ -112,6 +112,21 @@ void Fields(Is<Measured> auto& r, auto field) {
   field("fixes", r.fixes);
 }
 
+void Fields(Is<Shape> auto& r, auto field) {
+  field("name", r.name);
+  field("text", r.text);
+  field("gain", r.gain);
+  field("error", r.error);
+}
+
+void Fields(Is<Nest> auto& r, auto field) {
+  field("shapes", r.shapes);
+  field("chosen", r.chosen);
+  field("guard", r.guard);
+  field("checked", r.checked);
+  field("replaces_loop", r.replaces_loop);
+}
+
 void Fields(Is<Loop> auto& r, auto field) {
   field("function", r.function);
   field("source", r.source);
@@ -129,6 +144,7 @@ void Fields(Is<Loop> auto& r, auto field) {
   field("dependences", r.dependences);
   Fields(r.measured, field);
   field("inlined", r.inlined);
+  field("nest", r.nest);
   field("steps", r.steps);
   field("plans", r.plans);
   field("declarations", r.declarations);
@@ -194,6 +210,7 @@ bool IsConsistent(const Trace& trace, const Loop& loop) {
   };
   return loop.function < trace.functions.size() && loop.source < trace.sources.size() &&
          (!loop.best || *loop.best < loop.candidates.size()) &&
+         (loop.nest.empty() || loop.nest.chosen < loop.nest.shapes.size()) &&
          llvm::all_of(
              loop.steps, [&](const Step& step) { return step.plan < loop.plans.size(); }) &&
          llvm::all_of(

@@ -134,6 +134,30 @@ struct Measured {
   std::vector<std::string> fixes;  // Each with its promise and its diff.
 };
 
+// One way to run a nest.
+struct Shape {
+  std::string name;
+  std::string text;
+  double gain = 0;    // Estimated, over the nest as written.
+  std::string error;  // What the checker found wrong with it.
+};
+
+// The choice of a shape for the nest that a loop belongs to.
+struct Nest {
+  std::vector<Shape> shapes;  // The first is the nest as written. None if there was no choice.
+  unsigned chosen = 0;
+  std::vector<std::string> guard;  // The tests before the chosen shape.
+  bool checked = false;            // The checker has run the shapes.
+  bool replaces_loop = false;      // The loop runs only if the guard fails.
+
+  bool empty() const { return shapes.empty(); }
+  const Shape* Broken() const {
+    const auto found =
+        std::ranges::find_if(shapes, [](const Shape& shape) { return !shape.error.empty(); });
+    return found == shapes.end() ? nullptr : &*found;
+  }
+};
+
 struct Loop {
   unsigned function = 0;  // An index into Trace::functions.
   unsigned source = 0;    // An index into Trace::sources.
@@ -160,6 +184,7 @@ struct Loop {
 
   Measured measured;
   std::string inlined;  // The function in which its line stands, if that was inlined.
+  Nest nest;
 
   const Plan& PlanAt(size_t step) const { return plans[steps[step].plan]; }
   bool Changes(size_t step) const { return step == 0 || steps[step].plan != steps[step - 1].plan; }

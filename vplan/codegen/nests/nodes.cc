@@ -213,7 +213,7 @@ bool TreeEmitter::HasEdges(const Node& node) const {
   return stores || (node.IsAccess() && has_edges(node.access)) ||
          llvm::any_of(Reach(node.Roots()),
                       [&](const Expr* expr) {
-                        return expr->work == Expr::Work::kCall ||
+                        return expr->opcode == Opcode::kCall ||
                                (expr->Is(Expr::Kind::kLoad) && has_edges(expr->access));
                       }) ||
          llvm::any_of(node.body, [&](const Node& child) { return HasEdges(child); });

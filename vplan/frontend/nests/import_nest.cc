@@ -396,7 +396,10 @@ class Importer {
           .kind = Expr::Kind::kOperation,
           .type = instruction.getType(),
           .source = &instruction,
-          .work = WorkOf(instruction),
+          .opcode = OpcodeOf(instruction),
+          .intrinsic = isa<llvm::CallInst>(instruction)
+                           ? llvm::cast<llvm::CallInst>(instruction).getIntrinsicID()
+                           : 0,
           .associative = !isa<llvm::FPMathOperator>(instruction) || instruction.hasAllowReassoc()};
       for (Value* operand :
            llvm::drop_end(instruction.operand_values(), isa<llvm::CallInst>(instruction) ? 1 : 0))

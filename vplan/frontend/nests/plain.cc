@@ -99,21 +99,11 @@ bool IsPlainNest(const Loop& root) {
   });
 }
 
-Expr::Work WorkOf(const Instruction& instruction) {
-  if (const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction)) {
-    namespace Intrinsic = llvm::Intrinsic;
-    const Intrinsic::ID id = call->getIntrinsicID();
-    if (id == Intrinsic::sqrt) return Expr::Work::kDivide;
-    constexpr Intrinsic::ID kCheap[] = {Intrinsic::fmuladd, Intrinsic::fma,    Intrinsic::fabs,
-                                        Intrinsic::minnum,  Intrinsic::maxnum, Intrinsic::copysign};
-    const bool cheap = !call->getType()->isFloatingPointTy() || llvm::is_contained(kCheap, id);
-    return cheap ? Expr::Work::kCheap : Expr::Work::kCall;
-  }
-  if (instruction.getOpcode() == Instruction::FRem || isa<llvm::CallInst>(instruction))
-    return Expr::Work::kCall;
-  if (instruction.getOpcode() == Instruction::FDiv || instruction.isIntDivRem())
-    return Expr::Work::kDivide;
-  return instruction.getOpcode() == Instruction::Mul ? Expr::Work::kMultiply : Expr::Work::kCheap;
+Opcode OpcodeOf(const Instruction& instruction) {
+  if (isa<llvm::IntrinsicInst>(instruction)) return Opcode::kIntrinsic;
+  if (isa<llvm::GetElementPtrInst>(instruction)) return Opcode::kGep;
+  // A plan spells all others as LLVM does, but for one more cast of a pointer.
+  return ParseOpcode(instruction.getOpcodeName()).value_or(Opcode::kPtrToInt);
 }
 
 }  // namespace vplan::nest

@@ -17,7 +17,7 @@ bool IsHint(const llvm::Instruction& instruction);
 enum class ErrnoCode : uint8_t { kNone, kDomain, kRange };
 ErrnoCode ErrnoCodeOf(const llvm::Instruction& instruction);
 
-Expr::Work WorkOf(const llvm::Instruction& instruction);
+Opcode OpcodeOf(const llvm::Instruction& instruction);
 
 }  // namespace vplan::nest
 
