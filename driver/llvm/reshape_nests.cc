@@ -146,6 +146,14 @@ class ReshapedNests::Reshaper {
     return stretches ? std::max(1.0, decision.gain() / kStretchLoss) : decision.gain();
   }
 
+  // Whether the planner would take `loop` as it is, and not settle for a loop inside it.
+  bool GetsPlan(llvm::Loop& loop) {
+    const double gain = GainOf(loop);
+    return gain > 1 && llvm::none_of(loop, [&](llvm::Loop* child) {
+             return GainOf(*child) >= std::min(gain, tuning::kGoodGain);
+           });
+  }
+
   void ReportToTrial(const LoopReport& report) {
     for (const auto& observer : trial_->observers) observer->Report(report);
   }
@@ -171,7 +179,7 @@ class ReshapedNests::Reshaper {
     const bool is_watched = !trial_ && WantsShapes(setup_);
     auto reshaping =
         nest::Reshape(imported->tree, target(), options_.force, is_watched ? &history : nullptr);
-    if (reshaping && reshaping->yields_to_plan && GainOf(loop) > 1) reshaping.reset();
+    if (reshaping && reshaping->yields_to_plan && GetsPlan(loop)) reshaping.reset();
     if (!reshaping) history.chosen = 0;
     const trace::Nest shapes = MonitorShapes(setup_, loop, *imported, history);
     if (!reshaping || shapes.Broken()) {

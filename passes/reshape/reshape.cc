@@ -74,8 +74,10 @@ class Search {
       distributed.Append(ChangeBand(part, known, kept.cycles).value_or(kept));
     }
     if (priced_) priced_->push_back(distributed);
-    const bool wins = Beats(distributed.cycles, rival) &&
-                      (!best || kMinPassGain * distributed.cycles < best->cycles);
+    // A shape that gives way to a plan runs no faster than its price says.
+    const double margin = best && !best->yields_to_plan ? kMinPassGain : 1;
+    const bool wins =
+        Beats(distributed.cycles, rival) && (!best || margin * distributed.cycles < best->cycles);
     return wins ? distributed : best;
   }
 

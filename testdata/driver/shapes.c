@@ -32,7 +32,7 @@ void product(float* c, const float* a, const float* b, long n) {
 
 // A nest that is best as it is tells what it was compared with.
 // CHECK:      * as written 1.00x
-// CHECK-NEXT:   interchanged 0.{{[0-9]+}}x
+// CHECK:        interchanged 0.{{[0-9]+}}x
 // CHECK-NOT:  The chosen shape
 void scale(float* restrict rows, long width, long pitch, long height) {
   for (long y = 0; y < height; y++)
