@@ -29,6 +29,8 @@ bool OverlapWatch::IsForbidden(const Touch& earlier, const Touch& now) const {
 }
 
 void OverlapWatch::BeforeAccess(const VPRecipe& recipe, uint64_t address, Memory& memory) {
+  // It reads lanes that the plan drops, and the backend is told nothing of what it may alias.
+  if (recipe.Is(Opcode::kLoadAhead)) return;
   const Touch now{&recipe, loop_ && loop_->Contains(&recipe) ? loop_ : nullptr, iteration_};
   const uint64_t end = address + cast<VPMemoryRecipe>(recipe).element_bytes();
   for (uint64_t byte = address; byte < end && !overlap_; ++byte) {
