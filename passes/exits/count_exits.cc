@@ -133,7 +133,7 @@ class ExitCounter {
     if (atom.value == skeleton_.loop->canonical_iv()) return Counter{entry_.Index(0), 1};
     std::optional<Counter> narrow;
     if (const auto* phi = DefinedBy<VPLoopPhiRecipe>(atom.value)) {
-      narrow = PausingCounterOf(*phi);
+      if (&phi->loop() == skeleton_.loop) narrow = PausingCounterOf(*phi);
     } else if (looks_through_casts && atom.value->bits() < bits) {
       narrow = CounterOf(atom.value, /*looks_through_casts=*/false);
     }
@@ -215,8 +215,8 @@ bool AssumeUnitStep(const Skeleton& skeleton, const VPRecipe& exit) {
 PassResult CountExits(const Skeleton& skeleton, const PassContext& context) {
   if (!skeleton.HasEarlyExit()) return PassResult::Unchanged();
   llvm::SmallVector<VPRecipe*> exits;
-  for (VPRecipe& recipe : *skeleton.loop->entry()) {
-    if (recipe.Is(Opcode::kExitIf)) exits.push_back(&recipe);
+  for (VPRecipe* recipe : RecipesIn(*skeleton.loop)) {
+    if (recipe->Is(Opcode::kExitIf)) exits.push_back(recipe);
   }
   bool changed = !skeleton.HasLimit() && llvm::any_of(exits, [&](const VPRecipe* exit) {
     return AssumeUnitStep(skeleton, *exit);

@@ -4,6 +4,7 @@
 #include "passes/cleanup/simplify.h"
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/exits.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -21,8 +22,9 @@ VPRecipe* FindConditionalLoad(const VPRegionBlock& loop) {
   for (VPRecipe* recipe : llvm::reverse(tests)) {
     if (!recipe->Is(Opcode::kExitIf) && !tested.contains(recipe)) continue;
     for (const VPValue* operand : recipe->operands()) tested.insert(operand->def());
-    if (recipe->MayRead() && recipe->MayTrap() && recipe->mask() && recipe->mask()->def() &&
-        loop.Defines(recipe->mask()) && loop.Defines(cast<VPMemoryRecipe>(recipe)->address()))
+    if (OnSpine(*recipe, loop) && recipe->MayRead() && recipe->MayTrap() && recipe->mask() &&
+        recipe->mask()->def() && loop.Defines(recipe->mask()) &&
+        loop.Defines(cast<VPMemoryRecipe>(recipe)->address()))
       first = recipe;
   }
   return first;
@@ -32,8 +34,7 @@ VPRecipe* FindConditionalLoad(const VPRegionBlock& loop) {
 
 PassResult LeaveBeforeLoads(const Skeleton& skeleton, const PassContext& context) {
   const VPRegionBlock& loop = *skeleton.loop;
-  if (!loop.loop().resumes || loop.num_blocks() > 1 || RecipesIn(loop).size() > kMaxRecipes)
-    return PassResult::Unchanged();
+  if (!loop.loop().resumes || RecipesIn(loop).size() > kMaxRecipes) return PassResult::Unchanged();
   int conditions = 0;
   for (; conditions < kMaxConditions; ++conditions) {
     VPRecipe* load = FindConditionalLoad(loop);

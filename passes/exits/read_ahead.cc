@@ -5,6 +5,7 @@
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/exits.h"
 #include "vplan/analysis/shapes.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -33,10 +34,9 @@ void MakeSafe(VPRecipe& division) {
 // A small table of bytes is read whole before the loop, if the source is sure to read one of them.
 bool MarkLookup(VPMemoryRecipe& load, const Skeleton& skeleton, const PassContext& context) {
   const std::optional<TableLookup> lookup = TableLookup::Of(load);
-  auto is_exit = [](const VPRecipe& recipe) { return recipe.Is(Opcode::kExitIf); };
   if (!lookup || load.data()->bits() != 8 || load.mask() || load.access() || !context.read_ahead ||
       load.plan().info().hints.exact_accesses || MayBeOverwritten(load, *skeleton.loop) ||
-      std::any_of(load.parent()->begin(), load.getIterator(), is_exit))
+      !RunsBeforeExits(load, *skeleton.loop))
     return false;
   const int64_t entries =
       std::max<int64_t>(llvm::PowerOf2Ceil(lookup->EntriesNeeded(Ranges(load.plan()))), 2);
@@ -58,6 +58,11 @@ std::optional<Refusal> Mark(VPRecipe& recipe, const Skeleton& skeleton,
   const VPInductionRecipe* walk = WalkOf(recipe, *skeleton.loop);
   const int64_t bytes = cast<VPMemoryRecipe>(recipe).element_bytes();
   const uint64_t stride = walk ? AsInteger(walk->step())->abs().getZExtValue() : 0;
+  if (!walk && ChildAround(recipe, *skeleton.loop)) {
+    return Refusal{
+        "an exit depends on {0} in an inner loop, which could fault in iterations after the exit",
+        subjects};
+  }
   if (!walk || recipe.result()->bits() != 8 * bytes || !llvm::isPowerOf2_64(bytes) ||
       stride % bytes != 0 || stride > kMaxFactor * bytes) {
     return Refusal{
@@ -98,6 +103,12 @@ PassResult ReadAhead(const Skeleton& skeleton, const PassContext& context) {
   for (VPRecipe* recipe : ExitTests(*skeleton.loop)) {
     const bool is_uniform =
         llvm::all_of(recipe->operands(), [&](VPValue* value) { return shapes.IsUniform(value); });
+    // Only what the first lane runs too is sure to end.
+    if (recipe->Is(Opcode::kAny) && !is_uniform) {
+      return Refusal{
+          "an exit depends on an inner loop whose length varies, and which need not end in "
+          "iterations after the exit"};
+    }
     if (!recipe->MayTrap() || is_uniform) continue;
     if (recipe->Has(kElementwise) && !recipe->Is(Opcode::kCall)) {
       MakeSafe(*recipe);

@@ -4,6 +4,7 @@
 #include "passes/cleanup/simplify.h"
 #include "vplan/analysis/masks.h"
 #include "vplan/analysis/recurrences.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -51,7 +52,11 @@ class ExitSplitter {
     }
     const auto uses = llvm::to_vector(term.value->uses());
     if (!TestEarlier(term, **exit)) TestInPlace(term, **exit);
+    // A child loop may find the term true in its earlier rounds.
+    const VPRegionBlock* home =
+        term.value->def() ? ChildAround(*term.value->def(), loop_) : nullptr;
     for (const VPUse& use : uses) {
+      if (home && home->Contains(use.recipe())) continue;
       const bool is_start = isa<VPLoopPhiRecipe>(use.recipe()) && use.index == 0;
       if (loop_.Contains(use.recipe()) && !is_start) Assume(use, term);
     }
@@ -67,7 +72,7 @@ class ExitSplitter {
   // Where `m & c` has left, `m & !c` is `m`.
   void SimplifyLaterMasks(const ExitTerm& term) const {
     VPRecipe* test = term.value->def();
-    if (!test || !loop_.Contains(test) || !IsLogic(*test)) return;
+    if (!test || !OnSpine(*test, loop_) || !IsLogic(*test)) return;
     for (VPRecipe& later :
          llvm::make_range(std::next(test->getIterator()), test->parent()->end())) {
       if (!later.Is(Opcode::kLogicalAnd) && !later.Is(Opcode::kLogicalOr)) continue;
@@ -79,27 +84,27 @@ class ExitSplitter {
 
   // The masks of the exits are built last, after those that they would simplify.
   void MoveUp(VPRecipe& logic, int depth = 0) const {
-    if (!loop_.Contains(&logic) || !IsLogic(logic) || depth == kMaxMovedSteps) return;
+    if (!OnSpine(logic, loop_) || !IsLogic(logic) || depth == kMaxMovedSteps) return;
     for (const VPValue* operand : logic.operands()) {
       if (operand->def()) MoveUp(*operand->def(), depth + 1);
     }
     auto before = logic.getIterator();
-    while (!std::prev(before)->Has(kPinned) &&
+    while (before != logic.parent()->begin() && !std::prev(before)->Has(kPinned) &&
            llvm::none_of(logic.operands(), [&](const VPValue* operand) {
              return operand->def() == &*std::prev(before);
            })) {
       --before;
     }
-    logic.MoveBefore(&*before);
+    if (&*before != &logic) logic.MoveBefore(&*before);
   }
 
   void TestInPlace(const ExitTerm& term, const VPRecipe& exit) {
-    if (term.value->def() && loop_.loop().resumes) MoveUp(*term.value->def());
-    VPBuilder builder =
-        term.value->def() && loop_.Defines(term.value) && !term.value->def()->Has(kPhi)
-            ? VPBuilder::After(term.value->def())
-            : VPBuilder::After(loop_.iterate());
-    builder.From(term.value->def() ? *term.value->def() : exit);
+    VPRecipe* def = term.value->def();
+    if (def && loop_.loop().resumes) MoveUp(*def);
+    const bool is_computed =
+        def && loop_.Contains(def) && !(def->Has(kPhi) && OnSpine(*def, loop_));
+    VPBuilder builder = is_computed ? OnSpineAfter(*def, loop_) : VPBuilder::After(loop_.iterate());
+    builder.From(def ? *def : exit);
     // The source may not have come to this test, but leaving too soon is always right.
     split_.insert(
         builder.Create(Opcode::kExitIf, builder.Freeze(term.Test(term.value, builder)))->id());
@@ -147,7 +152,7 @@ class ExitSplitter {
   bool CollectPure(const VPValue* value, llvm::SetVector<VPRecipe*>& slice, int depth = 0) const {
     VPRecipe* def = value->def();
     if (!loop_.Defines(value) || slice.contains(def)) return true;
-    if (!def || depth == kMaxDepth) return false;
+    if (!def || !OnSpine(*def, loop_) || depth == kMaxDepth) return false;
     auto collect = [&](const VPValue* operand) { return CollectPure(operand, slice, depth + 1); };
     if (!isa<VPLoopPhiRecipe>(def) &&
         !(def->Has(kElementwise) && def->IsPure() && llvm::all_of(def->operands(), collect))) {
@@ -166,10 +171,6 @@ class ExitSplitter {
 
 PassResult SplitExits(const Skeleton& skeleton, const PassContext& context) {
   if (!skeleton.HasEarlyExit()) return PassResult::Unchanged();
-  if (skeleton.loop->num_blocks() > 1) {
-    return Refusal{
-        "it holds another loop, and its number of iterations is not known when it starts"};
-  }
   ExitSplitter splitter(skeleton);
   for (int tests = 0; tests < kMaxTests && splitter.Step(); ++tests)
     (void)Simplify(skeleton.plan(), context);

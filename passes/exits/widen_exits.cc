@@ -355,7 +355,7 @@ class ExitWidener {
 };
 
 // The `exit-if` that keeps the loads of a loop within their pages, if the loop is still as `widen`
-// left it. Else null.
+// left it, and no child loop comes before an exit: a probe could not run that. Else null.
 VPRecipe* PageTestOf(VPRegionBlock& loop) {
   const auto tests = ExitTests(loop);
   const auto first_exit =
@@ -366,8 +366,9 @@ VPRecipe* PageTestOf(VPRegionBlock& loop) {
            (AheadStream::Of(*recipe) && loop.loop().lanes().isFixed());
   };
   const bool is_untouched = !tests.empty() && *first_exit != tests.back() &&
-                            (*first_exit)->HasFlags(kPageTest) && loop.num_blocks() == 1 &&
-                            Section::Around(loop) && llvm::all_of(RecipesIn(loop), is_known);
+                            (*first_exit)->HasFlags(kPageTest) &&
+                            tests.back()->parent() == loop.entry() && Section::Around(loop) &&
+                            llvm::all_of(RecipesIn(loop), is_known);
   return is_untouched ? *first_exit : nullptr;
 }
 

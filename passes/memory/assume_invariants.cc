@@ -8,6 +8,7 @@
 #include "passes/support/first_iteration.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/masks.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -141,8 +142,7 @@ class InvariantAssumer {
 
   bool CanBePhi(const Variable& variable) const {
     return !variable.front()->data()->scalar_type()->isFloatingPointTy() &&
-           llvm::all_of(variable,
-                        [&](const VPRecipe* access) { return access->parent() == loop_.entry(); });
+           llvm::all_of(variable, [&](const VPRecipe* access) { return OnSpine(*access, loop_); });
   }
 
   void StoreAfterLoop(const VPMemoryRecipe& model, VPValue* value, VPValue* mask) const {

@@ -9,10 +9,11 @@ namespace {
 using llvm::CmpInst;
 
 // Whether the loop has left before `access`, unless `passed` holds.
-bool HasLeftUnless(Condition passed, VPRecipe& access) {
-  return std::any_of(access.parent()->begin(), access.getIterator(), [&](const VPRecipe& exit) {
-    if (!exit.Is(Opcode::kExitIf)) return false;
-    Condition stays = {exit.operand(0), false};
+bool HasLeftUnless(Condition passed, const VPRecipe& access, const VPRegionBlock& loop) {
+  const auto recipes = RecipesIn(loop);
+  return std::any_of(recipes.begin(), llvm::find(recipes, &access), [&](const VPRecipe* exit) {
+    if (!exit->Is(Opcode::kExitIf)) return false;
+    Condition stays = {exit->operand(0), false};
     while (DefinedBy(stays.value, Opcode::kFreeze) || DefinedBy(stays.value, Opcode::kNot))
       stays = {stays.value->def()->operand(0),
                stays.holds_if != stays.value->def()->Is(Opcode::kNot)};
@@ -20,9 +21,9 @@ bool HasLeftUnless(Condition passed, VPRecipe& access) {
   });
 }
 
-bool HoldsFor(Condition passed, VPRecipe& access) {
+bool HoldsFor(Condition passed, const VPRecipe& access, const VPRegionBlock& loop) {
   return (access.mask() && Condition::Of(access.mask()).Implies(passed)) ||
-         HasLeftUnless(passed, access);
+         HasLeftUnless(passed, access, loop);
 }
 
 VPValue* SizeFrom(const VPUse& use, const Stream& stream, const VPRegionBlock& loop) {
@@ -35,8 +36,9 @@ VPValue* SizeFrom(const VPUse& use, const Stream& stream, const VPRegionBlock& l
       (predicate != CmpInst::ICMP_ULT && predicate != CmpInst::ICMP_UGE))
     return nullptr;
   const Condition passed = {test.result(), predicate == CmpInst::ICMP_ULT};
-  return llvm::all_of(stream.accesses,
-                      [&](const MemoryAccess& access) { return HoldsFor(passed, *access.recipe); })
+  return llvm::all_of(
+             stream.accesses,
+             [&](const MemoryAccess& access) { return HoldsFor(passed, *access.recipe, loop); })
              ? size
              : nullptr;
 }

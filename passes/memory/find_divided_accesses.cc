@@ -27,7 +27,8 @@ class DivisionFinder {
   bool Run() {
     bool changed = false;
     for (const Stream& stream : graph_.streams()) {
-      const std::optional<Division> division = stream.affine ? std::nullopt : Match(stream);
+      const std::optional<Division> division =
+          stream.affine || !stream.on_spine ? std::nullopt : Match(stream);
       if (!division) continue;
       changed |= stream.writes ? MarkUpdate(stream, *division) : MarkLoads(stream, *division);
     }
@@ -248,7 +249,6 @@ class DivisionFinder {
 }  // namespace
 
 PassResult FindDividedAccesses(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->num_blocks() > 1) return PassResult::Unchanged();
   const bool changed = DivisionFinder(skeleton).Run();
   if (changed) (void)RemoveDeadRecipes(skeleton.plan(), context);
   return PassResult::Changed(changed);

@@ -5,6 +5,7 @@
 #include "passes/recurrences/scans.h"
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/dependences.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -22,12 +23,7 @@ struct Forwarding {
 
 // Whether each iteration that starts gets to `access`, on all lanes.
 bool AlwaysRuns(const VPRecipe& access, const VPRegionBlock& loop) {
-  if (access.mask() || (access.parent() != loop.entry() && access.parent() != loop.exiting()))
-    return false;
-  const auto recipes = RecipesIn(loop);
-  return *llvm::find_if(recipes, [&](const VPRecipe* recipe) {
-    return recipe == &access || recipe->Is(Opcode::kExitIf);
-  }) == &access;
+  return !access.mask() && RunsBeforeExits(access, loop);
 }
 
 // The one store whose bytes `load` may read, or null.
@@ -69,9 +65,8 @@ std::vector<Forwarding> FindForwardings(const VPRegionBlock& loop) {
     }
     // The first loads move before the loop. Those of later iterations lie between the first
     // iteration's load and its store, so they are in the object if that store runs.
-    const bool stores_always = distance == 1 ? store->recipe->parent() == loop.entry() ||
-                                                   store->recipe->parent() == loop.exiting()
-                                             : AlwaysRuns(*store->recipe, loop);
+    const bool stores_always =
+        distance == 1 ? OnSpine(*store->recipe, loop) : AlwaysRuns(*store->recipe, loop);
     if (stores_always) found.push_back({store->recipe, load.recipe, distance});
   }
   return found;

@@ -45,7 +45,7 @@ class BinKeeper {
 
  private:
   std::optional<Histogram> Match(const Stream& stream) {
-    if (stream.affine || stream.accesses.size() != 2) return std::nullopt;
+    if (stream.affine || stream.accesses.size() != 2 || !stream.on_spine) return std::nullopt;
     const std::optional<MemoryUpdate> update = MemoryUpdate::Of(*stream.accesses.back().recipe);
     AffineAnalysis& affine = graph_.affine();
     const std::vector<unsigned> atoms = affine.ChangingAtoms(stream.address);
@@ -84,10 +84,11 @@ class BinKeeper {
   }
 
   // A reduction from the combiner's identity, and its value after the loop.
-  VPValue* Accumulate(Combiner combiner, VPValue* term, VPValue* mask, VPBuilder& builder,
+  VPValue* Accumulate(Combiner combiner, VPValue* term, VPValue* mask, VPRecipe& source,
                       VPBuilder& after) const {
+    VPBuilder builder = VPBuilder::Before(&source);
     VPValue* identity = IdentityOf(combiner, term->scalar_type(), 0, loop_.plan());
-    VPLoopPhiRecipe* total = builder.LoopPhi(identity);
+    VPLoopPhiRecipe* total = VPBuilder::AtStart(loop_.entry()).From(source).LoopPhi(identity);
     total->set_note(kIdiom);
     total->SetNext(
         builder.Combine(combiner, total->result(), builder.Select(mask, term, identity)));
@@ -111,8 +112,8 @@ class BinKeeper {
       total = after.Mul(after.Resize(hits, term->scalar_type(), false), term);
       was_hit = after.Compare(Predicate::kNe, hits, after.Index(0));
     } else {
-      total = Accumulate(combiner, term, hit, builder, after);
-      was_hit = Accumulate(Combiner::kOr, plan.GetBool(true), hit, builder, after);
+      total = Accumulate(combiner, term, hit, *store, after);
+      was_hit = Accumulate(Combiner::kOr, plan.GetBool(true), hit, *store, after);
     }
     VPValue* address = expander_.Pointer(
         histogram.base + Polynomial(bin.getSExtValue()) * Polynomial(histogram.scale), after);
@@ -134,7 +135,6 @@ class BinKeeper {
 }  // namespace
 
 PassResult KeepBinsInRegisters(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->num_blocks() > 1) return PassResult::Unchanged();
   const bool changed = BinKeeper(skeleton).Run();
   if (changed) (void)RemoveDeadRecipes(skeleton.plan(), context);
   return PassResult::Changed(changed);

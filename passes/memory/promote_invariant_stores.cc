@@ -2,6 +2,7 @@
 
 #include "passes/cleanup/remove_dead_recipes.h"
 #include "vplan/analysis/dependences.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -10,7 +11,7 @@ bool CanPromote(llvm::ArrayRef<VPMemoryRecipe*> accesses, const Stream& stream,
                 const DependenceGraph& graph, const VPRegionBlock& loop) {
   const VPMemoryRecipe* first = accesses.front();
   auto is_alike = [&](const VPMemoryRecipe* other) {
-    return other->data()->type() == first->data()->type() && other->parent() == first->parent();
+    return other->data()->type() == first->data()->type() && OnSpine(*other, loop);
   };
   auto is_distinct = [&](const MemoryAccess& other) {
     const MemoryAccess& ours = graph.AccessOf(first);
@@ -20,8 +21,7 @@ bool CanPromote(llvm::ArrayRef<VPMemoryRecipe*> accesses, const Stream& stream,
   auto is_separate = [&](const Stream& other) {
     return &other == &stream || !graph.FindConflict(stream, other, Separation::kGuarded);
   };
-  const bool always_runs = first->parent() == loop.entry() || first->parent() == loop.exiting();
-  return always_runs && !loop.Defines(first->address()) && llvm::all_of(accesses, is_alike) &&
+  return !loop.Defines(first->address()) && llvm::all_of(accesses, is_alike) &&
          llvm::any_of(accesses, [](const VPRecipe* access) { return access->MayWrite(); }) &&
          llvm::any_of(accesses, [](const VPRecipe* access) { return !access->mask(); }) &&
          llvm::all_of(stream.accesses, is_distinct) && llvm::all_of(graph.streams(), is_separate);

@@ -9,17 +9,14 @@
 namespace vplan {
 
 PassResult ReusePreviousLoads(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->LoopPhis().empty() || skeleton.loop->num_blocks() > 1 ||
-      skeleton.HasEarlyExit()) {
-    return PassResult::Unchanged();
-  }
+  if (skeleton.loop->LoopPhis().empty() || skeleton.HasEarlyExit()) return PassResult::Unchanged();
   DependenceGraph graph(*skeleton.loop);
   AffineAnalysis& affine = graph.affine();
   // The loads that run in each iteration, from memory that the loop does not write.
   std::map<std::pair<Polynomial, llvm::Type*>, VPMemoryRecipe*> loads;
   std::vector<std::pair<VPMemoryRecipe*, Polynomial>> through_phis;
   for (const Stream& stream : graph.streams()) {
-    if (llvm::any_of(graph.streams(), [&](const Stream& other) {
+    if (!stream.on_spine || llvm::any_of(graph.streams(), [&](const Stream& other) {
           return graph.FindConflict(stream, other, Separation::kDisjoint).has_value();
         })) {
       continue;
@@ -40,7 +37,8 @@ PassResult ReusePreviousLoads(const Skeleton& skeleton, const PassContext& conte
     const Atom atom = affine.atom(changing.front());
     const auto* index = DefinedBy<VPLoopPhiRecipe>(atom.value);
     const Polynomial factor = address.CoefficientOf(changing.front());
-    if (!index || !affine.ChangingTerms(factor).IsZero()) continue;
+    if (!index || &index->loop() != skeleton.loop || !affine.ChangingTerms(factor).IsZero())
+      continue;
     auto address_at = [&](VPValue* value) {
       return address +
              factor * (affine.Of(value, atom.extension) - Polynomial(1, {changing.front()}));
@@ -55,8 +53,10 @@ PassResult ReusePreviousLoads(const Skeleton& skeleton, const PassContext& conte
     VPBuilder preheader = VPBuilder::AtEnd(skeleton.loop->preheader()).From(*load);
     VPValue* pointer = preheader.Gep(affine.atom(*base).value,
                                      expander.Integer(first - Polynomial(1, {*base}), preheader));
-    VPLoopPhiRecipe* previous = VPBuilder::Before(load).LoopPhi(
-        preheader.Insert(load->CloneWith(pointer, load->ResultTypes()))->result());
+    VPLoopPhiRecipe* previous =
+        VPBuilder::AtStart(skeleton.loop->entry())
+            .From(*load)
+            .LoopPhi(preheader.Insert(load->CloneWith(pointer, load->ResultTypes()))->result());
     previous->SetNext(next->second->result());
     replaced.emplace_back(load, previous->result());
   }

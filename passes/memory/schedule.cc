@@ -7,6 +7,7 @@
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/knots.h"
 #include "vplan/analysis/roles.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -19,7 +20,11 @@ class Scheduler {
  public:
   Scheduler(VPRegionBlock& loop, std::vector<Dependence> dependences)
       : loop_(loop), recipes_(RecipesIn(loop)), dependences_(std::move(dependences)) {
-    for (auto [index, recipe] : llvm::enumerate(recipes_)) positions_[recipe] = index;
+    for (auto [index, recipe] : llvm::enumerate(recipes_)) {
+      positions_[recipe] = index;
+      const bool joins = !OnSpine(*recipe, loop) && !OnSpine(*recipes_[index - 1], loop);
+      leaders_.push_back(joins ? leaders_.back() : index);
+    }
     AddFixedEdges();
   }
 
@@ -39,11 +44,7 @@ class Scheduler {
 
     const std::vector<VPRecipe*> order = *Order(lanes);
     const bool moves = !llvm::equal(order, recipes_);
-    for (auto [index, recipe] : llvm::enumerate(order)) {
-      positions_[recipe] = index;
-      if (moves && !recipe->Has(kPhi) && !recipe->Has(kTerminator))
-        recipe->MoveToEnd(loop_.entry());
-    }
+    if (moves) Arrange(order);
     uint64_t cap = horizon.value_or(kUnbounded);
     for (const Dependence& dependence : dependences_) {
       if (IsBackward(dependence)) cap = std::min(cap, *dependence.distance);
@@ -54,6 +55,27 @@ class Scheduler {
 
  private:
   using Edge = std::pair<unsigned, unsigned>;
+
+  // The recipes that move as one with that at `position`, which leads them.
+  llvm::ArrayRef<VPRecipe*> GroupAt(unsigned position) const {
+    const auto end = std::upper_bound(leaders_.begin() + position, leaders_.end(), position);
+    return llvm::ArrayRef(recipes_).slice(position, end - leaders_.begin() - position);
+  }
+
+  // Child loops stay where they are, and the spine moves between them.
+  void Arrange(llvm::ArrayRef<VPRecipe*> order) {
+    std::vector<VPBasicBlock*> homes;
+    for (const VPRecipe* recipe : recipes_) homes.push_back(recipe->parent());
+    VPBasicBlock* block = loop_.entry();
+    for (auto [index, recipe] : llvm::enumerate(order)) {
+      const unsigned old = std::exchange(positions_[recipe], index);
+      if (!OnSpine(*recipe, loop_)) {
+        block = homes[old + 1];
+      } else if (!recipe->Has(kPhi) && !recipe->Has(kTerminator)) {
+        recipe->MoveToEnd(block);
+      }
+    }
+  }
 
   bool IsBackward(const Dependence& dependence) const {
     return positions_.at(dependence.source) > positions_.at(dependence.sink);
@@ -79,46 +101,33 @@ class Scheduler {
     }
   }
 
-  // The recipe after which `value` is what it will be at the end of the iteration.
-  const VPRecipe* Finisher(const VPValue* value) const {
-    const VPRecipe* last = value->def();
-    for (const VPRegionBlock* child = value->DefiningLoop(); child && child != &loop_;
-         child = child->EnclosingLoop()) {
-      last = child->exiting()->terminator();
-    }
-    return last;
-  }
-
   void AddFixedEdges() {
     AddKnotEdges();
     std::optional<unsigned> last_exit;
+    std::optional<unsigned> last_of_child;
     for (auto [index, recipe] : llvm::enumerate(recipes_)) {
       // The phi of a first-order recurrence stands for the splice that will follow its next value.
       // Any other needs only its start, which for a child loop may be such a splice.
       const bool waits_for_all = !isa<VPLoopPhiRecipe>(recipe) || IsPrevious(recipe);
       for (const VPValue* operand : recipe->operands().drop_back(!waits_for_all)) {
-        auto found = positions_.find(IsPrevious(recipe) ? Finisher(operand) : operand->def());
+        auto found = positions_.find(operand->def());
         if (found != positions_.end()) edges_.emplace_back(found->second, index);
       }
       // A compressed access needs to know which lanes step.
       if (const VPLoopPhiRecipe* counter = CounterOf(*recipe))
         edges_.emplace_back(positions_.at(counter->next()->def()), index);
-      const bool waits = recipe->MayTrap() || recipe->Is(Opcode::kExitIf);
+      const bool is_of_child = !OnSpine(*recipe, loop_);
+      if (is_of_child && last_of_child) edges_.emplace_back(*last_of_child, index);
+      if (is_of_child) last_of_child = index;
+      const bool waits = recipe->MayTrap() || recipe->Is(Opcode::kExitIf) || is_of_child;
       if (last_exit && waits) edges_.emplace_back(*last_exit, index);
       if (recipe->Is(Opcode::kExitIf)) last_exit = index;
     }
     if (last_exit) WaitForExits(*last_exit);
-    // A nest keeps its order.
-    if (loop_.num_blocks() == 1) return;
-    std::optional<unsigned> before;
-    for (auto [index, recipe] : llvm::enumerate(recipes_)) {
-      if (IsPrevious(recipe)) continue;
-      if (before) edges_.emplace_back(*before, index);
-      before = index;
-    }
   }
 
-  // What may trap, and does not decide an exit, waits until it is known that no lane leaves.
+  // A store waits until it is known that no lane leaves. So does a child loop, and what may trap,
+  // unless it decides an exit.
   void WaitForExits(unsigned last_exit) {
     llvm::SetVector<const VPRecipe*> deciding;
     for (const VPRecipe* recipe : recipes_) {
@@ -126,11 +135,13 @@ class Scheduler {
     }
     for (size_t i = 0; i < deciding.size(); ++i) {
       for (const VPValue* operand : deciding[i]->operands()) {
-        if (positions_.contains(operand->def())) deciding.insert(operand->def());
+        if (positions_.contains(operand->def()) && !deciding.contains(operand->def()))
+          deciding.insert_range(GroupAt(leaders_[positions_.at(operand->def())]));
       }
     }
     for (auto [index, recipe] : llvm::enumerate(recipes_)) {
-      if ((recipe->MayTrap() || recipe->MayWrite()) && !deciding.contains(recipe))
+      const bool is_risky = recipe->MayTrap() || !OnSpine(*recipe, loop_);
+      if (recipe->MayWrite() || (is_risky && !deciding.contains(recipe)))
         edges_.emplace_back(last_exit, index);
     }
   }
@@ -140,8 +151,9 @@ class Scheduler {
     std::vector<llvm::SmallVector<unsigned, 2>> successors(recipes_.size());
     waiting_.assign(recipes_.size(), 0);
     auto add = [&](unsigned from, unsigned to) {
-      successors[from].push_back(to);
-      ++waiting_[to];
+      if (leaders_[from] == leaders_[to] && from < to) return;
+      successors[leaders_[from]].push_back(leaders_[to]);
+      ++waiting_[leaders_[to]];
     };
     for (auto [from, to] : edges_) add(from, to);
     for (const Dependence& dependence : dependences_) {
@@ -151,29 +163,30 @@ class Scheduler {
     }
     std::priority_queue<unsigned, std::vector<unsigned>, std::greater<>> ready;
     for (unsigned i = 0; i < recipes_.size(); ++i) {
-      if (waiting_[i] == 0) ready.push(i);
+      if (waiting_[i] == 0 && leaders_[i] == i) ready.push(i);
     }
     std::vector<VPRecipe*> order;
     while (!ready.empty()) {
       const unsigned next = ready.top();
       ready.pop();
-      order.push_back(recipes_[next]);
+      llvm::append_range(order, GroupAt(next));
       for (const unsigned successor : successors[next]) {
         if (--waiting_[successor] == 0) ready.push(successor);
       }
     }
     if (order.size() < recipes_.size()) return std::nullopt;
-    // Phis stay where they are, and so all of a nest does.
-    if (loop_.num_blocks() > 1) return std::vector(recipes_.begin(), recipes_.end());
-    std::erase_if(order, [](const VPRecipe* recipe) {
-      return recipe->Has(kPhi) || recipe->Has(kTerminator);
+    // The loop's own phis and its latch stay where they are.
+    std::erase_if(order, [&](const VPRecipe* recipe) {
+      return (recipe->Has(kPhi) || recipe->Has(kTerminator)) && OnSpine(*recipe, loop_);
     });
     order.insert(order.begin(), recipes_.begin(), recipes_.begin() + loop_.LoopPhis().size());
     order.push_back(recipes_.back());
     return order;
   }
 
-  bool IsStuck(const VPRecipe* recipe) const { return waiting_[positions_.at(recipe)] > 0; }
+  bool IsStuck(const VPRecipe* recipe) const {
+    return waiting_[leaders_[positions_.at(recipe)]] > 0;
+  }
 
   Refusal RefuseRecurrence() const {
     for (const Dependence& dependence : dependences_) {
@@ -214,9 +227,11 @@ class Scheduler {
   const llvm::SmallVector<VPRecipe*, 0> recipes_;
   const std::vector<Dependence> dependences_;
   llvm::DenseMap<const VPRecipe*, unsigned> positions_;
+  // For each position, the first of its group. What lies between two recipes of the spine is one.
+  std::vector<unsigned> leaders_;
   std::vector<Edge> edges_;
-  std::vector<unsigned>
-      waiting_;  // After `Order`, the edges into each recipe that were not served.
+  // After `Order`, the edges into each group that were not served.
+  std::vector<unsigned> waiting_;
 };
 
 }  // namespace

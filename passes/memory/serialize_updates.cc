@@ -5,13 +5,12 @@
 #include "llvm/ADT/SmallPtrSet.h"
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/dependences.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 
 PassResult SerializeUpdates(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->num_blocks() > 1 || skeleton.loop->loop().parallel) {
-    return PassResult::Unchanged();
-  }
+  if (skeleton.loop->loop().parallel) return PassResult::Unchanged();
   DependenceGraph graph(*skeleton.loop);
   std::map<std::optional<unsigned>, llvm::SmallVector<VPRecipe*>> by_object;
   for (const MemoryAccess& access : graph.accesses()) {
@@ -29,7 +28,8 @@ PassResult SerializeUpdates(const Skeleton& skeleton, const PassContext& context
   }
   auto is_serial = [&](const VPRecipe& recipe) { return serial.contains(&recipe); };
   const auto work = has_update ? SerialWork(*skeleton.loop, is_serial) : std::nullopt;
-  if (!work) return PassResult::Unchanged();
+  auto runs_once = [&](const VPRecipe* recipe) { return OnSpine(*recipe, *skeleton.loop); };
+  if (!work || !llvm::all_of(*work, runs_once)) return PassResult::Unchanged();
   for (VPRecipe* recipe : *work) {
     if (!is_serial(*recipe)) continue;
     recipe->Set(Attr::kAccess, Access::kSerial);

@@ -3,6 +3,7 @@
 #include "llvm/IR/Intrinsics.h"
 #include "vplan/analysis/dependences.h"
 #include "vplan/analysis/masks.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -10,28 +11,25 @@ namespace {
 constexpr int64_t kMaxDistance = 8;
 
 // Whether an iteration that skips `load` is sure to go on to the next.
-bool LeavesOnlyAfter(VPRecipe& load) {
-  return std::none_of(load.getIterator(), load.parent()->end(), [&](const VPRecipe& exit) {
-    if (!exit.Is(Opcode::kExitIf)) return false;
-    const VPRecipe* freeze = DefinedBy(exit.operand(0), Opcode::kFreeze);
-    return !Condition::Of((freeze ? *freeze : exit).operand(0)).Implies(Condition::Of(load.mask()));
+bool LeavesOnlyAfter(const VPRecipe& load, const VPRegionBlock& loop) {
+  const auto recipes = RecipesIn(loop);
+  return std::none_of(llvm::find(recipes, &load), recipes.end(), [&](const VPRecipe* exit) {
+    if (!exit->Is(Opcode::kExitIf)) return false;
+    const VPRecipe* freeze = DefinedBy(exit->operand(0), Opcode::kFreeze);
+    return !Condition::Of((freeze ? freeze : exit)->operand(0)).Implies(Condition::Of(load.mask()));
   });
 }
 
-bool PrecedesExits(VPRecipe& access) {
-  return std::none_of(access.parent()->begin(), access.getIterator(),
-                      [](const VPRecipe& recipe) { return recipe.Is(Opcode::kExitIf); });
-}
-
 // How many iterations later an access without a mask covers `load`, or 0.
-int64_t DistanceToCover(const MemoryAccess& load, const Stream& stream, int64_t farthest) {
+int64_t DistanceToCover(const MemoryAccess& load, const Stream& stream, int64_t farthest,
+                        const VPRegionBlock& loop) {
   const int64_t stride = stream.ConstantStride().value_or(0);
   for (const MemoryAccess& other : stream.accesses) {
     const int64_t gap = load.offset - other.offset;
     if (stride != 0 && gap % stride == 0 && gap / stride > 0 && gap / stride <= farthest &&
         !other.recipe->mask() && other.bytes >= load.bytes &&
         other.recipe->Get(Attr::kAlign) >= load.recipe->Get(Attr::kAlign) &&
-        PrecedesExits(*other.recipe)) {
+        RunsBeforeExits(*other.recipe, loop)) {
       return gap / stride;
     }
   }
@@ -48,21 +46,22 @@ bool CanMask(const VPRecipe& load, const Target& target) {
 }  // namespace
 
 PassResult UnmaskLookahead(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->num_blocks() > 1) return PassResult::Unchanged();
+  const VPRegionBlock& loop = *skeleton.loop;
   const bool has_exit = skeleton.HasEarlyExit();
-  auto gains = [&](VPRecipe& load) {
-    return load.Is(Opcode::kLoad) && load.mask() && !load.HasAttr(Attr::kAccess) &&
-           (has_exit ? LeavesOnlyAfter(load) : !CanMask(load, context.target));
+  auto gains = [&](const VPRecipe* load) {
+    return load->Is(Opcode::kLoad) && load->mask() && !load->HasAttr(Attr::kAccess) &&
+           OnSpine(*load, loop) &&
+           (has_exit ? LeavesOnlyAfter(*load, loop) : !CanMask(*load, context.target));
   };
-  if (llvm::none_of(*skeleton.loop->entry(), gains)) return PassResult::Unchanged();
+  if (llvm::none_of(RecipesIn(loop), gains)) return PassResult::Unchanged();
 
-  const DependenceGraph graph(*skeleton.loop);
+  const DependenceGraph graph(loop);
   llvm::SmallVector<VPRecipe*> covered;
   int64_t farthest = 0;
   for (const MemoryAccess& access : graph.accesses()) {
-    if (!gains(*access.recipe)) continue;
+    if (!gains(access.recipe)) continue;
     const int64_t distance =
-        DistanceToCover(access, graph.streams()[access.stream], has_exit ? 1 : kMaxDistance);
+        DistanceToCover(access, graph.streams()[access.stream], has_exit ? 1 : kMaxDistance, loop);
     if (distance > 0) covered.push_back(access.recipe);
     farthest = std::max(farthest, distance);
   }

@@ -7,6 +7,7 @@
 #include "passes/support/polynomial_expander.h"
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/rings.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/pattern.h"
 
@@ -27,7 +28,8 @@ class IndexAssumer {
     const llvm::DenseSet<const VPRecipe*> addressing = SteeringRecipes(loop_, /*exits_too=*/false);
     bool changed = false;
     for (VPRecipe* recipe : RecipesIn(loop_)) {
-      if (!addressing.contains(recipe) || !recipe->Has(kElementwise)) continue;
+      if (!addressing.contains(recipe) || !recipe->Has(kElementwise) || !OnSpine(*recipe, loop_))
+        continue;
       VPValue* plain = recipe->Is(Opcode::kSelect)      ? Choose(*cast<VPSelectRecipe>(recipe))
                        : recipe->Is(Opcode::kIntrinsic) ? Unclamp(*recipe)
                                                         : Unwrap(*recipe);
@@ -160,8 +162,7 @@ class IndexAssumer {
 }  // namespace
 
 PassResult AssumePlainIndices(const Skeleton& skeleton, const PassContext& context) {
-  if (!skeleton.loop->loop().resumes || skeleton.loop->num_blocks() > 1 ||
-      !IndexAssumer(skeleton).Run())
+  if (!skeleton.loop->loop().resumes || !IndexAssumer(skeleton).Run())
     return PassResult::Unchanged();
   (void)Simplify(skeleton.plan(), context);
   (void)FindInductions(skeleton, context);

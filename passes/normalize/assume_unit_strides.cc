@@ -29,8 +29,14 @@ void Consider(const Stream& stream, unsigned symbol, AffineAnalysis& affine,
     return term.first.size() == 1 &&
            affine.atom(term.first.front()).value->scalar_type()->isIntegerTy();
   });
-  guess.is_pitch |= (has_column && !steps_counter) || elements > kMaxChannels ||
-                    (elements > 1 && (stream.low < 0 || steps_counter));
+  // A side of a square is a pitch, and so is the length of what a child loop walks.
+  const bool is_count = !affine.Of(skeleton.limit())
+                             .TermsWith([&](unsigned id) {
+                               return affine.atom(id).value == affine.atom(symbol).value;
+                             })
+                             .IsZero();
+  guess.is_pitch |= is_count || !stream.simple || (has_column && !steps_counter) ||
+                    elements > kMaxChannels || (elements > 1 && (stream.low < 0 || steps_counter));
   if (stream.affine->stride.CoefficientOf(symbol).AsConstant() != bytes ||
       elements <= guess.elements)
     return;
@@ -42,7 +48,7 @@ void Consider(const Stream& stream, unsigned symbol, AffineAnalysis& affine,
 
 PassResult AssumeUnitStrides(const Skeleton& skeleton, const PassContext& context) {
   const LoopAttributes& loop = skeleton.loop->loop();
-  if (skeleton.loop->num_blocks() > 1 || skeleton.plan().info().hints.optimize_size ||
+  if (skeleton.plan().info().hints.optimize_size ||
       (loop.max_trips != 0 && loop.max_trips <= kMaxBlockRows)) {
     return PassResult::Unchanged();
   }
@@ -50,7 +56,7 @@ PassResult AssumeUnitStrides(const Skeleton& skeleton, const PassContext& contex
   AffineAnalysis& affine = graph.affine();
   std::map<unsigned, Guess> guesses;
   for (const Stream& stream : graph.streams()) {
-    if (!stream.simple || stream.affine->stride.terms().size() != 1) continue;
+    if (!stream.affine || stream.affine->stride.terms().size() != 1) continue;
     const Polynomial::Monomial& symbols = stream.affine->stride.terms().begin()->first;
     if (symbols.size() == 1 && affine.atom(symbols.front()).value->scalar_type()->isIntegerTy())
       Consider(stream, symbols.front(), affine, skeleton, guesses[symbols.front()]);

@@ -6,6 +6,7 @@
 #include "passes/cleanup/simplify.h"
 #include "passes/support/first_iteration.h"
 #include "passes/support/rewriting.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -29,7 +30,7 @@ class Steps {
     if (is_term ? AsInteger(value) && AsInteger(value)->ult(kUnknown) : value == phi_.result())
       return {is_term ? AsInteger(value)->getSExtValue() : 0};
     const VPRecipe* def = value->def();
-    if (!def || depth == kMaxDepth) return {};
+    if (!def || depth == kMaxDepth || ChildAround(*def, phi_.loop())) return {};
     if (auto found = known_.find({value, is_term}); found != known_.end()) return found->second;
     Least least;
     if (const auto* select = dyn_cast<VPSelectRecipe>(def)) {
@@ -76,8 +77,7 @@ bool AssumeOneChoice(VPRegionBlock& loop) {
 }  // namespace
 
 PassResult AssumeUsualSteps(const Skeleton& skeleton, const PassContext& context) {
-  if (!skeleton.loop->loop().resumes || skeleton.loop->num_blocks() > 1)
-    return PassResult::Unchanged();
+  if (!skeleton.loop->loop().resumes) return PassResult::Unchanged();
   int choices = 0;
   for (; choices < kMaxChoices && AssumeOneChoice(*skeleton.loop); ++choices)
     (void)Simplify(skeleton.plan(), context);

@@ -105,7 +105,6 @@ void ReplaceByIndex(VPLoopPhiRecipe& phi, llvm::function_ref<VPValue*(VPValue*, 
 }  // namespace
 
 PassResult FindBitCursors(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->num_blocks() > 1) return PassResult::Unchanged();
   bool changed = false;
   while (const std::optional<BitCursor> cursor = FindCursor(*skeleton.loop)) {
     VPValue* first_place = skeleton.InitialValue(*cursor->place);

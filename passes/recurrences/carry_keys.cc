@@ -3,6 +3,7 @@
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/affine.h"
 #include "vplan/analysis/ordering.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/combiner.h"
 
 namespace vplan {
@@ -90,7 +91,7 @@ class KeyCarrier {
   // The old load moves to the preheader, so the first iteration must be sure to run it.
   bool MirrorsLoad(const VPMemoryRecipe& old, const VPMemoryRecipe& fresh, VPValue* candidate) {
     auto exits = [](const VPRecipe* recipe) { return recipe->Is(Opcode::kExitIf); };
-    if (old.mask() || fresh.mask() || old.parent() != loop_.entry() ||
+    if (old.mask() || fresh.mask() || !OnSpine(old, loop_) ||
         llvm::any_of(RecipesIn(loop_), exits) || MayBeOverwritten(old, loop_) ||
         !IsFunctionOf(old.address(), best_.result(), loop_)) {
       return false;

@@ -4,6 +4,7 @@
 
 #include "passes/support/rewriting.h"
 #include "vplan/analysis/ranges.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -102,11 +103,11 @@ bool Fit(llvm::ArrayRef<ModularSum> sums, uint64_t iterations, const Ranges& ran
 PassResult DeferRemainders(const Skeleton& skeleton, const PassContext& context) {
   if (!skeleton.loop->loop().resumes) return PassResult::Unchanged();
   llvm::SmallVector<ModularSum> sums;
-  for (const VPRecipe& recipe : *skeleton.loop->entry()) {
-    if (!recipe.Has(kElementwise)) continue;
-    for (VPRecipe* user : recipe.result()->users()) {
+  for (const VPRecipe* recipe : RecipesIn(*skeleton.loop)) {
+    if (!recipe->Has(kElementwise)) continue;
+    for (VPRecipe* user : recipe->result()->users()) {
       auto* phi = dyn_cast<VPLoopPhiRecipe>(user);
-      if (!phi || phi->parent() != recipe.parent()) continue;
+      if (!phi || &phi->loop() != skeleton.loop || !StaysOnSpine(*phi)) continue;
       if (const std::optional<ModularSum> sum = AsModularSum(*phi)) sums.push_back(*sum);
     }
   }

@@ -5,6 +5,7 @@
 #include "vplan/analysis/knots.h"
 #include "vplan/analysis/masks.h"
 #include "vplan/analysis/ordering.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/skeleton.h"
 
@@ -123,11 +124,12 @@ class Untier {
 void UntieExtremes(VPRegionBlock& loop) {
   const std::optional<Skeleton> skeleton = Skeleton::Of(loop.plan());
   const auto phis = loop.LoopPhis();
-  if (!skeleton || phis.size() > kMaxPhis || loop.num_blocks() > 1) return;
+  if (!skeleton || phis.size() > kMaxPhis) return;
   llvm::SmallVector<Contest> contests;
   for (VPLoopPhiRecipe* phi : phis) {
     for (const VPRecipe* user : phi->result()->users()) {
-      if (const std::optional<Contest> contest = ContestIn(*user, *phi))
+      if (const std::optional<Contest> contest = ContestIn(*user, *phi);
+          contest && StaysOnSpine(*phi))
         contests.push_back(*contest);
     }
   }

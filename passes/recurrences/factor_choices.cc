@@ -5,6 +5,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Sequence.h"
 #include "passes/support/rewriting.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/combiner.h"
 #include "vplan/ir/pattern.h"
 
@@ -16,11 +17,11 @@ constexpr int kMaxDepth = 4;
 class Factorer {
  public:
   explicit Factorer(const VPRegionBlock& loop) {
-    for (const VPRecipe& recipe : *loop.entry()) {
+    for (const VPRecipe* recipe : RecipesIn(loop)) {
       const bool is_carried =
           isa<VPLoopPhiRecipe>(recipe) ||
-          llvm::any_of(recipe.operands(), [&](const VPValue* value) { return IsCarried(value); });
-      if (is_carried) carried_.insert(&recipe);
+          llvm::any_of(recipe->operands(), [&](const VPValue* value) { return IsCarried(value); });
+      if (is_carried && OnSpine(*recipe, loop)) carried_.insert(recipe);
     }
   }
 
@@ -137,11 +138,11 @@ class Factorer {
 }  // namespace
 
 void FactorChoices(VPRegionBlock& loop) {
-  if (loop.num_blocks() > 1) return;
   Factorer factorer(loop);
   bool changed = false;
   for (VPRecipe* recipe : RecipesIn(loop)) {
-    if (auto* select = dyn_cast<VPSelectRecipe>(recipe)) changed |= factorer.Factor(*select);
+    auto* select = dyn_cast<VPSelectRecipe>(recipe);
+    if (select && OnSpine(*select, loop)) changed |= factorer.Factor(*select);
   }
   if (changed) EraseLeftovers(loop);
 }

@@ -11,6 +11,7 @@
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/recurrences.h"
 #include "vplan/analysis/roles.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -134,7 +135,8 @@ class CounterFinder {
         phi.role() != Role::kUnknown) {
       return false;
     }
-    if (llvm::none_of(DependentsOf(phi), llvm::IsaPred<VPMemoryRecipe>)) return false;
+    if (llvm::none_of(DependentsOf(phi), llvm::IsaPred<VPMemoryRecipe>) || !StaysOnSpine(phi))
+      return false;
     if (Advance::Of(Cycle(phi))) {
       while (JoinFields(phi)) {
       }
@@ -191,8 +193,8 @@ class CounterFinder {
 
   llvm::SmallVector<Cursor> CursorsOf(const VPLoopPhiRecipe& phi, AffineAnalysis& affine) const {
     llvm::SmallVector<Cursor> cursors;
-    for (VPRecipe& recipe : *loop_.entry()) {
-      auto* access = dyn_cast<VPMemoryRecipe>(&recipe);
+    for (VPRecipe* recipe : RecipesIn(loop_)) {
+      auto* access = dyn_cast<VPMemoryRecipe>(recipe);
       if (!access || !IsCompressible(*access)) continue;
       const Polynomial address = affine.Of(access->address());
       const std::vector<unsigned> atoms = affine.ChangingAtoms(address);
@@ -251,7 +253,6 @@ class CounterFinder {
 }  // namespace
 
 PassResult FindCounters(const Skeleton& skeleton, const PassContext& context) {
-  if (skeleton.loop->num_blocks() > 1) return PassResult::Unchanged();
   bool changed = false;
   // Only phis that are handed on are sure to outlive the clean-up after another's rewrite.
   auto phis = skeleton.loop->LoopPhis();

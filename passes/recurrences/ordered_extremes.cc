@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/SetVector.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -87,11 +88,12 @@ class Induction {
 bool AssumeOrdered(const Skeleton& skeleton, VPLoopPhiRecipe& phi) {
   llvm::SetVector<VPRecipe*> tests;
   for (VPRecipe* user : phi.result()->users()) {
-    if (AnswerForNumber(*user, phi.result()) && user->parent() == phi.parent()) tests.insert(user);
+    if (AnswerForNumber(*user, phi.result()) && OnSpine(*user, *skeleton.loop)) tests.insert(user);
   }
   VPValue* start = skeleton.InitialValue(phi);
   Induction induction(skeleton, phi);
-  if (tests.empty() || (AsReal(start) && AsReal(start)->isNaN()) || !induction.Holds())
+  if (tests.empty() || (AsReal(start) && AsReal(start)->isNaN()) || !StaysOnSpine(phi) ||
+      !induction.Holds())
     return false;
 
   VPlan& plan = skeleton.plan();
@@ -114,7 +116,7 @@ bool AssumeOrdered(const Skeleton& skeleton, VPLoopPhiRecipe& phi) {
 
 bool AssumeOrderedExtremes(const Skeleton& skeleton) {
   const auto phis = skeleton.loop->LoopPhis();
-  if (phis.size() > kMaxPhis || skeleton.loop->num_blocks() > 1) return false;
+  if (phis.size() > kMaxPhis) return false;
   bool changed = false;
   for (VPLoopPhiRecipe* phi : phis) changed |= AssumeOrdered(skeleton, *phi);
   return changed;

@@ -1,5 +1,7 @@
 #include "passes/support/first_iteration.h"
 
+#include "vplan/analysis/spine.h"
+
 namespace vplan {
 namespace {
 
@@ -14,14 +16,15 @@ FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
       premise_(premise),
       known_({skeleton.loop->canonical_iv()}),
       are_fresh_(skeleton.plan().GetBool(true)) {
+  const auto recipes = RecipesIn(*skeleton.loop);
   llvm::DenseMap<const VPValue*, unsigned> depths;
   auto is_ready = [&](VPValue* value) {
     return skeleton.loop->Defines(value) ? known_.contains(value) : skeleton.MoveToEntry(value);
   };
-  for (const VPRecipe& recipe : *skeleton.loop->entry()) {
+  for (const VPRecipe& recipe : llvm::make_pointee_range(recipes)) {
     if (recipe.Is(Opcode::kExitIf) || accesses_.size() == kMaxAccesses) break;
     if (const auto* access = dyn_cast<VPMemoryRecipe>(&recipe)) accesses_.push_back(access);
-    if (recipe.num_results() != 1) continue;
+    if (recipe.num_results() != 1 || !OnSpine(recipe, *skeleton.loop)) continue;
     unsigned depth = 0;
     for (const VPValue* operand : recipe.operands())
       depth = std::max(depth, depths.lookup(operand) + 1);

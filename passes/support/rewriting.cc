@@ -1,5 +1,7 @@
 #include "passes/support/rewriting.h"
 
+#include "vplan/analysis/spine.h"
+
 namespace vplan {
 namespace {
 
@@ -56,10 +58,12 @@ VPValue* Substitute(VPValue* value, const VPValue* from, VPValue* to, const VPRe
 
 void ExitUnless(VPValue* condition, bool holds, const VPRegionBlock& loop) {
   const auto uses = llvm::to_vector(condition->uses());
-  VPBuilder builder = VPBuilder::After(condition->def());
+  const VPRegionBlock* home = ChildAround(*condition->def(), loop);
+  VPBuilder builder = OnSpineAfter(*condition->def(), loop);
   builder.Create(Opcode::kExitIf, builder.Freeze(holds ? builder.Not(condition) : condition));
   for (const VPUse& use : uses) {
-    if (loop.Contains(use.recipe())) use.user->SetOperand(use.index, loop.plan().GetBool(holds));
+    if (loop.Contains(use.recipe()) && !(home && home->Contains(use.recipe())))
+      use.user->SetOperand(use.index, loop.plan().GetBool(holds));
   }
 }
 

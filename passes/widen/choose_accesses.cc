@@ -8,6 +8,7 @@
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/analysis/shapes.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 #include "vplan/ir/skeleton.h"
 #include "vplan/target/probe.h"
@@ -88,8 +89,7 @@ class AccessChooser {
     const VPType table =
         VPType::Vector(load.data()->scalar_type(), llvm::ElementCount::getFixed(entries));
     if (!section || !may_read_ahead_ || !target_.Supports(Feature::kReadAhead, table) ||
-        load.parent() != loop_.entry() || section->HasEarlyExit() ||
-        MayBeOverwritten(load, loop_) ||
+        !OnSpine(load, loop_) || section->HasEarlyExit() || MayBeOverwritten(load, loop_) ||
         (load.mask() && !Match(load.mask(), ICmp(Predicate::kUlt, Exactly(loop_.canonical_iv()),
                                                  Exactly(section->limit()))))) {
       return false;

@@ -11,7 +11,7 @@ namespace vplan {
 
 std::optional<Refusal> TestPages(VPRegionBlock& loop, const Target& target) {
   const std::optional<Section> section = Section::Around(loop);
-  if (!section || loop.num_blocks() > 1) {
+  if (!section) {
     return Refusal{"a loop with an early exit is not in the form that 'split-exits' leaves"};
   }
   const int64_t lanes = loop.loop().lanes().getKnownMinValue();

@@ -8,6 +8,7 @@
 #include "vplan/analysis/affine.h"
 #include "vplan/analysis/exits.h"
 #include "vplan/analysis/quotients.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 
 namespace vplan {
@@ -34,7 +35,7 @@ uint64_t PeriodOf(VPValue* address, AffineAnalysis& affine) {
 }
 
 // `first` in the first iteration, and in each later one what follows it in a cycle of `period`.
-VPValue* Turned(VPValue* first, int period, VPMemoryRecipe& load) {
+VPValue* Turned(VPValue* first, int period, VPBuilder header) {
   const int lanes = static_cast<int>(first->type().lanes.getFixedValue());
   if (lanes % period == 0) return first;
   // Each lane takes from its own 128 bits if it can, and else from as near as it can.
@@ -43,9 +44,8 @@ VPValue* Turned(VPValue* first, int period, VPMemoryRecipe& load) {
     const int from = std::min(lane - lane % block, lanes - period);
     return from + (lane + lanes - from) % period;
   });
-  VPBuilder builder = VPBuilder::Before(&load);
-  VPLoopPhiRecipe* phi = builder.LoopPhi(first);
-  phi->SetNext(builder.Shuffle(phi->result(), picks));
+  VPLoopPhiRecipe* phi = header.LoopPhi(first);
+  phi->SetNext(header.Shuffle(phi->result(), picks));
   return phi->result();
 }
 
@@ -56,13 +56,13 @@ void WidenPeriodicLoads(Widener& widener) {
   if (widener.lanes().isScalable() || !loop.iterate() || !ExitTests(loop).empty()) return;
   const unsigned lanes = widener.lanes().getFixedValue();
   AffineAnalysis affine(loop);
-  for (VPRecipe* recipe : RecipesIn(*loop.entry())) {
+  for (VPRecipe* recipe : RecipesIn(loop)) {
     auto* load = dyn_cast<VPMemoryRecipe>(recipe);
     const bool is_irregular =
         load && llvm::is_contained({Access::kReplicate, Access::kGather, Access::kTable},
                                    load->Get<Access>(Attr::kAccess));
-    if (!is_irregular || !load->MayRead() || load->mask() || !load->IsPacked() ||
-        load->data()->bits() > kIndexBits)
+    if (!is_irregular || !OnSpine(*load, loop) || !load->MayRead() || load->mask() ||
+        !load->IsPacked() || load->data()->bits() > kIndexBits)
       continue;
     const uint64_t period = PeriodOf(load->address(), affine);
     if (period == 0 || period > lanes ||
@@ -85,8 +85,8 @@ void WidenPeriodicLoads(Widener& widener) {
         VPType::Vector(load->result()->scalar_type(), llvm::ElementCount::getFixed(period)));
     const auto repeated =
         llvm::map_to_vector(llvm::seq<int>(lanes), [&](int lane) -> int { return lane % period; });
-    widener.Define(load->result(),
-                   Turned(before.Shuffle(once, repeated), static_cast<int>(period), *load));
+    widener.Define(load->result(), Turned(before.Shuffle(once, repeated), static_cast<int>(period),
+                                          VPBuilder::After(loop.iterate()).From(*load)));
     widener.Skip(load);
   }
 }

@@ -6,6 +6,7 @@
 #include "vplan/analysis/access_forms.h"
 #include "vplan/analysis/affine.h"
 #include "vplan/analysis/exits.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/pattern.h"
 #include "vplan/ir/skeleton.h"
 
@@ -19,7 +20,7 @@ bool IsWithinRing(const VPMemoryRecipe& access, Widener& widener, AffineAnalysis
   const std::vector<unsigned> atoms = affine.ChangingAtoms(address);
   VPValue* counter = nullptr;
   const llvm::APInt* mask = nullptr;
-  if (atoms.size() != 1 || access.mask() || !access.IsPacked() || access.parent() != loop.entry() ||
+  if (atoms.size() != 1 || access.mask() || !access.IsPacked() || !OnSpine(access, loop) ||
       address.CoefficientOf(atoms.front()).AsConstant() != access.element_bytes() ||
       !Match(affine.atom(atoms.front()).value, And(Bind(counter), Bind(mask))) ||
       counter->bits() > kIndexBits || !mask->isMask() || mask->isNegative() || mask->ult(lanes - 1))

@@ -5,6 +5,7 @@
 #include "passes/widen/widener.h"
 #include "vplan/analysis/exits.h"
 #include "vplan/analysis/quotients.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -69,9 +70,9 @@ void WidenStretchedLoads(Widener& widener) {
   if (widener.lanes().isScalable() || !ExitTests(loop).empty()) return;
   const unsigned lanes = widener.lanes().getFixedValue();
   AffineAnalysis affine(loop);
-  for (VPRecipe& recipe : *loop.entry()) {
-    auto* load = dyn_cast<VPMemoryRecipe>(&recipe);
-    if (!load || !load->MayRead() || load->mask() || !load->IsPacked() ||
+  for (VPRecipe* recipe : RecipesIn(loop)) {
+    auto* load = dyn_cast<VPMemoryRecipe>(recipe);
+    if (!load || !OnSpine(*load, loop) || !load->MayRead() || load->mask() || !load->IsPacked() ||
         (load->access() != Access::kReplicate && load->access() != Access::kGather) ||
         load->result()->scalar_type()->isPointerTy())
       continue;

@@ -61,8 +61,8 @@ void roots(float *restrict out, const float *a, int n, int m) {
   for (int i = 0; i < n; i++) {
     float sum = 0;
     for (int j = 0; j < m; j++)
-      sum += a[i + j];
-    out[i] = sqrtf(sum);
+      sum += sqrtf(a[i + j]);
+    out[i] = sum;
   }
 }
 

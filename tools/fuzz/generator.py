@@ -2,7 +2,7 @@
 
 import random
 
-from tools.fuzz import affine, blocks, classic, everyday, fast_math, idioms, irregular, nests
+from tools.fuzz import affine, blocks, classic, everyday, fast_math, idioms, irregular, nests, spine
 from tools.fuzz.function import LARGEST_N, REACH, Function, Loop, Scalar
 from tools.fuzz.nodes import (
     F32,
@@ -23,8 +23,9 @@ from tools.fuzz.nodes import (
 )
 from tools.fuzz.scope import Scope, Style, place_in_flat_loop
 
-FEATURES = ("classic", "idiom", "nest", "everyday", "irregular", "fast-math", "affine", "block")
+FEATURES = ("classic", "idiom", "nest", "everyday", "irregular", "fast-math", "affine", "block", "spine")
 
+_BODIES = {"irregular": irregular.body, "block": blocks.body, "spine": spine.body}
 _TYPES = {I8: 1, U8: 3, I16: 2, U16: 1, I32: 5, U32: 3, I64: 1.5, U64: 1.5, F32: 5, F64: 2}
 _PRAGMAS = (
     "clang loop vectorize(enable)",
@@ -46,8 +47,8 @@ def generate(features: str, seed: int, real_to_integer: bool = True) -> Loop:
     style = Style(types, rng.choice((0, 0.5, 1, 1)), rng.choice((0, 0, 0.02, 0.1)), real_to_integer)
     counter_type = rng.choice((I32, I32, I32, I64, U64, U64, U32))
     function.parameters.append(Scalar("n", counter_type, ""))
-    plain = features in ("everyday", "irregular", "fast-math")
-    nested = features == "nest" or (plain and features != "irregular" and rng.random() < 0.2)
+    plain = features in ("everyday", "irregular", "fast-math", "spine")
+    nested = features == "nest" or (features in ("everyday", "fast-math") and rng.random() < 0.2)
     if nested:
         function.parameters += [
             Scalar("m", I32, ""),
@@ -71,8 +72,8 @@ def generate(features: str, seed: int, real_to_integer: bool = True) -> Loop:
         template = everyday.loop_template(scope)
     else:
         template = _loop_template(scope, counter_type, nested, features == "idiom")
-    if features in ("irregular", "block"):
-        body = block((irregular if features == "irregular" else blocks).body(scope))
+    if features in _BODIES:
+        body = block(_BODIES[features](scope))
     elif plain:
         body = block((fast_math if function.fast_math else everyday).body(scope, nested))
     else:

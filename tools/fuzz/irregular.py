@@ -29,12 +29,16 @@ from tools.fuzz.scope import Scope
 
 def body(scope: Scope) -> list[Node]:
     scope.ordered = True
-    items = [scope.weighted(_MAKERS)(scope) for _ in range(scope.pick(1, 1, 1, 1, 2))]
+    items = [irregular_statement(scope) for _ in range(scope.pick(1, 1, 1, 1, 2))]
     if scope.chance(0.25):
         items.insert(scope.pick(0, len(items)), everyday.plain_value(scope))
     if scope.chance(0.4):
         everyday.hold_arguments(scope)
     return items
+
+
+def irregular_statement(scope: Scope) -> Node:
+    return scope.weighted(_MAKERS)(scope)
 
 
 def _seldom(scope: Scope) -> str:

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "llvm/Support/MathExtras.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -84,6 +85,7 @@ DependenceGraph::DependenceGraph(const VPRegionBlock& loop) : loop_(loop), affin
     stream.low = std::min(stream.low, offset);
     stream.high = std::max(stream.high, offset + access.bytes);
     stream.writes |= memory->MayWrite();
+    stream.on_spine &= OnSpine(*memory, loop);
     stream.simple &= memory->parent()->EnclosingLoop() == &loop;
   }
 }

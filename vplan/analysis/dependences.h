@@ -31,6 +31,7 @@ struct Stream {
   // The address moves by the same invariant stride in each iteration, and by nothing else; and no
   // access is in a child loop.
   bool simple = false;
+  bool on_spine = true;  // Each access is; see spine.h.
 
   // The stride, if the stream is simple and that is a small constant.
   std::optional<int64_t> ConstantStride() const;

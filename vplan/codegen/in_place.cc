@@ -20,8 +20,8 @@ class SourceHost final : public Host {
   SourceHost(const VPlan& plan, const SourceLoop& source, BasicBlock* start,
              const EmitOptions& options)
       : source_(source), start_(start), options_(options) {
-    const auto loops = LoopsIn(plan.root());
-    if (!loops.empty() && loops.back()->loop().resumes) resumption_.emplace(plan, source, start);
+    const VPRegionBlock* scalar = ScalarLoopOf(plan);
+    if (scalar && scalar->loop().resumes) resumption_.emplace(plan, source, start);
   }
 
   bool source_is_used() const { return source_is_used_; }
@@ -94,7 +94,7 @@ class SourceHost final : public Host {
     if (!resumption_ && !remainder_latches_.empty())
       WeighRemainder(*remainder_latches_.front(), *source_.header, plan);
     for (llvm::Instruction* latch : remainder_latches_) {
-      if (resumption_) latch = resumption_->Close(*latch);
+      if (resumption_ && latch == remainder_latches_.front()) latch = resumption_->Close(*latch);
       MarkVectorized(
           *latch, latch->getMetadata(llvm::LLVMContext::MD_loop),
           may_run_long && !resumption_ ? Product::kFallbackLoop : Product::kRemainderLoop);

@@ -34,11 +34,17 @@ bool IsWorthPeeling(const SourceLoop& source) {
 
 }  // namespace
 
+const VPRegionBlock* ScalarLoopOf(const VPlan& plan) {
+  auto loops = LoopsIn(plan.root());
+  llvm::erase_if(loops, std::mem_fn(&VPRegionBlock::EnclosingLoop));
+  return loops.empty() ? nullptr : loops.back();
+}
+
 Resumption::Resumption(const VPlan& plan, const SourceLoop& source, BasicBlock* start)
     : plan_(plan),
       source_(source),
       start_(start),
-      scalar_start_(LoopsIn(plan.root()).back()->loop().scalar_start) {
+      scalar_start_(ScalarLoopOf(plan)->loop().scalar_start) {
   llvm::IRBuilder<> builder(start);
   auto carry = [&](Value* first, const llvm::Twine& name) {
     llvm::PHINode* phi = builder.CreatePHI(first->getType(), 2, name);

@@ -8,6 +8,9 @@
 
 namespace vplan {
 
+// The loop that stands for the source, or null if the plan has none.
+const VPRegionBlock* ScalarLoopOf(const VPlan& plan);
+
 // Leads from the source loop back to the start of a plan that resumes.
 //
 //   preheader -> plan -> source loop, for a burst of iterations -> exits

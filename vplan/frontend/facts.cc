@@ -156,9 +156,9 @@ LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
     attributes.max_trips = bound->getAPInt().getZExtValue() + 1;
   }
   Forecast(loop, evolution, attributes);
+  attributes.resumes = Resumes(loop);
+  if (attributes.resumes) attributes.scalar_start = path_.scalar_start;
   AddUsualRuns(loop, path_, analyses_, attributes);
-  attributes.resumes = path_.resumes;
-  attributes.scalar_start = path_.scalar_start;
   attributes.origin = {OriginOf(*loop.getLoopLatch()->getTerminator()).handle};
   if (const llvm::DebugLoc start = loop.getStartLoc()) {
     attributes.origin.line = start.getLine();
@@ -168,7 +168,7 @@ LoopAttributes Facts::AttributesOf(llvm::Loop& loop) const {
 }
 
 VPValue* Facts::StartOf(llvm::PHINode& phi, const llvm::Loop& loop) {
-  if (!path_.resumes) return values_.Get(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+  if (!Resumes(loop)) return values_.Get(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
   if (VPValue* known = starts_.lookup(&phi)) return known;
   VPValue* start = ResumedStartOf(phi);
   return starts_[&phi] = start;
@@ -237,7 +237,7 @@ VPValue* Facts::CountedCondition(const Exit& exit, llvm::Value* condition, bool 
       }
       latch_is_counted_ |=
           depth == 0 && count.predicates.empty() && exit.block == nest_.getLoopLatch();
-      if (path_.resumes)
+      if (Resumes(exit.loop))
         back_edges = entry.Sub(back_edges, values_.FirstIteration(nest_.getHeader()));
       return exit.builder.Value(Opcode::kCounted,
                                 {PlainCondition(exit, condition, if_true), back_edges, valid},
@@ -296,12 +296,23 @@ Flags Facts::IncrementFlags(const llvm::Loop& loop, llvm::PHINode& phi) const {
 
 // A side exit that always comes back does not keep the source from any later iteration.
 bool Facts::IsSureToRun(llvm::LoadInst& load) const {
-  const SCEV* address = analyses_.evolution.getSCEV(load.getPointerOperand());
-  const auto* walk = dyn_cast<llvm::SCEVAddRecExpr>(address);
-  return path_.resumes && path_.always_returns && latch_is_counted_ &&
-         nest_.getExitingBlock() == nest_.getLoopLatch() &&
-         analyses_.dominators.dominates(load.getParent(), nest_.getLoopLatch()) &&
-         (analyses_.evolution.isLoopInvariant(address, &nest_) || (walk && walk->isAffine()));
+  if (!path_.resumes || !path_.always_returns || !latch_is_counted_) return false;
+  ScalarEvolution& evolution = analyses_.evolution;
+  const SCEV* address = evolution.getSCEV(load.getPointerOperand());
+  for (const llvm::Loop* loop = analyses_.loops.getLoopFor(load.getParent());;
+       loop = loop->getParentLoop()) {
+    if (loop->getExitingBlock() != loop->getLoopLatch() ||
+        !analyses_.dominators.dominates(load.getParent(), loop->getLoopLatch()))
+      return false;
+    const auto* walk = dyn_cast<llvm::SCEVAddRecExpr>(address);
+    if (walk && walk->getLoop() == loop && walk->isAffine() &&
+        evolution.isLoopInvariant(walk->getOperand(1), &nest_))
+      address = walk->getStart();
+    if (loop == &nest_) return evolution.isLoopInvariant(address, &nest_);
+    if (!evolution.hasLoopInvariantBackedgeTakenCount(loop) ||
+        !evolution.isLoopInvariant(evolution.getBackedgeTakenCount(loop), &nest_))
+      return false;
+  }
 }
 
 bool Facts::IsSafe(llvm::LoadInst& load) const {

@@ -46,6 +46,7 @@ class Facts {
   VPValue* PlainCondition(const Exit& exit, llvm::Value* condition, bool if_true);
   VPValue* ResumedStartOf(llvm::PHINode& phi);
 
+  bool Resumes(const llvm::Loop& loop) const { return path_.resumes && &loop == &nest_; }
   bool IsSureToRun(llvm::LoadInst& load) const;
 
   llvm::Loop& nest_;

@@ -65,14 +65,9 @@ bool MayBeRare(const BasicBlock* from, const BasicBlock* to, bool needs_evidence
   return choice ? choice->getDefaultDest() != to : chance <= llvm::BranchProbability(1, 2);
 }
 
-}  // namespace
-
-std::optional<MainPath> MainPath::Around(const llvm::Loop& loop,
-                                         llvm::ArrayRef<const BasicBlock*> obstacles,
-                                         const llvm::BranchProbabilityInfo& chances) {
-  if (!loop.getLoopLatch()) return std::nullopt;
-  llvm::SmallPtrSet<const BasicBlock*, 8> closed(llvm::from_range, obstacles);
-  for (const llvm::Loop* child : loop.getSubLoops()) closed.insert_range(child->blocks());
+// The blocks that lead from the header to the latch without those that are `closed`.
+BlockSet KeptBlocks(const llvm::Loop& loop, llvm::SmallPtrSet<const BasicBlock*, 8> closed,
+                    bool needs_evidence, const llvm::BranchProbabilityInfo& chances) {
   BlockSet kept;
   // A block that is likely to lead aside is aside itself.
   for (size_t before = 0; std::exchange(before, closed.size()) != closed.size();) {
@@ -85,14 +80,41 @@ std::optional<MainPath> MainPath::Around(const llvm::Loop& loop,
     for (const BasicBlock* from : kept) {
       for (const BasicBlock* to : llvm::successors(from)) {
         if (loop.contains(to) && !kept.contains(to) &&
-            !MayBeRare(from, to, !loop.isInnermost(), chances))
+            !MayBeRare(from, to, needs_evidence, chances))
           closed.insert(from);
       }
     }
   }
+  return kept;
+}
+
+// Whether the children are kept whole, with no side exit of their own.
+bool KeepsChildren(const llvm::Loop& loop, const BlockSet& kept) {
+  return llvm::all_of(loop.blocks(), [&](const BasicBlock* block) {
+    auto holds = [&](const llvm::Loop* child) { return child->contains(block); };
+    auto stays = [&](const BasicBlock* to) { return kept.contains(to) || !loop.contains(to); };
+    return llvm::none_of(loop, holds) ||
+           (kept.contains(block) && llvm::all_of(llvm::successors(block), stays));
+  });
+}
+
+}  // namespace
+
+std::optional<MainPath> MainPath::Around(const llvm::Loop& loop,
+                                         llvm::ArrayRef<const BasicBlock*> obstacles,
+                                         const llvm::BranchProbabilityInfo& chances) {
+  if (!loop.getLoopLatch()) return std::nullopt;
+  llvm::SmallPtrSet<const BasicBlock*, 8> closed(llvm::from_range, obstacles);
+  for (const llvm::Loop* child : loop.getSubLoops()) closed.insert_range(child->blocks());
+  BlockSet kept = KeptBlocks(loop, closed, /*needs_evidence=*/!loop.isInnermost(), chances);
+  const bool holds_children = kept.empty() && !loop.isInnermost();
+  if (holds_children) {
+    kept = KeptBlocks(loop, {llvm::from_range, obstacles}, /*needs_evidence=*/false, chances);
+    if (!KeepsChildren(loop, kept)) return std::nullopt;
+  }
   if (kept.empty()) return std::nullopt;
 
-  MainPath path{.resumes = true, .always_returns = loop.isInnermost()};
+  MainPath path{.resumes = true, .always_returns = loop.isInnermost() || holds_children};
   for (const BasicBlock* block : loop.blocks()) {
     if (kept.contains(block)) continue;
     path.aside.insert(block);

@@ -147,7 +147,7 @@ class NestImporter {
       }
     }
     Outcome outcome = Close(level);
-    if (path_.resumes) {
+    if (region.loop().resumes) {
       // The backend finds the number of the iteration in the last phi.
       VPBuilder end = VPBuilder::AtEnd(region.exiting());
       VPLoopPhiRecipe* number =
@@ -178,7 +178,8 @@ class NestImporter {
       order.push_back(block);
     }
     const BasicBlock* latch = level.loop.getLoopLatch();
-    if (path_.resumes || !llvm::equal(ExitEdgesOf(level.loop), llvm::ArrayRef(latch)) ||
+    if (level.region.loop().resumes ||
+        !llvm::equal(ExitEdgesOf(level.loop), llvm::ArrayRef(latch)) ||
         !isa<llvm::BranchInst>(latch->getTerminator())) {
       level.last = level.region.AddBasicBlock("latch");
     }
@@ -254,7 +255,7 @@ class NestImporter {
         accesses_.Import(instruction, builder);
       } else if (MovesPairs(instruction)) {
         pairs_.Import(instruction, builder);
-      } else if (path_.resumes && HasUsualForm(instruction)) {
+      } else if (level.region.loop().resumes && HasUsualForm(instruction)) {
         ImportUsualForm(level, cast<llvm::CallInst>(instruction), builder);
       } else if (const auto* call = dyn_cast<llvm::CallInst>(&instruction)) {
         Define(instruction, calls_.Import(*call, builder));

@@ -271,7 +271,7 @@ std::variant<MainPath, Refusal> Screen(llvm::Loop& loop, llvm::FunctionAnalysisM
         return first.value_or(
             Refusal{llvm::formatv("it has more than {0} instructions", kMaxInstructions)});
       }
-      if (loop.isInnermost() && HasUsualForm(instruction)) {
+      if (loops.getLoopFor(block) == &loop && HasUsualForm(instruction)) {
         path->resumes = true;
       } else if (auto refusal = ScreenInstruction(instruction, loop, loops, library)) {
         // What every iteration runs is the cause, even if something else comes first.

@@ -33,13 +33,14 @@ class StretchFinder {
     const bool may_wrap = !OnlySearches();
     for (size_t i = 0; i < slice_.size(); ++i) {
       llvm::Instruction& step = *slice_[i];
-      if ((may_wrap && (Wraps(step) || IsClamp(step))) || StepsUnevenly(step) ||
-          IsConditionalReload(step))
+      const bool is_own = analyses_.loops.getLoopFor(step.getParent()) == &loop_;
+      if (is_own && ((may_wrap && (Wraps(step) || IsClamp(step))) || StepsUnevenly(step) ||
+                     IsConditionalReload(step)))
         return true;
       if (isa<llvm::LoadInst>(step)) continue;
       for (llvm::Value* operand : step.operand_values()) Follow(operand);
     }
-    return ExitsOnConditionalLoad() ||
+    return (loop_.isInnermost() ? ExitsOnConditionalLoad() : ExitsOnChild()) ||
            llvm::any_of(loop_.getHeader()->phis(), [&](llvm::PHINode& phi) {
              return !slice_.contains(&phi) && IsModularSum(phi);
            });
@@ -92,6 +93,23 @@ class StretchFinder {
              !llvm::isDereferenceableAndAlignedInLoop(load, &loop_, analyses_.evolution,
                                                       analyses_.dominators, &analyses_.assumptions);
     });
+  }
+
+  // Such a loop leaves at the end of each page, since the probe that would take it across cannot
+  // run a child loop.
+  bool ExitsOnChild() const {
+    llvm::SmallVector<BasicBlock*> exiting;
+    loop_.getExitingBlocks(exiting);
+    llvm::SetVector<const llvm::Instruction*> tests;
+    for (const BasicBlock* block : exiting) tests.insert(block->getTerminator());
+    for (size_t i = 0; i < tests.size(); ++i) {
+      if (analyses_.loops.getLoopFor(tests[i]->getParent()) != &loop_) return true;
+      for (const llvm::Value* operand : tests[i]->operand_values()) {
+        const auto* step = dyn_cast<llvm::Instruction>(operand);
+        if (step && loop_.contains(step)) tests.insert(step);
+      }
+    }
+    return false;
   }
 
   void Follow(llvm::Value* value) {
@@ -206,7 +224,7 @@ class StretchFinder {
 }  // namespace
 
 bool RunsInStretches(llvm::Loop& loop, const Analyses& analyses) {
-  return loop.isInnermost() && StretchFinder(loop, analyses).Run();
+  return StretchFinder(loop, analyses).Run();
 }
 
 }  // namespace vplan

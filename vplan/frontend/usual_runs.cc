@@ -106,7 +106,7 @@ uint64_t UsualStretch(const llvm::Loop& loop, const MainPath& path, const Analys
 
 void AddUsualRuns(const llvm::Loop& loop, const MainPath& path, const Analyses& analyses,
                   LoopAttributes& attributes) {
-  if (path.resumes) attributes.usual_stretch = UsualStretch(loop, path, analyses);
+  if (attributes.resumes) attributes.usual_stretch = UsualStretch(loop, path, analyses);
   attributes.usual_trips = UsualTrips(loop, analyses);
   if (attributes.usual_trips.empty()) return;
   attributes.expected_trips = attributes.exit_chance = 0;
