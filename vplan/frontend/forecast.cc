@@ -1,9 +1,12 @@
 #include "vplan/frontend/forecast.h"
 
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "vplan/target/tuning.h"
@@ -15,6 +18,7 @@ using llvm::ScalarEvolution;
 using llvm::SCEV;
 using llvm::SCEVCouldNotCompute;
 namespace pm = llvm::PatternMatch;
+namespace sm = llvm::SCEVPatternMatch;
 
 // How far a trip count and an exit's condition are traced back.
 constexpr size_t kMaxCountSources = 32;
@@ -149,6 +153,80 @@ uint64_t TripsOfLogarithm(const llvm::Loop& loop) {
   return llvm::any_of(exiting, ends_on_counter) ? kUsualLogarithm : 0;
 }
 
+// What the latch of a loop compares: a counter with a constant step, and its bound.
+struct Race {
+  const SCEV* start;
+  uint64_t step;
+  const SCEV* bound;
+
+  static std::optional<Race> Of(const llvm::Loop& loop, ScalarEvolution& evolution) {
+    const llvm::ICmpInst* test = loop.getLoopLatch() ? loop.getLatchCmpInst() : nullptr;
+    for (const unsigned side : llvm::seq(test ? 2 : 0)) {
+      const SCEV* start = nullptr;
+      const llvm::APInt* step = nullptr;
+      if (sm::match(evolution.getSCEV(test->getOperand(side)),
+                    sm::m_scev_AffineAddRec(sm::m_SCEV(start), sm::m_scev_APInt(step),
+                                            sm::m_SpecificLoop(&loop))))
+        return Race{start, step->abs().getLimitedValue(),
+                    evolution.getSCEV(test->getOperand(1 - side))};
+    }
+    return std::nullopt;
+  }
+};
+
+// The race of a loop before `later` that stops at `value`. LLVM may have put the closed form there,
+// which rounds the bound to the step.
+std::optional<Race> RaceTo(const SCEV* value, const llvm::Loop& later, ScalarEvolution& evolution) {
+  std::optional<Race> race;
+  llvm::SCEVExprContains(value, [&](const SCEV* part) {
+    const auto* counter = dyn_cast<llvm::SCEVAddRecExpr>(part);
+    const llvm::APInt* factor = nullptr;
+    const SCEV* rounds = nullptr;
+    if (counter && !counter->getLoop()->contains(&later)) {
+      race = Race::Of(*counter->getLoop(), evolution);
+    } else if (sm::match(part, sm::m_scev_Mul(sm::m_scev_APInt(factor), sm::m_SCEV(rounds)))) {
+      const uint64_t step = factor->abs().getLimitedValue();
+      while (const auto* cast = dyn_cast<llvm::SCEVCastExpr>(rounds)) rounds = cast->getOperand();
+      if (sm::match(rounds, sm::m_scev_UDiv(sm::m_SCEV(), sm::m_scev_SpecificInt(step))))
+        race = Race{nullptr, step, rounds};
+    }
+    return race.has_value();
+  });
+  return race;
+}
+
+// Such a counter may stop anywhere.
+bool EndsSearch(const SCEV* value) {
+  const auto* counter = dyn_cast<llvm::SCEVAddRecExpr>(value);
+  return counter && !counter->getLoop()->getExitingBlock();
+}
+
+// A loop that finishes what one with a longer step has left is taken to run under half of that
+// step. 0 for any other.
+uint64_t TripsOfRemainder(const llvm::Loop& loop, ScalarEvolution& evolution) {
+  const std::optional<Race> own = Race::Of(loop, evolution);
+  if (!own || LeavesOf(own->bound).empty()) return 0;
+  // The earlier loops may have been skipped.
+  uint64_t trips = 0;
+  llvm::SmallSetVector<const SCEV*, 8> starts;
+  starts.insert(own->start);
+  for (size_t i = 0; i < std::min(starts.size(), kMaxCountSources); ++i) {
+    if (llvm::SCEVExprContains(starts[i], EndsSearch)) return 0;
+    const std::optional<Race> earlier = RaceTo(starts[i], loop, evolution);
+    if (trips == 0 && earlier && earlier->step / 2 >= own->step &&
+        llvm::set_is_subset(LeavesOf(own->bound), LeavesOf(earlier->bound)))
+      trips = std::max<uint64_t>((earlier->step / own->step - 1) / 2, 1);
+    for (const llvm::Value* leaf : LeavesOf(starts[i])) {
+      const auto* join = dyn_cast<llvm::PHINode>(leaf);
+      if (!join || (loop.getParentLoop() && join->getParent() == loop.getParentLoop()->getHeader()))
+        continue;
+      for (llvm::Value* incoming : join->incoming_values())
+        starts.insert(evolution.getSCEV(incoming));
+    }
+  }
+  return starts.size() <= kMaxCountSources ? trips : 0;
+}
+
 // Judges the exits that depend on the data by what they compare it with.
 class ExitGuesser {
  public:
@@ -235,6 +313,7 @@ void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attr
   trips = evolution.getSmallConstantTripCount(&loop);
   if (trips == 0 && attributes.max_trips == 0) trips = TripsWithinSmallArray(loop, evolution);
   if (trips == 0) trips = TripsToSmallBound(loop, evolution);
+  if (trips == 0) trips = TripsOfRemainder(loop, evolution);
   if (trips == 0) trips = TripsOfLogarithm(loop);
   attributes.nested = !loop.isOutermost();
   const SCEV* count = attributes.nested ? evolution.getSymbolicMaxBackedgeTakenCount(&loop)
