@@ -42,6 +42,11 @@ std::string InnerLoopsOf(const llvm::Loop& loop) {
   return loop.getSubLoops().size() == 1 ? "the loop inside it" : "the loops inside it";
 }
 
+// An iteration that takes a side exit runs whole in the scalar nest, and nobody knows how many do.
+bool MayRunChildrenScalar(const PlannedLoop& planned) {
+  return !planned.source.asides.empty() && LoopsIn(MainLoop(*planned.attempt->plan())).size() > 1;
+}
+
 class NestPlanner {
  public:
   NestPlanner(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, const Setup& setup,
@@ -185,6 +190,9 @@ class NestPlanner {
       attempt.set_level_reason("a pragma asks for this level");
     } else if (!body.vectorized) {
       attempt.set_level_reason(inner + " would stay scalar");
+    } else if (MayRunChildrenScalar(planned)) {
+      return attempt.Yield("vectorizing " + inner + " gains " + inner_gain +
+                           ", however often this loop takes its side exit");
     } else if (gain > body.gain()) {
       attempt.set_level_reason("vectorizing " + inner + " would gain " + inner_gain);
     } else {

@@ -88,6 +88,16 @@ void reordered(float* restrict a, float* restrict b, const float* x, long n) {
   }
 }
 
+// CHECK: in correlate{{[[:space:]]+}}Not vectorized: {{.*}} however often this loop takes its side exit
+void correlate(int* restrict out, const int* x, const int* pattern, long n) {
+  FOR {
+    int sum = 0;
+    for (int k = 0; k < 200; k++) sum += x[i + k] * pattern[k];
+    out[i] = sum;
+    if (x[i] > 9) report(i);
+  }
+}
+
 // CHECK: in past_the_exit{{[[:space:]]+}}Not vectorized: an exit depends on {{.*}} in an inner loop
 long past_the_exit(const float* rows, long n) {
   FOR {
@@ -108,4 +118,4 @@ long endless(const float* x, long n) {
   return -1;
 }
 
-// REPORT: 14 loops checked, 0 not checked
+// REPORT: 15 loops checked, 0 not checked

@@ -95,21 +95,23 @@ class StretchFinder {
     });
   }
 
-  // Such a loop leaves at the end of each page, since the probe that would take it across cannot
-  // run a child loop.
+  // Whether an exit depends on memory and on a child loop. Such a loop leaves at the end of each
+  // page, since the probe that would take it across cannot run a child loop.
   bool ExitsOnChild() const {
     llvm::SmallVector<BasicBlock*> exiting;
     loop_.getExitingBlocks(exiting);
     llvm::SetVector<const llvm::Instruction*> tests;
     for (const BasicBlock* block : exiting) tests.insert(block->getTerminator());
     for (size_t i = 0; i < tests.size(); ++i) {
-      if (analyses_.loops.getLoopFor(tests[i]->getParent()) != &loop_) return true;
       for (const llvm::Value* operand : tests[i]->operand_values()) {
         const auto* step = dyn_cast<llvm::Instruction>(operand);
         if (step && loop_.contains(step)) tests.insert(step);
       }
     }
-    return false;
+    return llvm::any_of(tests, llvm::IsaPred<llvm::LoadInst>) &&
+           llvm::any_of(tests, [&](const llvm::Instruction* step) {
+             return analyses_.loops.getLoopFor(step->getParent()) != &loop_;
+           });
   }
 
   void Follow(llvm::Value* value) {
