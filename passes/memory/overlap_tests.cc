@@ -6,6 +6,7 @@
 #include "passes/memory/checked_indices.h"
 #include "vplan/analysis/quotients.h"
 #include "vplan/ir/pattern.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -191,7 +192,11 @@ bool OverlapTests::Extents(const Stream& a, const Stream& b, const std::string& 
   if (!of_a || !of_b || AreSureToMeet(a, b)) return false;
   VPBuilder guards = skeleton_.InGuards();
   VPValue* lead = guards.Sub(guards.Add(of_a->low, of_a->span), of_b->low);
-  skeleton_.Require(guards.Compare(Predicate::kUgt, lead, guards.Add(of_a->span, of_b->span)), why);
+  // Child loops that walk one array tend to cover the same rows of it.
+  const bool is_guess = !a.on_spine && !b.on_spine &&
+                        affine_.PointerAtom(a.address) == affine_.PointerAtom(b.address);
+  skeleton_.Require(guards.Compare(Predicate::kUgt, lead, guards.Add(of_a->span, of_b->span)), why,
+                    is_guess ? std::optional(tuning::kFarWithinArray) : std::nullopt);
   return true;
 }
 
