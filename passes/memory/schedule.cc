@@ -22,7 +22,8 @@ class Scheduler {
       : loop_(loop), recipes_(RecipesIn(loop)), dependences_(std::move(dependences)) {
     for (auto [index, recipe] : llvm::enumerate(recipes_)) {
       positions_[recipe] = index;
-      const bool joins = !OnSpine(*recipe, loop) && !OnSpine(*recipes_[index - 1], loop);
+      const bool joins =
+          index > 0 && !OnSpine(*recipe, loop) && !OnSpine(*recipes_[index - 1], loop);
       leaders_.push_back(joins ? leaders_.back() : index);
     }
     AddFixedEdges();
