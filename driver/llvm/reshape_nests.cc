@@ -92,7 +92,7 @@ class ReshapedNests::Reshaper {
         notes_(owner.notes_),
         shapes_(owner.shapes_),
         setup_(setup),
-        trial_(owner.is_trial_ ? &setup : nullptr),
+        is_trial_(owner.is_trial_),
         info_(InfoOf(function)) {}
 
   // From the outermost loops inward.
@@ -155,11 +155,11 @@ class ReshapedNests::Reshaper {
   }
 
   void ReportToTrial(const LoopReport& report) {
-    for (const auto& observer : trial_->observers) observer->Report(report);
+    for (const auto& observer : setup_.observers) observer->Report(report);
   }
 
   void Remark(const llvm::Loop& loop, const std::string& text) {
-    if (trial_) return ReportToTrial(NewShapeOf(loop));
+    if (is_trial_) return ReportToTrial(NewShapeOf(loop));
     Get<llvm::OptimizationRemarkEmitterAnalysis>().emit([&] {
       return llvm::OptimizationRemark("vplan", "Reshaped", loop.getStartLoc(), loop.getHeader())
              << text;
@@ -176,7 +176,7 @@ class ReshapedNests::Reshaper {
     const Machine machine = target().machine();
     if (machine.vector_bits == 0) return false;
     nest::History history;
-    const bool is_watched = !trial_ && WantsShapes(setup_);
+    const bool is_watched = !is_trial_ && WantsShapes(setup_);
     auto reshaping =
         nest::Reshape(imported->tree, target(), options_.force, is_watched ? &history : nullptr);
     if (reshaping && reshaping->yields_to_plan && GetsPlan(loop)) reshaping.reset();
@@ -229,7 +229,7 @@ class ReshapedNests::Reshaper {
     };
     if (llvm::none_of(blocks, has_vectors)) return;
     llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function_, machine.vector_bits);
-    if (trial_) ReportToTrial(TileOf(machine.vector_bits));
+    if (is_trial_) ReportToTrial(TileOf(machine.vector_bits));
   }
 
   bool Split(BasicBlock* header) {
@@ -288,7 +288,7 @@ class ReshapedNests::Reshaper {
   std::vector<Note>& notes_;
   Shapes& shapes_;
   const Setup& setup_;
-  const Setup* const trial_;
+  const bool is_trial_;
   const PlanInfo info_;
   std::optional<FunctionTarget> target_;
   unsigned changes_ = 0;

@@ -19,13 +19,7 @@ constexpr uint64_t kMaxSteps = 600'000;
 constexpr uint64_t kMaxWaste = 200;
 
 int64_t ValueOf(const Polynomial& polynomial, const Parameters& parameters) {
-  uint64_t sum = 0;
-  for (const auto& [monomial, coefficient] : polynomial.terms()) {
-    uint64_t term = coefficient;
-    for (const Symbol symbol : monomial) term *= parameters.at(symbol);
-    sum += term;
-  }
-  return static_cast<int64_t>(sum);
+  return EvaluateWith(polynomial, [&](Symbol symbol) { return parameters.at(symbol); });
 }
 
 // Moves the parameters until the guard passes. It would rather raise one, as a row length.

@@ -37,6 +37,16 @@ unsigned WidthOf(const llvm::Type* type) {
 
 }  // namespace
 
+int64_t EvaluateWith(const Polynomial& polynomial, llvm::function_ref<uint64_t(Symbol)> value_of) {
+  uint64_t sum = 0;
+  for (const auto& [monomial, coefficient] : polynomial.terms()) {
+    uint64_t term = coefficient;
+    for (const Symbol symbol : monomial) term *= value_of(symbol);
+    sum += term;
+  }
+  return static_cast<int64_t>(sum);
+}
+
 Location Location::Of(uint64_t address) {
   return {static_cast<unsigned>(Memory::ArenaOf(address)),
           static_cast<int64_t>(address % Memory::kArenaBytes - Memory::kArenaBytes / 2)};
@@ -74,16 +84,10 @@ class TreeInterpreter::Machine {
   }
 
   int64_t Evaluate(const Polynomial& polynomial, Cell& cell) {
-    uint64_t sum = 0;
-    for (const auto& [monomial, coefficient] : polynomial.terms()) {
-      uint64_t term = coefficient;
-      for (const Symbol symbol : monomial) {
-        if (cell[symbol].poison) Fail("it uses an index outside its loop");
-        term *= cell[symbol].bits;
-      }
-      sum += term;
-    }
-    return static_cast<int64_t>(sum);
+    return EvaluateWith(polynomial, [&](Symbol symbol) {
+      if (cell[symbol].poison) Fail("it uses an index outside its loop");
+      return cell[symbol].bits;
+    });
   }
 
   std::pair<int64_t, int64_t> RangeOf(const Node& loop, Cell& cell) {

@@ -18,6 +18,9 @@ namespace vplan::nest {
 
 using Parameters = std::map<Symbol, int64_t>;
 
+// It wraps around, as an address does.
+int64_t EvaluateWith(const Polynomial& polynomial, llvm::function_ref<uint64_t(Symbol)> value_of);
+
 struct TreeOutcome {
   bool ran_out = false;  // Of steps.
   std::string fault;     // Empty if there was none.
