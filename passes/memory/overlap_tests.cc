@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/Sequence.h"
 #include "passes/memory/checked_indices.h"
+#include "passes/support/child_counts.h"
 #include "vplan/analysis/quotients.h"
 #include "vplan/ir/pattern.h"
 #include "vplan/target/tuning.h"
@@ -224,12 +225,8 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id,
     return Interval{guards.Index(0), guards.Sub(skeleton_.limit(), guards.Index(1))};
   }
   if (const auto* iv = dyn_cast<VPRegionValue>(value)) {
-    for (const VPRecipe* recipe : RecipesIn(*iv->region())) {
-      const auto* exit = dyn_cast<VPCountedRecipe>(recipe);
-      if (!exit || exit->parent()->EnclosingLoop() != iv->region()) continue;
-      skeleton_.Require(exit->valid(), "an inner loop's counter does not wrap");
-      return Interval{guards.Index(0), exit->count()};
-    }
+    if (VPValue* last = LastIterationOf(*iv->region(), affine_, skeleton_))
+      return Interval{guards.Index(0), last};
   }
   // An index of few bits into a table.
   constexpr unsigned kMaxTableBits = 16;

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "passes/cleanup/remove_dead_recipes.h"
+#include "passes/support/child_counts.h"
 #include "passes/support/polynomial_expander.h"
 
 namespace vplan {
@@ -57,13 +58,48 @@ llvm::SmallVector<VPRecipe*> AddressRecipes(const VPRegionBlock& loop) {
   return found;
 }
 
+// What a value gains in each iteration of a loop.
+struct Stride {
+  const VPRegionBlock* loop;
+  Polynomial step;
+};
+
+// Those of `source` in the loops around `recipe`, from the innermost to the vector loop. `source`
+// is left with the rest.
+llvm::SmallVector<Stride> TakeStrides(Polynomial& source, const VPRecipe& recipe,
+                                      AffineAnalysis& affine) {
+  llvm::SmallVector<Stride> strides;
+  for (const VPRegionBlock* loop = recipe.parent()->EnclosingLoop(); loop;
+       loop = loop->EnclosingLoop()) {
+    const Polynomial index = affine.Of(loop->canonical_iv());
+    const Polynomial step = source.CoefficientOf(affine.ChangingAtoms(index).front());
+    source = source - step * index;
+    if (!step.IsZero()) strides.push_back({loop, step});
+  }
+  return strides;
+}
+
+bool NeedsRemoval(const VPRecipe& recipe, const Cast& cast, AffineAnalysis& affine) {
+  const Polynomial result = affine.Of(recipe.result());
+  if (!affine.AsAffine(result)) return true;
+  // One that all lanes share leaves the address affine, but no overlap test can bound it.
+  return cast.bits >= 32 && llvm::any_of(affine.ChangingAtoms(result), [&](unsigned id) {
+           return !isa<VPRegionValue>(affine.atom(id).value);
+         });
+}
+
 VPValue* AsInduction(VPRecipe& recipe, const Cast& cast, AffineAnalysis& affine,
                      const Skeleton& skeleton) {
-  if (affine.AsAffine(affine.Of(recipe.result()))) return nullptr;
-  const std::optional<AffineForm> form = affine.AsAffine(affine.Of(cast.source));
-  if (!form || !affine.ChangingTerms(form->base).IsZero() ||
-      !IsMultiple(form->base, cast.cleared) ||
-      !IsMultiple(form->stride, std::max(cast.shift, cast.cleared))) {
+  if (!NeedsRemoval(recipe, cast, affine)) return nullptr;
+  Polynomial base = affine.Of(cast.source);
+  const llvm::SmallVector<Stride> strides = TakeStrides(base, recipe, affine);
+  auto fits = [&](const Polynomial& part, unsigned zeros) {
+    return affine.ChangingTerms(part).IsZero() && IsMultiple(part, zeros);
+  };
+  if (strides.empty() || !fits(base, cast.cleared) ||
+      !llvm::all_of(strides, [&](const Stride& stride) {
+        return fits(stride.step, std::max(cast.shift, cast.cleared));
+      })) {
     return nullptr;
   }
   PolynomialExpander expander(affine, skeleton);
@@ -73,21 +109,32 @@ VPValue* AsInduction(VPRecipe& recipe, const Cast& cast, AffineAnalysis& affine,
     VPValue* narrow = guards.Resize(expander.Invariant(polynomial), plan.IntType(cast.bits), false);
     return guards.Resize(narrow, plan.index_type(), is_signed);
   };
-  VPValue* start = extend(form->base, cast.is_signed);
-  VPValue* step = extend(form->stride, true);
+  VPValue* start = extend(base, cast.is_signed);
 
   const llvm::APInt lowest = cast.is_signed
                                  ? llvm::APInt::getSignedMinValue(cast.bits).sext(kIndexBits)
                                  : llvm::APInt(kIndexBits, 0);
   const llvm::APInt highest = lowest + llvm::APInt::getLowBitsSet(kIndexBits, cast.bits);
-  VPValue* falls = guards.Compare(Predicate::kSlt, step, guards.Index(0));
-  VPValue* room = guards.Select(falls, guards.Sub(start, plan.GetInt(lowest)),
-                                guards.Sub(plan.GetInt(highest), start));
-  VPValue* size = guards.Freeze(guards.Select(falls, guards.Sub(guards.Index(0), step), step));
-  VPValue* steps =
-      guards.Binary(Opcode::kUDiv, room, guards.Combine(Combiner::kUMax, size, guards.Index(1)));
-  VPValue* holds =
-      guards.Compare(Predicate::kUle, guards.Sub(skeleton.limit(), guards.Index(1)), steps);
+  // Each loop uses up some of the room.
+  VPValue* below = guards.Sub(start, plan.GetInt(lowest));
+  VPValue* above = guards.Sub(plan.GetInt(highest), start);
+  VPValue* holds = plan.GetBool(true);
+  llvm::SmallVector<VPValue*> steps;
+  for (const Stride& stride : strides) {
+    VPValue* last = stride.loop == skeleton.loop ? guards.Sub(skeleton.limit(), guards.Index(1))
+                                                 : LastIterationOf(*stride.loop, affine, skeleton);
+    if (!last) return nullptr;
+    VPValue* step = steps.emplace_back(extend(stride.step, true));
+    VPValue* falls = guards.Compare(Predicate::kSlt, step, guards.Index(0));
+    VPValue* room = guards.Select(falls, below, above);
+    VPValue* size = guards.Freeze(guards.Select(falls, guards.Sub(guards.Index(0), step), step));
+    VPValue* most =
+        guards.Binary(Opcode::kUDiv, room, guards.Combine(Combiner::kUMax, size, guards.Index(1)));
+    holds = guards.Binary(Opcode::kAnd, holds, guards.Compare(Predicate::kUle, last, most));
+    VPValue* left = guards.Sub(room, guards.Mul(last, size));
+    below = guards.Select(falls, left, below);
+    above = guards.Select(falls, above, left);
+  }
   if (IsZero(holds)) return nullptr;
   skeleton.Require(holds, "the index at " + PositionOf(recipe) + " does not wrap");
 
@@ -95,8 +142,10 @@ VPValue* AsInduction(VPRecipe& recipe, const Cast& cast, AffineAnalysis& affine,
   auto finish = [&](VPValue* value) {
     return guards.Resize(guards.Binary(Opcode::kAShr, value, guards.Index(cast.shift)), type, true);
   };
-  start = finish(start);
-  return VPBuilder::Before(&recipe).Induction(start, finish(step), skeleton.loop->canonical_iv());
+  VPValue* value = finish(start);
+  for (const auto [stride, step] : llvm::zip(strides, steps))
+    value = VPBuilder::Before(&recipe).Induction(value, finish(step), stride.loop->canonical_iv());
+  return value;
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 namespace vplan {
 
 // Drops casts between an induction and an address, under a guard that the induction does not wrap.
-// The address is then affine. LLVM also spells such casts as masks and as pairs of shifts.
+// The address is then affine. LLVM also spells such casts as masks and as pairs of shifts. In a
+// child loop, the guard covers each of its iterations too.
 //
 //   %i = induction %s, 1, %iv : i32         guard %s + limit - 1 does not wrap
 //   %x = zext %i : i64                =>    %x = induction (zext %s), 1, %iv : i64
