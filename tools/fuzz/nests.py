@@ -4,7 +4,7 @@ from tools.fuzz import classic, idioms
 from tools.fuzz.classic import Maker, combine, maybe_guarded, publish
 from tools.fuzz.expressions import arithmetic, condition, value, varying
 from tools.fuzz.function import LARGEST_N, Array
-from tools.fuzz.nodes import I32, I64, U32, U64, Node, block, expression, statement
+from tools.fuzz.nodes import F32, F64, I32, I64, U32, U64, Node, block, expression, literal, statement
 from tools.fuzz.scope import Scope
 
 # An inner counter stays below the larger of m and this.
@@ -47,6 +47,14 @@ def _sum(scope: Scope) -> Node:
     )
 
 
+def _norm(scope: Scope) -> Node:
+    """A sum whose root cannot set `errno`, unless it starts below zero."""
+    type_ = scope.pick(F32, F64)
+    total = scope.accumulator(type_, literal(type_, scope.pick(0, 0, 1, -1)), live_out=False)
+    scope.results.append(expression(type_, f"sqrt{'f' * (type_ == F32)}({total})"))
+    return statement(f"{{ {type_} term = $0; {total} += term * term; }}", varying(scope, type_))
+
+
 def _iterate(scope: Scope) -> Node:
     """A serial recurrence that starts from the outer iteration's data, and may end the loop."""
     assert scope.parent
@@ -86,6 +94,7 @@ def _skip(scope: Scope) -> Node:
 
 _MAKERS: dict[Maker, float] = {
     _sum: 8,
+    _norm: 1.5,
     _iterate: 4,
     classic.store: 3,
     classic.reduction: 2,
@@ -106,6 +115,7 @@ def _header(outer: Scope, j: Node, may_be_long: bool) -> str:
     kinds = {
         "uniform": 10 * may_be_long,
         "down": may_be_long,
+        "steps": 1.5 * may_be_long,
         "constant": 1,
         "per lane": 4,
         "range": 1.5,
@@ -114,6 +124,9 @@ def _header(outer: Scope, j: Node, may_be_long: bool) -> str:
     kind = outer.weighted(kinds)
     if kind == "down":
         return f"for ({j} = m; {j}-- > 0; (void)0$1)"
+    if kind == "steps":
+        test = outer.pick(f"{j} < m", f"{j} + 1 <= m", f"m > {j} + 1")
+        return f"for ({j} = {outer.pick(0, 1)}; {test}; {j} += {outer.pick(1, 2, 3)}$1)"
     start, end = "0", "m"
     if kind == "constant":
         end = str(outer.pick(3, 12, _SHORT))

@@ -1,8 +1,11 @@
 #include "vplan/frontend/math_calls.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/PatternMatch.h"
 #include "vplan/frontend/values.h"
 
 namespace vplan {
@@ -37,6 +40,35 @@ intrinsic::ID KindOf(const llvm::CallInst& call) {
       .Default(intrinsic::not_intrinsic);
 }
 
+// Whether no value below zero can come of `root`, as none does of a sum of squares.
+bool IsNeverNegative(const llvm::Value* root, const llvm::DataLayout& layout) {
+  namespace pm = llvm::PatternMatch;
+  constexpr size_t kMaxTerms = 64;
+  llvm::SmallSetVector<const llvm::Value*, 8> terms;
+  terms.insert(root);
+  for (size_t i = 0; i < terms.size() && i < kMaxTerms; ++i) {
+    const llvm::Value* a = nullptr;
+    const llvm::Value* b = nullptr;
+    if (const auto* phi = dyn_cast<llvm::PHINode>(terms[i])) {
+      terms.insert_range(phi->incoming_values());
+    } else if (pm::match(terms[i], pm::m_CombineOr(pm::m_FAdd(pm::m_Value(a), pm::m_Value(b)),
+                                                   pm::m_Select(pm::m_Value(), pm::m_Value(a),
+                                                                pm::m_Value(b))))) {
+      terms.insert(a);
+      terms.insert(b);
+    } else if (pm::match(terms[i], pm::m_Intrinsic<intrinsic::fmuladd>(
+                                       pm::m_Value(b), pm::m_Deferred(b), pm::m_Value(a))) ||
+               pm::match(terms[i], pm::m_CombineOr(pm::m_FPExt(pm::m_Value(a)),
+                                                   pm::m_FPTrunc(pm::m_Value(a))))) {
+      terms.insert(a);
+    } else if (!pm::match(terms[i], pm::m_FMul(pm::m_Value(a), pm::m_Deferred(a))) &&
+               !llvm::cannotBeOrderedLessThanZero(terms[i], llvm::SimplifyQuery(layout))) {
+      return false;
+    }
+  }
+  return terms.size() <= kMaxTerms;
+}
+
 }  // namespace
 
 bool HasUsualForm(const llvm::Instruction& instruction) {
@@ -46,6 +78,12 @@ bool HasUsualForm(const llvm::Instruction& instruction) {
   return (argument->isFloatTy() || argument->isDoubleTy()) &&
          (KindOf(*call) == intrinsic::sqrt ? call->getType() == argument
                                            : call->getType()->isIntegerTy(kIndexBits));
+}
+
+bool IsSafeRoot(const llvm::Instruction& instruction) {
+  return HasUsualForm(instruction) &&
+         KindOf(cast<llvm::CallInst>(instruction)) == intrinsic::sqrt &&
+         IsNeverNegative(instruction.getOperand(0), instruction.getDataLayout());
 }
 
 UsualForm BuildUsualForm(const llvm::CallInst& call, VPValue* argument, VPBuilder& builder) {

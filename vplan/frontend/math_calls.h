@@ -14,6 +14,9 @@ namespace vplan {
 // arguments. Any other takes a side exit.
 bool HasUsualForm(const llvm::Instruction& instruction);
 
+// A call of `sqrt` that cannot set `errno`, since its argument is not negative.
+bool IsSafeRoot(const llvm::Instruction& instruction);
+
 struct UsualForm {
   VPValue* is_unusual;
   VPValue* result;

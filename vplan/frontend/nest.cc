@@ -255,6 +255,10 @@ class NestImporter {
         accesses_.Import(instruction, builder);
       } else if (MovesPairs(instruction)) {
         pairs_.Import(instruction, builder);
+      } else if (IsSafeRoot(instruction)) {
+        Define(instruction,
+               builder.Intrinsic(llvm::Intrinsic::sqrt, values_.Get(instruction.getOperand(0)),
+                                 FlagsOf(instruction)));
       } else if (level.region.loop().resumes && HasUsualForm(instruction)) {
         ImportUsualForm(level, cast<llvm::CallInst>(instruction), builder);
       } else if (const auto* call = dyn_cast<llvm::CallInst>(&instruction)) {

@@ -271,6 +271,7 @@ std::variant<MainPath, Refusal> Screen(llvm::Loop& loop, llvm::FunctionAnalysisM
         return first.value_or(
             Refusal{llvm::formatv("it has more than {0} instructions", kMaxInstructions)});
       }
+      if (IsSafeRoot(instruction)) continue;
       if (loops.getLoopFor(block) == &loop && HasUsualForm(instruction)) {
         path->resumes = true;
       } else if (auto refusal = ScreenInstruction(instruction, loop, loops, library)) {
