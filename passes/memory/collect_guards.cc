@@ -70,6 +70,19 @@ class GuardCollector {
             stream.accesses.front().recipe->parent()->EnclosingLoop() == skeleton_.loop);
   }
 
+  // Whether the distance is a multiple of the trip count, or a product of several sizes, as it is
+  // between the planes of a picture.
+  bool ArePlanesApart(const Stream& a, const Stream& b) {
+    AffineAnalysis& affine = graph_.affine();
+    const Polynomial distance = (a.address - b.address).WithoutConstant();
+    if (distance.terms().size() != 1) return false;
+    const Polynomial::Monomial& factors = distance.terms().front().first;
+    if (factors.size() > 1) return true;
+    const Polynomial count = affine.Of(skeleton_.limit()).WithoutConstant();
+    return count.terms().size() == 1 && affine.atom(count.terms().front().first.front()).value ==
+                                            affine.atom(factors.front()).value;
+  }
+
   std::optional<Separation> Guard(const Stream& a, const Stream& b, const Dependence& conflict) {
     const std::string both =
         "the accesses at " + PositionOf(*conflict.source) + " and " + PositionOf(*conflict.sink);
@@ -83,7 +96,8 @@ class GuardCollector {
         return Separation::kNone;
       }
       // Within one array the distance tends to be short, as in a delay line, so vectors should be.
-      if (one_object) {
+      const bool may_be_near = one_object && !ArePlanesApart(a, b);
+      if (may_be_near) {
         skeleton_.loop->loop().CapLanes(
             std::max<int64_t>(kNearBytes / std::abs(*a.ConstantStride()), 8));
       }
@@ -95,7 +109,7 @@ class GuardCollector {
       skeleton_.RequireOfSection(
           tests_.Distance(last_a < first_b ? a : b, last_a < first_b ? b : a, mixed),
           both + " keep their order within a vector",
-          one_object ? std::optional(tuning::kFarWithinArray) : std::nullopt);
+          may_be_near ? std::optional(tuning::kFarWithinArray) : std::nullopt);
       return mixed ? Separation::kApart : Separation::kNone;
     }
     if (in_step && one_object && (tests_.Columns(a, b, why) || tests_.Footprint(a, b, why))) {
