@@ -106,6 +106,16 @@ Value* Opaque(llvm::IRBuilderBase& builder, Value* scalar) {
   return call;
 }
 
+Value* Fence(llvm::IRBuilderBase& builder, Value* vector) {
+  Value* bytes = AsIntegers(builder, vector, 8);
+  Value* padded = Pad(builder, bytes, 4);
+  auto* floats = llvm::FixedVectorType::get(builder.getFloatTy(), LanesOf(padded) / 4);
+  Value* fenced = builder.CreateArithmeticFence(builder.CreateBitCast(padded, floats), floats);
+  return builder.CreateBitCast(
+      Slice(builder, builder.CreateBitCast(fenced, padded->getType()), 0, LanesOf(bytes)),
+      vector->getType());
+}
+
 Value* AssembleLoad(llvm::IRBuilderBase& builder, llvm::Type* result, llvm::StringRef text,
                     llvm::StringRef constraints, llvm::ArrayRef<Value*> arguments) {
   llvm::SmallVector<llvm::Type*> parameters;

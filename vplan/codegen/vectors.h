@@ -40,6 +40,8 @@ llvm::Value* MaskAsInteger(llvm::IRBuilderBase& builder, llvm::Value* mask);
 
 // An i64 or a pointer as it is, but LLVM no longer knows where it came from.
 llvm::Value* Opaque(llvm::IRBuilderBase& builder, llvm::Value* scalar);
+// The same for a fixed vector of whole bytes. It takes no instruction.
+llvm::Value* Fence(llvm::IRBuilderBase& builder, llvm::Value* vector);
 
 // Inline assembly that only reads. Operand 0 is the result, and 1 the memory at the first argument.
 llvm::Value* AssembleLoad(llvm::IRBuilderBase& builder, llvm::Type* result, llvm::StringRef text,

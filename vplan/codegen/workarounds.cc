@@ -116,14 +116,6 @@ Value* FillRegisters(Context& context, Instruction& instruction, llvm::IRBuilder
   return stores ? wide : Slice(builder, wide, 0, type->getNumElements());
 }
 
-// The same bytes, and no instruction, but LLVM's backend does not look through it.
-Value* Fence(llvm::IRBuilderBase& builder, Value* bytes) {
-  Value* padded = Pad(builder, bytes, 4);
-  auto* floats = llvm::FixedVectorType::get(builder.getFloatTy(), LanesOf(padded) / 4);
-  Value* fenced = builder.CreateArithmeticFence(builder.CreateBitCast(padded, floats), floats);
-  return Slice(builder, builder.CreateBitCast(fenced, padded->getType()), 0, LanesOf(bytes));
-}
-
 // Whether `value` is a masked load, or only moves the lanes of one.
 bool IsMaskedLoad(const Value* value) {
   while (isa<llvm::FreezeInst, llvm::BitCastInst, llvm::ShuffleVectorInst>(value))
@@ -140,22 +132,19 @@ Value* FenceSelectedLoads(Context&, Instruction& instruction, llvm::IRBuilderBas
   if (!select || !type || llvm::any_of(select->operand_values(), llvm::IsaPred<llvm::Constant>))
     return nullptr;
   const unsigned element_bits = BitsOf(type->getElementType());
-  const unsigned bits = element_bits * type->getNumElements();
   if (element_bits < 32 || element_bits > 64) return nullptr;
   for (llvm::Use& arm : llvm::drop_begin(select->operands())) {
     if (!IsMaskedLoad(arm)) continue;
     auto* integers = llvm::FixedVectorType::get(builder.getIntNTy(element_bits), LanesOf(arm));
-    Value* bytes = builder.CreateBitCast(builder.CreateBitOrPointerCast(arm, integers),
-                                         llvm::FixedVectorType::get(builder.getInt8Ty(), bits / 8));
-    arm = builder.CreateBitOrPointerCast(builder.CreateBitCast(Fence(builder, bytes), integers),
-                                         arm->getType());
+    arm = builder.CreateBitOrPointerCast(
+        Fence(builder, builder.CreateBitOrPointerCast(arm, integers)), arm->getType());
   }
   return nullptr;
 }
 
 // LLVM 22.1.8, before SSE4.1: the upper half of a sign extension is unpacked into a register that
 // holds a result of the last iteration, and waits for it. Behind a conversion that is a long wait.
-// So the numbers are biased, and extended with zeros.
+// So each half is unpacked with itself.
 Value* ConvertWithoutWaiting(Context& context, Instruction& conversion,
                              llvm::IRBuilderBase& builder) {
   if (!isa<llvm::SIToFPInst>(conversion) || context.isa.Targets("sse4.1")) return nullptr;
@@ -164,14 +153,30 @@ Value* ConvertWithoutWaiting(Context& context, Instruction& conversion,
   auto* type = dyn_cast<llvm::FixedVectorType>(source->getType());
   const unsigned bits = type ? type->getScalarSizeInBits() : 0;
   if ((bits != 8 && bits != 16) || type->getNumElements() < 8) return nullptr;
-  const uint64_t bias = uint64_t{1} << (bits - 1);
-  Value* bytes = builder.CreateBitCast(
-      builder.CreateXor(builder.CreateFreeze(source), bias),
-      llvm::FixedVectorType::get(builder.getInt8Ty(), type->getNumElements() * bits / 8));
-  llvm::Type* wide = type->getWithNewBitWidth(32);
-  Value* biased = builder.CreateZExt(builder.CreateBitCast(Fence(builder, bytes), type), wide);
-  return builder.CreateSIToFP(builder.CreateSub(biased, llvm::ConstantInt::get(wide, bias)),
-                              conversion.getType());
+  Value* wide = builder.CreateFreeze(source);
+  for (unsigned width = 2 * bits; width <= 32; width *= 2) {
+    Value* twice = builder.CreateShuffleVector(wide, llvm::createReplicatedMask(2, LanesOf(wide)));
+    wide = Fence(builder, AsIntegers(builder, twice, width));
+  }
+  return builder.CreateSIToFP(builder.CreateAShr(wide, 32 - bits), conversion.getType());
+}
+
+// LLVM 22.1.8, x86: the machine combiner takes a loop's phi to be ready early, and turns
+// `sum + (a + b)` into `(sum + a) + b`. Each iteration then waits for two additions.
+Value* AddToSumLast(Context&, Instruction& add, llvm::IRBuilderBase& builder) {
+  auto is_add = [](const Value* value) {
+    return isa<Instruction>(value) && cast<Instruction>(value)->getOpcode() == Instruction::Add;
+  };
+  if (!is_add(&add) || !isa<llvm::FixedVectorType>(add.getType()) ||
+      add.getType()->getScalarSizeInBits() < 32)
+    return nullptr;
+  for (const unsigned side : {0, 1}) {
+    Value* sum = add.getOperand(side);
+    Value* term = add.getOperand(1 - side);
+    if (isa<llvm::PHINode>(sum) && llvm::is_contained(add.users(), sum) && is_add(term))
+      add.setOperand(1 - side, Fence(builder, term));
+  }
+  return nullptr;
 }
 
 // LLVM 22.1.8, AVX-512: instruction selection never ends on a shuffle of 64 bytes that repeats a
@@ -242,9 +247,10 @@ void NameMaskRegisters(const Isa& isa, llvm::BasicBlock& start) {
 }
 
 // LLVM 22.1.8, any target: the SLP vectorizer takes a long conjunction of guards for a reduction,
-// and may use one of its vectors before it is made. It leaves conjunctions of three alone.
+// and may use one of its vectors before it is made. At best that is slower than the scalar tests.
+// It leaves conjunctions of three alone.
 void CutConjunctions(llvm::BasicBlock& block) {
-  constexpr unsigned kLong = 16;
+  constexpr unsigned kLong = 5;
   auto* branch = dyn_cast_or_null<llvm::BranchInst>(block.getTerminator());
   if (!branch || !branch->isConditional()) return;
   llvm::SmallVector<Instruction*> links;
@@ -303,6 +309,33 @@ bool IsFixedMask(const Value* value) {
          value->getType()->isIntOrIntVectorTy(1);
 }
 
+// LLVM 22.1.8, AVX-512: a mask whose lanes are repeated for the fields of a record is mostly put
+// together bit by bit. So it is spread as integers, unless LLVM does that itself: for wide elements
+// in an odd number of registers.
+Value* SpreadAsIntegers(Context&, Instruction& instruction, llvm::IRBuilderBase& builder) {
+  const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction);
+  int fields = 0;
+  int records = 0;
+  if (!shuffle || !IsFixedMask(shuffle) || !shuffle->isReplicationMask(fields, records) ||
+      fields == 1 || records == 1)
+    return nullptr;
+  auto masks_wide_elements = [](const llvm::User* user) {
+    const llvm::Type* data =
+        user->getType()->isVoidTy() ? user->getOperand(0)->getType() : user->getType();
+    return data->getScalarSizeInBits() >= 32;
+  };
+  const unsigned lanes = llvm::bit_ceil(LanesOf(shuffle));
+  if (lanes > 16 && lanes != LanesOf(shuffle) &&
+      llvm::any_of(shuffle->users(), masks_wide_elements))
+    return nullptr;
+  Value* mask = builder.CreateFreeze(shuffle->getOperand(0));
+  Value* wide = Resize(builder, mask, std::clamp(256 / lanes, 8U, 32U), /*is_signed=*/true);
+  llvm::SmallVector<int, 16> picks = llvm::createReplicatedMask(fields, records);
+  picks.resize(lanes, picks.back());
+  Value* spread = Fence(builder, builder.CreateShuffleVector(Fence(builder, wide), picks));
+  return Slice(builder, builder.CreateIsNeg(spread), 0, LanesOf(shuffle));
+}
+
 // Gives what takes the place of an instruction, or null to keep it, perhaps with new operands.
 struct Rewrite {
   llvm::StringRef feature;  // Only x86 code for a processor with this feature meets the bug.
@@ -310,8 +343,10 @@ struct Rewrite {
 };
 
 constexpr Rewrite kRewrites[] = {
-    {"sse2", MultiplyToDivide},      {"sse2", ConvertWithoutWaiting},  {"avx512f", FillRegisters},
-    {"avx512f", FenceSelectedLoads}, {"avx512bw", FenceRepeatedBytes},
+    {"sse2", MultiplyToDivide},       {"sse2", ConvertWithoutWaiting},
+    {"avx512f", FillRegisters},       {"avx512f", FenceSelectedLoads},
+    {"avx512bw", FenceRepeatedBytes}, {"avx512bw", SpreadAsIntegers},
+    {"sse2", AddToSumLast},
 };
 
 }  // namespace
