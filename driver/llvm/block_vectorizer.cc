@@ -6,12 +6,17 @@
 #include "driver/planner/function_target.h"
 #include "driver/planner/nest_planner.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
 #include "vplan/codegen/codegen.h"
 #include "vplan/frontend/blocks.h"
 #include "vplan/frontend/frontend.h"
@@ -79,9 +84,9 @@ class BlockVectorizer {
       for (llvm::Instruction& each : *block) {
         if (isa<llvm::AllocaInst>(each)) next = each.getNextNode();
       }
-      while (next && emitted_ * blocks.size() < kMaxReanalysis) next = VisitFrom(*next);
+      while (next && changes_ * blocks.size() < kMaxReanalysis) next = VisitFrom(*next);
     }
-    return emitted_ > 0;
+    return changes_ > 0;
   }
 
  private:
@@ -122,6 +127,11 @@ class BlockVectorizer {
       Explain(block, choice);
       return end->getNextNode();
     }
+    if (llvm::Loop* around = LoopThatMayCarry(block, choice)) {
+      llvm::BasicBlock* header = around->getHeader();
+      Flatten(*around);
+      return &*header->getFirstNonPHIIt();
+    }
     const bool replaces_loop = choice.loop.has_value();
     for (const llvm::Instruction* instruction : block.instructions)
       done_.insert(instruction->getParent());
@@ -140,15 +150,62 @@ class BlockVectorizer {
     return LoopsDoBetter(block, around, choice) ? Choice() : std::move(choice);
   }
 
-  // Only a plan that has the loop can carry vectors from one iteration to the next.
-  Choice PlanWithLoop(const SourceBlock& block, llvm::Loop& loop) {
-    auto carries_data = [&](llvm::PHINode& phi) {
-      auto& evolution = analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_);
+  bool CarriesData(llvm::Loop& loop) {
+    auto& evolution = analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_);
+    return llvm::any_of(loop.getHeader()->phis(), [&](llvm::PHINode& phi) {
       return !evolution.isSCEVable(phi.getType()) ||
              !evolution.hasComputableLoopEvolution(evolution.getSCEV(&phi), &loop);
+    });
+  }
+
+  // The loop whose whole body is `block`, if only the short loops in that keep its sums from being
+  // carried in vectors. Those loops would go in any case.
+  llvm::Loop* LoopThatMayCarry(const SourceBlock& block, const Choice& choice) {
+    llvm::Loop* loop = loops().getLoopFor(block.begin->getParent());
+    if (!loop || loop->isInnermost() || block.begin != &*loop->getHeader()->getFirstNonPHIIt() ||
+        !loop->getLoopLatch() || block.end != loop->getLoopLatch()->getTerminator())
+      return nullptr;
+    auto forks = [&](llvm::BasicBlock* part) {
+      return !part->getSingleSuccessor() && !loops().getLoopFor(part)->isLoopLatch(part);
     };
+    auto reduces = [](const VPRecipe* recipe) { return recipe->Is(Opcode::kReduce); };
+    return choice.decision.guards.empty() && llvm::none_of(loop->blocks(), forks) &&
+                   llvm::any_of(RecipesIn(choice.decision.plan->root()), reduces) &&
+                   CarriesData(*loop)
+               ? loop
+               : nullptr;
+  }
+
+  // Unrolls the loops in `loop`, which is left with one basic block.
+  void Flatten(llvm::Loop& loop) {
+    auto& evolution = analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_);
+    auto& dominators = analyses_.getResult<llvm::DominatorTreeAnalysis>(function_);
+    llvm::formLCSSARecursively(loop, dominators, &loops(), &evolution);
+    const auto nest = loop.getLoopsInPreorder();
+    for (llvm::Loop* inner : llvm::reverse(llvm::drop_begin(nest))) {
+      llvm::UnrollLoopOptions whole{};
+      whole.Count = evolution.getSmallConstantTripCount(inner);
+      llvm::UnrollLoop(inner, whole, &loops(), &evolution, &dominators,
+                       &analyses_.getResult<llvm::AssumptionAnalysis>(function_),
+                       &analyses_.getResult<llvm::TargetIRAnalysis>(function_), nullptr,
+                       /*PreserveLCSSA=*/true);
+    }
+    for (llvm::BasicBlock* part : llvm::to_vector(llvm::drop_begin(loop.blocks())))
+      llvm::MergeBlockIntoPredecessor(part);
+    Changed();
+  }
+
+  void Changed() {
+    target_.reset();
+    tried_.clear();
+    analyses_.invalidate(function_, llvm::PreservedAnalyses::none());
+    ++changes_;
+  }
+
+  // Only a plan that has the loop can carry vectors from one iteration to the next.
+  Choice PlanWithLoop(const SourceBlock& block, llvm::Loop& loop) {
     if (loop.getNumBlocks() > 1 || 2 * block.instructions.size() < loop.getHeader()->size() ||
-        llvm::none_of(loop.getHeader()->phis(), carries_data))
+        !CarriesData(loop))
       return {};
     auto result = ImportLoop(loop, analyses_);
     auto* imported = std::get_if<ImportedLoop>(&result);
@@ -247,9 +304,7 @@ class BlockVectorizer {
     for (llvm::Loop* loop = around; loop; loop = loop->getParentLoop())
       llvm::addStringMetadataToLoop(
           loop, choice.loop && loop == around ? "llvm.loop.isvectorized" : kHoldsBlock, 1);
-    target_.reset();
-    tried_.clear();
-    analyses_.invalidate(function_, llvm::PreservedAnalyses::none());
+    Changed();
     AllowVectorsOf(*attempt.plan(), function_);
     const EmitOptions options = {.portable = setup_.options.portable};
     if (choice.loop) {
@@ -257,7 +312,6 @@ class BlockVectorizer {
     } else {
       EmitInPlace(*attempt.plan(), block, options);
     }
-    ++emitted_;
     attempt.Emitted(function_);
     return true;
   }
@@ -272,7 +326,7 @@ class BlockVectorizer {
   std::optional<FunctionTarget> target_;
   llvm::SmallPtrSet<const llvm::Value*, 16> done_;   // Basic blocks that are now a scalar copy.
   llvm::SmallPtrSet<const llvm::Value*, 16> tried_;  // Those of a longer block that did not gain.
-  uint64_t emitted_ = 0;
+  uint64_t changes_ = 0;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "passes/lower/sum_terms.h"
 #include "vplan/analysis/ranges.h"
 #include "vplan/ir/combiner.h"
+#include "vplan/target/probe.h"
 
 namespace vplan {
 namespace {
@@ -26,6 +27,24 @@ llvm::SmallVector<VPValue*> TermsOf(VPValue* value, Combiner combiner, const Blo
   return terms;
 }
 
+// Without an instruction for bytes, a dot product extends them to words, and then adds its sums
+// in pairs. A dot product of words skips that, and shares the extensions with others.
+void ExtendIfCheaper(SumTerm& term, const VPType& type, const Target& target) {
+  if (term.opcode != Opcode::kDot || term.bits() != 8 || BitsOf(type.scalar) != 32 ||
+      !term.b.value || term.a.is_signed != term.b.is_signed || isa<VPConstant>(term.b.value) ||
+      type.lanes.getKnownMinValue() < 8)
+    return;
+  auto price = [&](unsigned bits, Flags flags) {
+    const VPType factors = VPType::Vector(type.scalar->getWithNewBitWidth(bits), type.lanes);
+    const VPType sums = VPType::Vector(type.scalar, type.lanes.divideCoefficientBy(32 / bits));
+    Probe dot(Opcode::kDot, {sums, factors, factors}, sums);
+    dot.recipe().set_flags(flags);
+    return dot.On(target).Throughput();
+  };
+  constexpr Flags kSigned = kSignedA | kSignedB;
+  if (price(16, kSigned) < price(8, term.a.is_signed ? kSigned : 0) / 2) term.least_bits = 16;
+}
+
 bool FormSums(VPRecipe& reduce, const BlockView& view, const Ranges& ranges, const Target& target) {
   const VPType type = reduce.operand(0)->type();
   const unsigned lanes = type.lanes.getKnownMinValue();
@@ -37,6 +56,7 @@ bool FormSums(VPRecipe& reduce, const BlockView& view, const Ranges& ranges, con
     // Words are summed in pairs only if they are signed.
     if (!term.b.value && term.bits() == 16 && ranges.Of(term.a.value).isAllNonNegative())
       term.a.is_signed = term.b.is_signed = true;
+    ExtendIfCheaper(term, type, target);
     if (!term.Fit(type, target) || lanes < 2 * BitsOf(type.scalar) / term.bits()) {
       sums[lanes] = sums[lanes] ? end.Add(sums[lanes], value) : value;
       continue;

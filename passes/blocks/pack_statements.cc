@@ -4,6 +4,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "passes/blocks/packer.h"
 #include "vplan/ir/combiner.h"
+#include "vplan/target/tuning.h"
 
 namespace vplan {
 namespace {
@@ -144,7 +145,10 @@ class StatementPacker {
   void PackPhis() {
     Bundle nexts;
     for (const VPLoopPhiRecipe* phi : view_.loop->LoopPhis()) {
-      if (!packer_.HasHome(phi->result()) && !packer_.HasHome(phi->next()))
+      // A long sum fills vectors with its own terms, which need no transposing.
+      const bool is_long =
+          std::min<size_t>(likeness_.TermsOf(phi->next()), lanes_) >= tuning::kLongSum;
+      if (!is_long && !packer_.HasHome(phi->result()) && !packer_.HasHome(phi->next()))
         nexts.push_back(phi->next());
     }
     for (const Bundle& lanes : likeness_.TakeBundles(nexts, lanes_)) packer_.Request(lanes);

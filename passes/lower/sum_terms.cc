@@ -65,7 +65,7 @@ SumTerm SumTerm::Of(VPValue* value) {
   return term;
 }
 
-unsigned SumTerm::bits() const { return std::max({8U, WidthOf(a), WidthOf(b)}); }
+unsigned SumTerm::bits() const { return std::max({least_bits, WidthOf(a), WidthOf(b)}); }
 
 bool SumTerm::Fit(const VPType& type, const Target& target) {
   if (bits() >= BitsOf(type.scalar) || !llvm::isPowerOf2_32(bits())) return false;
@@ -95,8 +95,10 @@ VPValue* SumTerm::AddTo(VPValue* sums, llvm::ElementCount lanes, VPBuilder& buil
   }
   VPValue* total = builder.Value(opcode, {sums, left, right}, sums->type());
   if (opcode == Opcode::kDot) {
-    total->def()->set_flags((a.is_signed ? Flags{kSignedA} : 0) |
-                            (b.is_signed ? Flags{kSignedB} : 0));
+    // An extended factor is the same number if it is read as signed.
+    const bool is_extended = std::max(WidthOf(a), WidthOf(b)) < least_bits && least_bits > 8;
+    total->def()->set_flags((a.is_signed || is_extended ? Flags{kSignedA} : 0) |
+                            (b.is_signed || is_extended ? Flags{kSignedB} : 0));
   }
   return total;
 }

@@ -27,6 +27,7 @@ struct SumTerm {
   Source a;
   Source b;  // Null stands for 1 in a product, and for 0 in a difference.
   llvm::SmallVector<std::pair<VPValue*, bool>, 2> masks;  // Each with the value it must have.
+  unsigned least_bits = 8;                                // Narrower factors are extended first.
 };
 
 }  // namespace vplan

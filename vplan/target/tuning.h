@@ -34,6 +34,8 @@ inline constexpr double kForwarding = 1;
 inline constexpr double kFailedForwarding = 16;
 // For each store that goes to another array than the one before it.
 inline constexpr double kStreamChange = 0.6;
+// A masked store holds up masked loads so many times longer than others.
+inline constexpr double kMaskedLoadWaits = 1.35;
 // For each register of invariants that must be loaded again.
 inline constexpr double kReloadedInvariant = 0.1;
 // The share of a branch's rarer ways that the predictor misses, and how many times more it misses
@@ -176,6 +178,8 @@ inline constexpr double kAssumedTrips = 64;
 // work that its branches skip. This gain allows for that.
 inline constexpr double kMinBlockGain = 1.3;
 inline constexpr double kMinCyclesSaved = 2;
+// A sum of so many terms in an iteration is vectorized by itself, and not with other sums.
+inline constexpr size_t kLongSum = 16;
 // The operations of its vector code.
 inline constexpr double kMaxBlockSize = 1200;
 
