@@ -71,8 +71,9 @@ class Search {
     if (!main) return nullptr;
     const Candidate single = *main;
     if (forced_uf_ || CompressesByTable(single.vf) || !IsHopeless(single)) ChooseUf(*main);
-    ChooseTail(*main);
+    // The first wins a tie.
     if (main->uf > 1 && !forced_uf_ && IsShort()) ChooseTail(single);
+    ChooseTail(*main);
     if (HasRowsWithoutCode(*main)) ChooseTail({ElementCount::getFixed(kUsualRow)});
     ConsiderPeeling();
     ConsiderRows();

@@ -45,17 +45,20 @@ double AssistCycles(const VPRegionBlock& loop, const Machine& machine) {
   return may_assist ? machine.masked_page_fault : 0;
 }
 
-// Ragged rows that update an array tend to be windows that overlap. Their first load then straddles
-// the vectors that the last row stored, and waits for the cache.
+// A load that meets several recent stores, or a masked one, waits for the cache. That happens where
+// rows update an array: ragged ones tend to be windows that overlap, and the lanes that a row masks
+// off tend to be stored by the code around it.
 double OverlapCycles(const VPRegionBlock& loop) {
-  auto updates = [](const VPRecipe* recipe) {
-    return recipe->Is(Opcode::kStore) && recipe->form() == Form::kVector &&
-           llvm::any_of(cast<VPMemoryRecipe>(recipe)->address()->users(),
-                        std::mem_fn(&VPRecipe::MayRead));
-  };
-  return loop.loop().ragged && llvm::any_of(RecipesIn(loop), updates)
-             ? tuning::kFailedForwarding / 2
-             : 0;
+  double cycles = 0;
+  for (const VPRecipe* recipe : RecipesIn(loop)) {
+    const auto* store = dyn_cast<VPMemoryRecipe>(recipe);
+    if (!loop.loop().nested || !recipe->Is(Opcode::kStore) || recipe->form() != Form::kVector ||
+        llvm::none_of(store->address()->users(), std::mem_fn(&VPRecipe::MayRead)))
+      continue;
+    if (store->mask() && loop.loop().vf.isFixed()) return tuning::kFailedForwarding;
+    if (loop.loop().ragged) cycles = tuning::kFailedForwarding / 2;
+  }
+  return cycles;
 }
 
 // Guards that guess at one thing tend to fail together.

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "vplan/analysis/diversion.h"
 #include "vplan/cost/packing.h"
 #include "vplan/target/tuning.h"
@@ -240,14 +241,17 @@ class LoopPricer {
   }
 
   // Loads that follow a masked store of fixed vectors tend to wait for it. That happens once in an
-  // iteration, since all parts load before any stores.
+  // iteration, since all parts load before any stores. Where all accesses have a mask, as under a
+  // folded tail, it happens for each array.
   double MaskedStoreWait() const {
-    auto is_masked_store = [](const auto& entry) {
-      const VPRecipe& recipe = *entry.first;
-      return recipe.Is(Opcode::kStore) && recipe.mask() && recipe.form() == Form::kVector &&
-             recipe.mask()->type().lanes.isFixed();
-    };
-    return llvm::any_of(body_, is_masked_store) ? target_.machine().masked_store_wait : 0;
+    llvm::SmallPtrSet<const VPRecipe*, 4> walks;
+    for (const auto& [recipe, latency] : body_) {
+      if (recipe->Is(Opcode::kStore) && recipe->mask() && recipe->form() == Form::kVector &&
+          recipe->mask()->type().lanes.isFixed())
+        walks.insert(loop_.loop().folded ? WalkOf(*recipe) : nullptr);
+    }
+    return walks.size() * target_.machine().masked_store_wait *
+           (loop_.loop().folded ? tuning::kMaskedLoadWaits : 1);
   }
 
   // Runs a few iterations with unlimited ports, and sees how fast the slowest phi falls behind.

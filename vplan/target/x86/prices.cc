@@ -164,6 +164,11 @@ Price X86Price(const Pricer& pricer, const VPRecipe& recipe) {
         break;
       // The bytes are unpacked to words, shuffled in halves and packed again.
       return pricer.Shuffles(7 * pricer.Registers(recipe.result()), recipe.result());
+    case Opcode::kBuild:
+    case Opcode::kPack:
+      // Each bit is moved to a mask register, shifted twice, and merged under a constant.
+      if (!has_masks || recipe.result()->bits() != 1) break;
+      return pricer.Shuffles(5 * pricer.LanesOf(recipe), recipe.result());
     case Opcode::kSelect:
       if (has_masks || recipe.result()->bits() == 1) break;
       return GenericPrice(pricer, recipe) * 1.5;
