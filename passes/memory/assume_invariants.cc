@@ -114,7 +114,11 @@ class InvariantAssumer {
   VPValue* LoadBeforeLoop(VPMemoryRecipe& access, FirstIteration& first) {
     if (access.MayWrite()) return nullptr;
     const bool may_be_stale = first.MayBeStale(access);
-    const bool can_test = first.Knows(access.result()) && !is_blind_;
+    // The first iteration of a triangular nest skips its child.
+    const bool may_be_skipped =
+        !loop_.loop().resumes && llvm::any_of(EntryMasksOf(access, loop_),
+                                              [&](VPValue* mask) { return loop_.Defines(mask); });
+    const bool can_test = first.Knows(access.result()) && !is_blind_ && !may_be_skipped;
     if (access.HasFlags(kSafe) && !access.mask() && !(may_be_stale && can_test)) {
       has_untested_ |= may_be_stale;
       return VPBuilder::AtEnd(plan_.entry()).Insert(access.Clone())->result();

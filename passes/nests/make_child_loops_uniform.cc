@@ -1,6 +1,7 @@
 #include "passes/nests/make_child_loops_uniform.h"
 
 #include "passes/support/masking.h"
+#include "vplan/analysis/spine.h"
 #include "vplan/ir/builder.h"
 
 namespace vplan {
@@ -27,15 +28,6 @@ VPLoopPhiRecipe* RunWhileAnyLive(VPRegionBlock& child) {
     }
   }
   return live;
-}
-
-// The lanes that enter a conditional child, or null.
-VPValue* EntryMask(const VPRegionBlock& child) {
-  const llvm::ArrayRef<VPBlock*> before = child.preheader()->predecessors();
-  const auto* block = before.size() == 1 ? dyn_cast<VPBasicBlock>(before.front()) : nullptr;
-  if (!block || !block->terminator()) return nullptr;
-  const VPRecipe* any = DefinedBy(block->terminator()->operand(0), Opcode::kAny);
-  return any ? any->operand(0) : nullptr;
 }
 
 bool MakeUniform(VPRegionBlock& loop) {

@@ -9,6 +9,13 @@ namespace {
 constexpr unsigned kMaxDepth = 64;
 constexpr size_t kMaxAccesses = 256;
 
+// Whether its own loop comes to `recipe` in each iteration, or in each that enters the next child.
+bool IsOnTheWayIn(const VPRecipe& recipe) {
+  const VPBasicBlock* block = recipe.parent();
+  return OnSpine(recipe, *block->EnclosingLoop()) ||
+         (!recipe.Has(kPhi) && llvm::any_of(block->successors(), llvm::IsaPred<VPRegionBlock>));
+}
+
 }  // namespace
 
 FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
@@ -18,13 +25,16 @@ FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
       are_fresh_(skeleton.plan().GetBool(true)) {
   const auto recipes = RecipesIn(*skeleton.loop);
   llvm::DenseMap<const VPValue*, unsigned> depths;
-  auto is_ready = [&](VPValue* value) {
-    return skeleton.loop->Defines(value) ? known_.contains(value) : skeleton.MoveToEntry(value);
-  };
   for (const VPRecipe& recipe : llvm::make_pointee_range(recipes)) {
+    // After a child, its values are those of its last iteration.
+    auto is_ready = [&](VPValue* value) {
+      if (!skeleton.loop->Defines(value)) return skeleton.MoveToEntry(value);
+      return known_.contains(value) &&
+             (!value->def() || value->def()->parent()->EnclosingLoop()->Contains(&recipe));
+    };
     if (recipe.Is(Opcode::kExitIf) || accesses_.size() == kMaxAccesses) break;
     if (const auto* access = dyn_cast<VPMemoryRecipe>(&recipe)) accesses_.push_back(access);
-    if (recipe.num_results() != 1 || !OnSpine(recipe, *skeleton.loop)) continue;
+    if (recipe.num_results() != 1 || !IsOnTheWayIn(recipe)) continue;
     unsigned depth = 0;
     for (const VPValue* operand : recipe.operands())
       depth = std::max(depth, depths.lookup(operand) + 1);
@@ -35,6 +45,7 @@ FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
       is_known = is_ready(skeleton.InitialValue(*phi));
     } else if (recipe.Is(Opcode::kLoad)) {
       is_known = is_known && llvm::all_of(recipe.operands(), is_ready) &&
+                 llvm::all_of(EntryMasksOf(recipe, *skeleton.loop), is_ready) &&
                  llvm::all_of(StoresBefore(recipe),
                               [&](const auto* store) { return is_ready(store->address()); });
     } else {
@@ -70,9 +81,21 @@ FirstIteration::Copy FirstIteration::CopyOf(VPValue* value) {
   return copies_[value] = copy;
 }
 
+FirstIteration::Copy FirstIteration::CopyMask(const VPMemoryRecipe& load) {
+  llvm::SmallVector<VPValue*, 2> conditions = EntryMasksOf(load, *skeleton_.loop);
+  if (load.mask()) conditions.push_back(load.mask());
+  Copy all = {};
+  for (VPValue* condition : conditions) {
+    const Copy copy = CopyOf(condition);
+    all.value = VPBuilder::AtEnd(skeleton_.plan().entry()).From(load).And(all.value, copy.value);
+    all.may_be_stale |= copy.may_be_stale;
+  }
+  return all;
+}
+
 FirstIteration::Copy FirstIteration::CopyLoad(VPMemoryRecipe& load) {
   const Copy address = CopyOf(load.address());
-  const Copy mask = load.mask() ? CopyOf(load.mask()) : Copy{};
+  const Copy mask = CopyMask(load);
   const auto stores = StoresBefore(load);
   for (const VPMemoryRecipe* store : stores) CopyOf(store->address());
   VPValue* are_fresh = address.may_be_stale || mask.may_be_stale ? AreFresh() : nullptr;

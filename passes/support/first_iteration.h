@@ -6,7 +6,8 @@
 
 namespace vplan {
 
-// Computes in the entry block what the values of a predicated loop are in its first iteration.
+// Computes in the entry block what the values of a predicated loop are in its first iteration, and
+// in the first of each child loop.
 //
 // A load there gives what memory held before the loop. That differs from the first iteration's
 // value only if a store before it overlaps it. So another load that depends on it is masked by a
@@ -35,6 +36,7 @@ class FirstIteration {
   };
 
   Copy CopyOf(VPValue* value);
+  Copy CopyMask(const VPMemoryRecipe& load);
   Copy CopyLoad(VPMemoryRecipe& load);
   llvm::SmallVector<const VPMemoryRecipe*> StoresBefore(const VPRecipe& load) const;
   // The condition under which the first iteration takes none of the exits that the limit replaces.

@@ -78,6 +78,8 @@ def generate(features: str, seed: int, real_to_integer: bool = True) -> Loop:
         body = block((fast_math if function.fast_math else everyday).body(scope, nested))
     else:
         body = block(_body(scope, features))
+        if nested and scope.chance(0.15):
+            everyday.hold_arguments(scope)
     if scope.chance(0.4):
         scope.results.append(counter)
     # A pragma allows floating-point operations to be reordered.

@@ -37,6 +37,26 @@ const VPRegionBlock* ChildAround(const VPRecipe& recipe, const VPRegionBlock& lo
   return child;
 }
 
+VPValue* EntryMask(const VPRegionBlock& child) {
+  const llvm::ArrayRef<VPBlock*> before = child.preheader()->predecessors();
+  const auto* block = before.size() == 1 ? dyn_cast<VPBasicBlock>(before.front()) : nullptr;
+  if (!block || !block->terminator()) return nullptr;
+  VPValue* condition = block->terminator()->operand(0);
+  const VPRecipe* any = DefinedBy(condition, Opcode::kAny);
+  return any ? any->operand(0) : condition;
+}
+
+llvm::SmallVector<VPValue*, 2> EntryMasksOf(const VPRecipe& recipe, const VPRegionBlock& loop) {
+  const llvm::ArrayRef<VPBlock*> after = recipe.parent()->successors();
+  const VPRegionBlock* child = after.size() == 1 ? dyn_cast<VPRegionBlock>(after.front()) : nullptr;
+  if (!child) child = recipe.parent()->EnclosingLoop();
+  llvm::SmallVector<VPValue*, 2> masks;
+  for (; child != &loop; child = child->EnclosingLoop()) {
+    if (VPValue* mask = EntryMask(*child)) masks.insert(masks.begin(), mask);
+  }
+  return masks;
+}
+
 VPBuilder OnSpineAfter(VPRecipe& recipe, const VPRegionBlock& loop) {
   const VPRegionBlock* child = ChildAround(recipe, loop);
   return child ? VPBuilder::AtStart(child->exit_block()).From(recipe) : VPBuilder::After(&recipe);

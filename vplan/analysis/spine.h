@@ -23,6 +23,13 @@ bool RunsBeforeExits(const VPRecipe& recipe, const VPRegionBlock& loop);
 // The child of `loop` that holds `recipe`, at any depth, or null.
 const VPRegionBlock* ChildAround(const VPRecipe& recipe, const VPRegionBlock& loop);
 
+// The lanes that enter a conditional child, or null.
+VPValue* EntryMask(const VPRegionBlock& child);
+
+// The entry masks of the children of `loop` that hold `recipe`, or whose detour it opens, outermost
+// first.
+llvm::SmallVector<VPValue*, 2> EntryMasksOf(const VPRecipe& recipe, const VPRegionBlock& loop);
+
 // The first place on the spine at which the result of `recipe`, which the spine uses, is final.
 VPBuilder OnSpineAfter(VPRecipe& recipe, const VPRegionBlock& loop);
 
