@@ -10,6 +10,12 @@ namespace {
 using llvm::Value;
 
 Value* Build(llvm::IRBuilderBase& builder, llvm::ArrayRef<Value*> scalars) {
+  // LLVM's SLP vectorizer studies each chain of insertions, and takes a second for a few long ones.
+  constexpr size_t kLongestChain = 16;
+  if (const size_t half = scalars.size() / 2; scalars.size() % (2 * kLongestChain) == 0) {
+    return Concat(builder, {Build(builder, scalars.take_front(half)),
+                            Build(builder, scalars.drop_front(half))});
+  }
   Value* vector = llvm::PoisonValue::get(
       llvm::FixedVectorType::get(scalars.front()->getType(), scalars.size()));
   for (const auto [lane, scalar] : llvm::enumerate(scalars)) {

@@ -3,6 +3,8 @@
 // RUN: %{compile} -DSPREAD -march=znver5 -mllvm -vplan-options=force-vf=4,force-uf=1,tail=scalar \
 // RUN:   | FileCheck %s --check-prefix=SPREAD --implicit-check-not=kshift
 // RUN: %{compile} -DSUMS -march=x86-64-v3 | FileCheck %s --check-prefix=SUMS
+// RUN: %{compile} -DCHAINS -march=x86-64-v3 -mllvm -vplan-options=force-vf=64 -emit-llvm \
+// RUN:   | FileCheck %s --check-prefix=CHAINS --implicit-check-not='insertelement <64'
 
 #ifdef SPREAD
 // The mask of three fields is not put together bit by bit.
@@ -28,5 +30,14 @@ void accumulate(unsigned long* restrict out, const unsigned long* in, long n) {
     }
   }
   for (int k = 0; k < 4; k++) out[k] = sums[k];
+}
+#endif
+
+#ifdef CHAINS
+// Here it is the compiler that would be slow, in its SLP vectorizer.
+// CHAINS: insertelement <16 x i8>
+// CHAINS: store <64 x i8>
+void pick(char* restrict out, const char* table, const int* indices, long n) {
+  for (long i = 0; i < n; i++) out[i] = table[indices[i]];
 }
 #endif
