@@ -14,6 +14,7 @@
 #include "passes/recurrences/serial_cycles.h"
 #include "passes/recurrences/sticky_nans.h"
 #include "vplan/analysis/recurrences.h"
+#include "vplan/analysis/spine.h"
 
 namespace vplan {
 namespace {
@@ -36,6 +37,9 @@ Refusal Explain(const Knot& knot) {
   const VPRecipe* culprit = *llvm::find_if(cycle.recipes(), [&](const VPRecipe* recipe) {
     return recipe == cycle.recipes().back() || !MatchStep(*recipe, cycle);
   });
+  if (ChildAround(*culprit, cycle.phi().loop()) && culprit->origin().line == 0)
+    return {"{0} depends on its value in the previous iteration, through an inner loop",
+            {variable}};
   return {"{0} depends on its value in the previous iteration, through {1}",
           {variable, Subject::Of(*culprit)},
           is_float ? Cure::kReorder : Cure::kNone};
