@@ -20,6 +20,7 @@ constexpr int64_t kMaxFactor = int64_t{1} << 27;
 constexpr int64_t kNearestFlow = 16;
 // A loop that is any shorter has no use for vectors.
 constexpr int64_t kLeastSpan = 3;
+constexpr const char* kInOrder = "the bounds of an index are in order";
 
 // Whether the loop is sure to perform an access of the stream in each iteration. If so, the memory
 // is really there, and its length cannot overflow.
@@ -228,6 +229,7 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id,
     if (VPValue* last = LastIterationOf(*iv->region(), affine_, skeleton_))
       return Interval{guards.Index(0), last};
   }
+  if (std::optional<Interval> sweep = BoundsOfChildCounter({value, extension})) return sweep;
   // An index of few bits into a table.
   constexpr unsigned kMaxTableBits = 16;
   if (!value->scalar_type()->isIntegerTy() || value->bits() > kIndexBits) return std::nullopt;
@@ -238,6 +240,35 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfAtom(unsigned id,
   const llvm::APInt span = range.getSignedMax() - range.getSignedMin();
   if (span.getActiveBits() > kMaxTableBits) return BoundsOfIndex({value, extension}, stream);
   return Interval{guards.plan().GetInt(range.getSignedMin()), guards.plan().GetInt(span)};
+}
+
+// It is an atom since it may wrap, for all that its flags say.
+std::optional<OverlapTests::Interval> OverlapTests::BoundsOfChildCounter(const Atom& index) {
+  VPValue* value = index.value;
+  if (!DefinedBy(value, Opcode::kInduction) || !value->scalar_type()->isIntegerTy(32) ||
+      index.extension == Extension::kAny)
+    return std::nullopt;
+  Polynomial base = affine_.Of(value);
+  const llvm::SmallVector<Stride> strides = TakeStrides(base, *value->def(), affine_);
+  if (strides.size() != 1 || strides[0].loop == skeleton_.loop ||
+      !affine_.ChangingTerms(base).IsZero())
+    return std::nullopt;
+  const int64_t step = strides[0].step.AsConstant().value_or(kMaxFactor);
+  if (step <= -kMaxFactor || step >= kMaxFactor) return std::nullopt;
+  VPValue* last = LastIterationOf(*strides[0].loop, affine_, skeleton_);
+  if (!last) return std::nullopt;
+  VPBuilder guards = skeleton_.InGuards();
+  auto wrapped = [&](VPValue* wide) {
+    return guards.Resize(guards.Resize(wide, value->scalar_type(), false), wide->scalar_type(),
+                         index.extension == Extension::kSigned);
+  };
+  VPValue* first = wrapped(expander_.Invariant(base));
+  VPValue* end = guards.Add(first, guards.Mul(last, guards.Index(step)));
+  skeleton_.Require(
+      guards.Binary(Opcode::kAnd, guards.Compare(Predicate::kUlt, last, guards.Index(kMaxCount)),
+                    guards.Compare(Predicate::kEq, wrapped(end), end)),
+      "an inner loop's counter does not wrap");
+  return Interval{step < 0 ? end : first, guards.Mul(last, guards.Index(std::abs(step)))};
 }
 
 std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& index,
@@ -254,14 +285,13 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& in
         guards.Binary(Opcode::kAnd, guards.Compare(Predicate::kUle, low, high),
                       guards.Compare(Predicate::kUle, high,
                                      guards.Index(llvm::maxIntN(index.value->bits())))),
-        "the bounds of an index are in order");
+        kInOrder);
     return Interval{low, guards.Sub(high, low)};
   };
   if (VPValue* size = CheckedSize(index.value, stream, loop))
     return from_to(zero, guards.Sub(wide(size, false), guards.Index(1)));
   VPValue* x = nullptr;
   VPValue* a = nullptr;
-  VPValue* b = nullptr;
   const Pattern bounded = Either(Either(And(Bind(x), Bind(a)), UMin(Bind(x), Bind(a))),
                                  RecipeOf(Opcode::kURem, Bind(x), Bind(a)));
   if (Match(index.value, bounded)) {
@@ -270,11 +300,30 @@ std::optional<OverlapTests::Interval> OverlapTests::BoundsOfIndex(const Atom& in
     return from_to(zero,
                    guards.Sub(wide(a, false), guards.Index(index.value->def()->Is(Opcode::kURem))));
   }
-  if (Match(index.value, Either(AnyOrder(SMin(SMax(Any(), Bind(a)), Bind(b))),
-                                SMax(AnyOrder(SMin(Bind(x), Bind(b))), Bind(a))))) {
-    if (x && loop.Defines(b)) b = x;
-    if (loop.Defines(a) || loop.Defines(b)) return std::nullopt;
-    return from_to(wide(a, true), wide(b, true));
+  const llvm::SmallVector<Limit> lows = ClampLimits(index.value, /*is_upper=*/false, loop);
+  const llvm::SmallVector<Limit> highs = ClampLimits(index.value, /*is_upper=*/true, loop);
+  auto is_negative = [](const Limit& limit) {
+    return AsInteger(limit.value) && AsInteger(limit.value)->slt(-limit.offset);
+  };
+  if (!lows.empty() && !highs.empty() && llvm::none_of(lows, is_negative)) {
+    auto value_of = [&](const Limit& limit) {
+      return guards.Add(wide(guards.Freeze(limit.value), true), guards.Index(limit.offset));
+    };
+    // A constant lets `AreSureToMeet` see where the range starts.
+    const auto* fixed = llvm::find_if(lows, [](const Limit& l) { return AsInteger(l.value); });
+    VPValue* low = value_of(fixed == lows.end() ? lows.front() : *fixed);
+    VPValue* high = value_of(highs.front());
+    for (const Limit& other : lows) {
+      VPValue* value = value_of(other);
+      if (fixed == lows.end() || AsInteger(value)) {
+        low = guards.Combine(Combiner::kSMin, low, value);
+      } else {
+        skeleton_.Require(guards.Compare(Predicate::kSle, low, value), kInOrder);
+      }
+    }
+    for (const Limit& other : llvm::drop_begin(highs))
+      high = guards.Combine(Combiner::kSMax, high, value_of(other));
+    return from_to(low, high);
   }
   const llvm::APInt* divisor = nullptr;
   if (!Match(index.value, UDiv(Bind(x), Bind(divisor))) || divisor->isZero() ||

@@ -45,6 +45,7 @@ class OverlapTests {
   };
 
   std::optional<Interval> BoundsOfAtom(unsigned id, const Stream& stream);
+  std::optional<Interval> BoundsOfChildCounter(const Atom& index);
   // Of an index that is checked, divided, masked or clamped.
   std::optional<Interval> BoundsOfIndex(const Atom& index, const Stream& stream);
   std::optional<Interval> BoundsOf(const Polynomial& polynomial, const Stream& stream);

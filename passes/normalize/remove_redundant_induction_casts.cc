@@ -58,27 +58,6 @@ llvm::SmallVector<VPRecipe*> AddressRecipes(const VPRegionBlock& loop) {
   return found;
 }
 
-// What a value gains in each iteration of a loop.
-struct Stride {
-  const VPRegionBlock* loop;
-  Polynomial step;
-};
-
-// Those of `source` in the loops around `recipe`, from the innermost to the vector loop. `source`
-// is left with the rest.
-llvm::SmallVector<Stride> TakeStrides(Polynomial& source, const VPRecipe& recipe,
-                                      AffineAnalysis& affine) {
-  llvm::SmallVector<Stride> strides;
-  for (const VPRegionBlock* loop = recipe.parent()->EnclosingLoop(); loop;
-       loop = loop->EnclosingLoop()) {
-    const Polynomial index = affine.Of(loop->canonical_iv());
-    const Polynomial step = source.CoefficientOf(affine.ChangingAtoms(index).front());
-    source = source - step * index;
-    if (!step.IsZero()) strides.push_back({loop, step});
-  }
-  return strides;
-}
-
 bool NeedsRemoval(const VPRecipe& recipe, const Cast& cast, AffineAnalysis& affine) {
   const Polynomial result = affine.Of(recipe.result());
   if (!affine.AsAffine(result)) return true;

@@ -63,4 +63,17 @@ VPValue* LastIterationOf(const VPRegionBlock& child, AffineAnalysis& affine,
   return SolveLatch(child, affine, skeleton);
 }
 
+llvm::SmallVector<Stride> TakeStrides(Polynomial& source, const VPRecipe& recipe,
+                                      AffineAnalysis& affine) {
+  llvm::SmallVector<Stride> strides;
+  for (const VPRegionBlock* loop = recipe.parent()->EnclosingLoop(); loop;
+       loop = loop->EnclosingLoop()) {
+    const Polynomial index = affine.Of(loop->canonical_iv());
+    const Polynomial step = source.CoefficientOf(affine.ChangingAtoms(index).front());
+    source = source - step * index;
+    if (!step.IsZero()) strides.push_back({loop, step});
+  }
+  return strides;
+}
+
 }  // namespace vplan

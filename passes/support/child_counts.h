@@ -11,6 +11,17 @@ namespace vplan {
 VPValue* LastIterationOf(const VPRegionBlock& child, AffineAnalysis& affine,
                          const Skeleton& skeleton);
 
+// What a value gains in each iteration of a loop.
+struct Stride {
+  const VPRegionBlock* loop;
+  Polynomial step;
+};
+
+// Those of `source` in the loops around `recipe`, from the innermost to the vector loop. `source`
+// is left with the rest.
+llvm::SmallVector<Stride> TakeStrides(Polynomial& source, const VPRecipe& recipe,
+                                      AffineAnalysis& affine);
+
 }  // namespace vplan
 
 #endif  // PASSES_SUPPORT_CHILD_COUNTS_H_

@@ -23,4 +23,23 @@ void beyond(float* out, const float* table, unsigned size, const unsigned* at, l
   for (long i = 0; i < n; i++) out[i] = size <= at[i] ? 2 / table[at[i]] : 0;
 }
 
-// CHECK: 2 loops checked, 0 not checked
+#define CLAMPED(name, ...)                                                           \
+  void name(float* out, const float* table, int low, int size, const int* at, long n) { \
+    for (long i = 0; i < n; i++) {                                                   \
+      const int k = at[i];                                                           \
+      out[i] = 2 / table[__VA_ARGS__];                                               \
+    }                                                                                \
+  }
+
+// CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}the bounds of an index are in order
+CLAMPED(low_first, k < 0 ? 0 : k >= size ? size - 1 : k)
+// CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}the bounds of an index are in order
+CLAMPED(high_first, k >= size ? size - 1 : k < 0 ? 0 : k)
+// CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}the bounds of an index are in order
+CLAMPED(two_limits, k > size ? size : k < low ? low : k)
+// CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}the bounds of an index are in order
+CLAMPED(other_end, k < 0 ? size : k > size ? 0 : k)
+// CHECK: :[[@LINE+1]]:{{.*}}not vectorized: {{.*}}no test before the loop can bound
+CLAMPED(one_side, k < 0 ? 0 : k > size ? k : size)
+
+// CHECK: 6 loops checked, 0 not checked
