@@ -20,6 +20,7 @@
 #include "vplan/frontend/loop_profile.h"
 #include "vplan/frontend/nests/import_nest.h"
 #include "vplan/frontend/platform.h"
+#include "vplan/frontend/windows.h"
 
 namespace vplan {
 namespace {
@@ -235,12 +236,15 @@ class ReshapedNests::Reshaper {
   bool Split(BasicBlock* header) {
     llvm::Loop* loop = Loops().getLoopFor(header);
     const auto nest = loop->getLoopsInPreorder();
-    if (!IsEnabled(kSplitRanges) || nest.size() > kMaxSplitHeight) return false;
+    if (!IsEnabled(kSplitRanges) || nest.size() > kMaxSplitHeight ||
+        IsWindow(*loop, Get<llvm::ScalarEvolutionAnalysis>()))
+      return false;
     const auto cuts = SplitRange::Find(*loop, Get<llvm::ScalarEvolutionAnalysis>(), Loops());
     if (!cuts) return false;
-    // The planner does not know that the guard of a loop that crosses itself always fails.
+    // The planner does not know that the guard of a loop that crosses itself always fails, nor
+    // what it costs to run in stretches.
     double before = 1;
-    if (!cuts->crosses_memory) {
+    if (!cuts->crosses_memory && !SlidesWindow(*loop, Get<llvm::ScalarEvolutionAnalysis>())) {
       for (llvm::Loop* part : nest) before = std::max(before, GainOf(*part));
     }
     if (!loop->isInnermost() && before >= tuning::kGoodGain) return false;
@@ -249,6 +253,7 @@ class ReshapedNests::Reshaper {
     // The cuts may lie anywhere, and the loop does well enough with masks.
     if (cuts->is_guess && cuts->pieces.size() > 1 && before > 1) return false;
 
+    MarkWindows(*loop, Get<llvm::ScalarEvolutionAnalysis>());
     SplitRange split(*loop, *cuts, Get<llvm::ScalarEvolutionAnalysis>());
     ++changes_;
     Refresh();

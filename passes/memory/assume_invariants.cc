@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "passes/cleanup/simplify.h"
 #include "passes/recurrences/choices.h"
@@ -118,13 +119,15 @@ class InvariantAssumer {
     const bool may_be_skipped =
         !loop_.loop().resumes && llvm::any_of(EntryMasksOf(access, loop_),
                                               [&](VPValue* mask) { return loop_.Defines(mask); });
-    const bool can_test = first.Knows(access.result()) && !is_blind_ && !may_be_skipped;
+    const bool can_perform = first.CanPerform(access) && !is_blind_ && !may_be_skipped;
+    const bool can_test = can_perform && first.Knows(access.result());
     if (access.HasFlags(kSafe) && !access.mask() && !(may_be_stale && can_test)) {
       has_untested_ |= may_be_stale;
       return VPBuilder::AtEnd(plan_.entry()).Insert(access.Clone())->result();
     }
     // Where the plan resumes, it can wait for an iteration that performs the load.
-    if (!can_test || !(loop_.loop().resumes || Implies(Stays(), access.mask()))) return nullptr;
+    if (!can_perform || !(loop_.loop().resumes || Implies(Stays(), access.mask()))) return nullptr;
+    has_untested_ |= !can_test;
     VPValue* value = first.Of(access.result());
     if (VPValue* mask = value->def()->mask())
       skeleton_.Require(mask, "the first iteration performs the load at " + PositionOf(access));
@@ -235,8 +238,11 @@ class InvariantAssumer {
     const auto phis = loop_.LoopPhis();
     const llvm::DenseSet<const VPRecipe*> steering = SteeringRecipes(loop_);
     for (VPLoopPhiRecipe* phi : phis) {
-      if (promoted_.contains(phi->id()) || !steering.contains(phi)) continue;
+      // Any phi may start otherwise, but a plan that resumes then only waits for an iteration.
+      if (promoted_.contains(phi->id()) || !(steering.contains(phi) || loop_.loop().resumes))
+        continue;
       VPValue* value = WhereItStays(phi->next());
+      if (VPValue* reloaded = SoleReload(value, *phi)) value = reloaded;
       const auto* twin = llvm::find_if(phis, [&](const VPLoopPhiRecipe* other) {
         return promoted_.contains(other->id()) && WhereItStays(other->next()) == value;
       });
@@ -257,6 +263,29 @@ class InvariantAssumer {
       changed = true;
     }
     return changed;
+  }
+
+  // The hoisted value that `next` is in the iterations in which `phi` does not keep its own, as it
+  // does where a child loop is skipped. Null if there is none.
+  VPValue* SoleReload(VPValue* next, const VPLoopPhiRecipe& phi) const {
+    VPValue* reloaded = nullptr;
+    llvm::SmallSetVector<VPValue*, 8> choices;
+    choices.insert(next);
+    for (size_t i = 0; i < choices.size(); ++i) {
+      VPValue* choice = choices[i];
+      if (choice == phi.result() || IsPoison(choice)) continue;
+      if (assumed_.contains(choice) && (!reloaded || reloaded == choice)) {
+        reloaded = choice;
+      } else if (const auto* select = DefinedBy<VPSelectRecipe>(choice)) {
+        choices.insert(select->if_true());
+        choices.insert(select->if_false());
+      } else if (loop_.Defines(choice) && DefinedBy(choice, Opcode::kPhi)) {
+        choices.insert_range(choice->def()->operands());
+      } else {
+        return nullptr;
+      }
+    }
+    return reloaded;
   }
 
   // `value` in an iteration that does not leave.

@@ -1,8 +1,10 @@
 #include "passes/normalize/assume_plain_indices.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "passes/cleanup/simplify.h"
 #include "passes/normalize/find_inductions.h"
+#include "passes/support/child_counts.h"
 #include "passes/support/first_iteration.h"
 #include "passes/support/polynomial_expander.h"
 #include "passes/support/rewriting.h"
@@ -18,6 +20,9 @@ using llvm::CmpInst;
 
 // A constant up to this size is where an array starts, and a larger one where it ends.
 constexpr int64_t kNearZero = 16;
+// Limits that keep the sweep of a few child loops well within 32 bits.
+constexpr int64_t kMaxChildStep = 256;
+constexpr int64_t kMaxChildTrips = 1 << 16;
 
 class IndexAssumer {
  public:
@@ -28,8 +33,7 @@ class IndexAssumer {
     const llvm::DenseSet<const VPRecipe*> addressing = SteeringRecipes(loop_, /*exits_too=*/false);
     bool changed = false;
     for (VPRecipe* recipe : RecipesIn(loop_)) {
-      if (!addressing.contains(recipe) || !recipe->Has(kElementwise) || !OnSpine(*recipe, loop_))
-        continue;
+      if (!addressing.contains(recipe) || !recipe->Has(kElementwise)) continue;
       VPValue* plain = recipe->Is(Opcode::kSelect)      ? Choose(*cast<VPSelectRecipe>(recipe))
                        : recipe->Is(Opcode::kIntrinsic) ? Unclamp(*recipe)
                                                         : Unwrap(*recipe);
@@ -37,16 +41,55 @@ class IndexAssumer {
       recipe->result()->ReplaceAllUsesWith(plain);
       changed = true;
     }
-    return changed;
+    return OpenWindows() || changed;
   }
 
  private:
-  std::optional<AffineForm> AsCounter(VPValue* value) {
+  // A filter may also skip the taps that lie past a border.
+  bool OpenWindows() {
+    llvm::SetVector<VPRecipe*> tests;
+    auto add = [&](VPValue* mask) {
+      if (mask && mask->def() && ChildAround(*mask->def(), loop_)) tests.insert(mask->def());
+    };
+    for (VPRecipe* recipe : RecipesIn(loop_)) {
+      if (recipe->Is(Opcode::kLoad)) add(recipe->mask());
+    }
+    bool changed = false;
+    for (size_t i = 0; i < tests.size(); ++i) {
+      VPRecipe& test = *tests[i];
+      if (test.Is(Opcode::kICmp)) {
+        const std::optional<bool> holds = Decide(test, test);
+        if (holds) test.result()->ReplaceAllUsesWith(skeleton_.plan().GetBool(*holds));
+        changed |= holds.has_value();
+      } else if (test.Has(kElementwise)) {
+        for (VPValue* operand : test.operands()) {
+          if (operand->bits() == 1) add(operand);
+        }
+      }
+    }
+    return changed;
+  }
+
+  // A value that moves by a constant in the vector loop, and perhaps in its children.
+  struct Counter {
+    Polynomial first;
+    int64_t step;
+    llvm::SmallVector<Stride> children;
+  };
+
+  std::optional<Counter> AsCounter(VPValue* value, const VPRecipe& user) {
     if (!value->scalar_type()->isIntegerTy() || value->bits() > kIndexBits) return std::nullopt;
-    const std::optional<AffineForm> form = affine_.AsAffine(affine_.Of(value));
-    const bool counts = form && form->stride.AsConstant().value_or(0) != 0 &&
-                        affine_.ChangingTerms(form->base).IsZero();
-    return counts ? form : std::nullopt;
+    Polynomial first = affine_.Of(value);
+    llvm::SmallVector<Stride> strides = TakeStrides(first, user, affine_);
+    if (strides.empty() || strides.back().loop != &loop_ || !affine_.ChangingTerms(first).IsZero())
+      return std::nullopt;
+    const std::optional<int64_t> step = strides.pop_back_val().step.AsConstant();
+    auto is_short = [&](const Stride& stride) {
+      const std::optional<int64_t> size = stride.step.AsConstant();
+      return size && *size >= -kMaxChildStep && *size <= kMaxChildStep && value->bits() >= 32;
+    };
+    if (!step || !llvm::all_of(strides, is_short)) return std::nullopt;
+    return Counter{first, *step, strides};
   }
 
   // `k = wrap(k + 1)`
@@ -62,7 +105,8 @@ class IndexAssumer {
   std::optional<unsigned> CountingSide(const VPRecipe& pair, const VPRecipe& user) {
     for (const unsigned side : {0, 1}) {
       VPValue* value = pair.operand(side);
-      if (!loop_.Defines(pair.operand(1 - side)) && (StepsPhi(value, user) || AsCounter(value)))
+      if (!loop_.Defines(pair.operand(1 - side)) &&
+          ((StepsPhi(value, user) && OnSpine(user, loop_)) || AsCounter(value, user)))
         return side;
     }
     return std::nullopt;
@@ -72,45 +116,107 @@ class IndexAssumer {
     builder.Create(Opcode::kExitIf, builder.Freeze(condition));
   }
 
+  // Leaves before an iteration in which `user` would see `value` fail `test` against `bound`. In a
+  // child loop, the end of its sweep decides that. Returns whether it can.
+  bool Assume(CmpInst::Predicate test, VPValue* value, VPValue* bound, VPRecipe& user) {
+    const auto fails = static_cast<Predicate>(CmpInst::getInversePredicate(test));
+    if (OnSpine(user, loop_)) {
+      VPBuilder builder = VPBuilder::Before(&user);
+      ExitIf(builder.Compare(fails, value, bound), builder);
+      return true;
+    }
+    if (CmpInst::isEquality(test)) return false;
+    const Counter counter = *AsCounter(value, user);
+    VPBuilder guards = skeleton_.InGuards().From(user);
+    llvm::Type* type = value->scalar_type();
+    VPValue* lowest = guards.Freeze(guards.Resize(expander_.Invariant(counter.first), type, false));
+    VPValue* sweep = guards.Int(value, 0);
+    for (const Stride& child : counter.children) {
+      VPValue* last = LastIterationOf(*child.loop, affine_, skeleton_);
+      if (!last) return false;
+      last = guards.Freeze(last);
+      skeleton_.Require(guards.Compare(Predicate::kUlt, last, guards.Index(kMaxChildTrips)),
+                        "the window at " + PositionOf(user) + " is not very long");
+      const int64_t step = *child.step.AsConstant();
+      VPValue* way =
+          guards.Mul(guards.Resize(last, type, false), guards.Int(value, std::abs(step)));
+      sweep = guards.Add(sweep, way);
+      if (step < 0) lowest = guards.Sub(lowest, way);
+    }
+    VPBuilder top = VPBuilder::After(loop_.iterate()).From(user);
+    auto moving = [&](VPValue* start) {
+      return top.Induction(start, guards.Int(value, counter.step), loop_.canonical_iv());
+    };
+    const bool is_signed = CmpInst::isSigned(test);
+    VPValue* most =
+        skeleton_.plan().GetInt(is_signed ? llvm::APInt::getSignedMaxValue(value->bits())
+                                          : llvm::APInt::getMaxValue(value->bits()));
+    const Predicate exceeds = is_signed ? Predicate::kSgt : Predicate::kUgt;
+    ExitIf(top.Compare(exceeds, moving(lowest), guards.Sub(most, sweep)), top);
+    VPValue* end = IsAbove(test) ? lowest : guards.Add(lowest, sweep);
+    ExitIf(top.Compare(fails, moving(end), bound), top);
+    return true;
+  }
+
+  static bool IsAbove(CmpInst::Predicate test) {
+    return llvm::ICmpInst::isGT(test) || llvm::ICmpInst::isGE(test);
+  }
+
   VPValue* Unclamp(VPRecipe& clamp) {
     const auto id = clamp.Get<llvm::Intrinsic::ID>(Attr::kIntrinsic);
     if (id == llvm::Intrinsic::usub_sat && CountingSide(clamp, clamp) == 0) {
-      VPBuilder builder = VPBuilder::Before(&clamp);
-      ExitIf(builder.Compare(Predicate::kUlt, clamp.operand(0), clamp.operand(1)), builder);
-      return builder.Sub(clamp.operand(0), clamp.operand(1));
+      return Assume(CmpInst::ICMP_UGE, clamp.operand(0), clamp.operand(1), clamp)
+                 ? VPBuilder::Before(&clamp).Sub(clamp.operand(0), clamp.operand(1))
+                 : nullptr;
+    }
+    if (id == llvm::Intrinsic::abs && !OnSpine(clamp, loop_) &&
+        AsCounter(clamp.operand(0), clamp)) {
+      VPValue* counter = clamp.operand(0);
+      VPValue* zero = VPBuilder::Before(&clamp).Int(counter, 0);
+      return Assume(CmpInst::ICMP_SGE, counter, zero, clamp) ? counter : nullptr;
     }
     const std::optional<Combiner> combiner = CombinerOf(clamp);
     const bool clamps = combiner && *combiner >= Combiner::kSMin && *combiner <= Combiner::kUMax;
     const std::optional<unsigned> side = clamps ? CountingSide(clamp, clamp) : std::nullopt;
     if (!side) return nullptr;
-    VPBuilder builder = VPBuilder::Before(&clamp);
-    const auto beats = static_cast<Predicate>(llvm::MinMaxIntrinsic::getPredicate(id));
-    ExitIf(builder.Compare(beats, clamp.operand(1 - *side), clamp.operand(*side)), builder);
-    return clamp.operand(*side);
+    const auto wins = CmpInst::getNonStrictPredicate(llvm::MinMaxIntrinsic::getPredicate(id));
+    VPValue* counter = clamp.operand(*side);
+    return Assume(wins, counter, clamp.operand(1 - *side), clamp) ? counter : nullptr;
+  }
+
+  // Takes a test against a border to have the result that it has in the interior, and gives that.
+  std::optional<bool> Decide(VPRecipe& compare, VPRecipe& user) {
+    const std::optional<unsigned> side = CountingSide(compare, user);
+    if (!side) return std::nullopt;
+    auto predicate = compare.Get<CmpInst::Predicate>(Attr::kPredicate);
+    if (*side == 1) predicate = CmpInst::getSwappedPredicate(predicate);
+    const llvm::APInt* bound = AsInteger(compare.operand(1 - *side));
+    const bool holds = CmpInst::isEquality(predicate)
+                           ? predicate == CmpInst::ICMP_NE
+                           : IsAbove(predicate) == (bound && bound->abs().ule(kNearZero));
+    if (OnSpine(user, loop_)) {
+      ExitUnless(compare.result(), holds, loop_);
+    } else if (!Assume(holds ? predicate : CmpInst::getInversePredicate(predicate),
+                       compare.operand(*side), compare.operand(1 - *side), user)) {
+      return std::nullopt;
+    }
+    return holds;
   }
 
   VPValue* Choose(VPSelectRecipe& select) {
     if (const llvm::APInt* known = AsInteger(select.condition()))
       return known->isOne() ? select.if_true() : select.if_false();
     VPRecipe* compare = DefinedBy(select.condition(), Opcode::kICmp);
-    const std::optional<unsigned> side = compare ? CountingSide(*compare, select) : std::nullopt;
-    if (!side) return nullptr;
-    auto predicate = compare->Get<CmpInst::Predicate>(Attr::kPredicate);
-    if (*side == 1) predicate = CmpInst::getSwappedPredicate(predicate);
-    const llvm::APInt* bound = AsInteger(compare->operand(1 - *side));
-    const bool is_above = llvm::ICmpInst::isGT(predicate) || llvm::ICmpInst::isGE(predicate);
-    const bool holds = CmpInst::isEquality(predicate)
-                           ? predicate == CmpInst::ICMP_NE
-                           : is_above == (bound && bound->abs().ule(kNearZero));
-    ExitUnless(compare->result(), holds, loop_);
-    return holds ? select.if_true() : select.if_false();
+    const std::optional<bool> holds = compare ? Decide(*compare, select) : std::nullopt;
+    if (!holds) return nullptr;
+    return *holds ? select.if_true() : select.if_false();
   }
 
   VPValue* Unwrap(VPRecipe& wrap) {
     const bool is_mask = wrap.Is(Opcode::kAnd);
     if (!is_mask && !wrap.Is(Opcode::kURem) && !wrap.Is(Opcode::kSRem)) return nullptr;
     const std::optional<unsigned> side = CountingSide(wrap, wrap);
-    if (!side || (!is_mask && *side != 0)) return nullptr;
+    if (!side || (!is_mask && *side != 0) || !OnSpine(wrap, loop_)) return nullptr;
     VPValue* counter = wrap.operand(*side);
     VPValue* size = wrap.operand(1 - *side);
     if (AsInteger(size) && !IsRingSize(*AsInteger(size), is_mask)) {
@@ -133,15 +239,14 @@ class IndexAssumer {
     VPBuilder builder = VPBuilder::Before(&wrap);
     VPValue* index = counter;
     if (!StepsPhi(counter, wrap)) {
-      const AffineForm form = *AsCounter(counter);
+      const Counter form = *AsCounter(counter, wrap);
       VPValue* first =
-          guards.Freeze(guards.Resize(expander_.Invariant(form.base), size->scalar_type(), false));
+          guards.Freeze(guards.Resize(expander_.Invariant(form.first), size->scalar_type(), false));
       VPValue* place =
           is_mask ? guards.Binary(Opcode::kAnd, first, guards.Sub(size, guards.Int(size, 1)))
                   : guards.Binary(Opcode::kURem, first,
                                   guards.Combine(Combiner::kUMax, size, guards.Int(size, 1)));
-      index = builder.Induction(place, guards.Int(size, *form.stride.AsConstant()),
-                                loop_.canonical_iv());
+      index = builder.Induction(place, guards.Int(size, form.step), loop_.canonical_iv());
       // Only a power of two divides the range of the counter itself.
       if (wrap.Is(Opcode::kSRem)) ExitIf(builder.Compare(Predicate::kSlt, counter, zero), builder);
       if (wrap.Is(Opcode::kURem)) {

@@ -12,6 +12,8 @@ namespace vplan {
 //
 //   %j = smin (add %i, 1), %last    =>    %j = add %i, 1
 //                                         exit-if %j > %last
+//
+// A clamp in a child loop, as around the taps of a filter, is tested once for the whole window.
 PassResult AssumePlainIndices(const Skeleton& skeleton, const PassContext& context);
 
 }  // namespace vplan

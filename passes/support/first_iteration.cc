@@ -45,9 +45,11 @@ FirstIteration::FirstIteration(const Skeleton& skeleton, VPValue* premise)
       is_known = is_ready(skeleton.InitialValue(*phi));
     } else if (recipe.Is(Opcode::kLoad)) {
       is_known = is_known && llvm::all_of(recipe.operands(), is_ready) &&
-                 llvm::all_of(EntryMasksOf(recipe, *skeleton.loop), is_ready) &&
-                 llvm::all_of(StoresBefore(recipe),
-                              [&](const auto* store) { return is_ready(store->address()); });
+                 llvm::all_of(EntryMasksOf(recipe, *skeleton.loop), is_ready);
+      if (is_known) placed_.insert(&recipe);
+      is_known = is_known && llvm::all_of(StoresBefore(recipe), [&](const auto* store) {
+                   return is_ready(store->address());
+                 });
     } else {
       is_known = is_known && recipe.IsPure() && llvm::all_of(recipe.operands(), is_ready);
     }
@@ -64,7 +66,7 @@ FirstIteration::Copy FirstIteration::CopyOf(VPValue* value) {
   VPRecipe& def = *value->def();
   Copy copy = {};
   if (const auto* phi = dyn_cast<VPLoopPhiRecipe>(&def)) {
-    copy.value = skeleton_.InitialValue(*phi);
+    copy = CopyOf(skeleton_.InitialValue(*phi));
   } else if (auto* load = dyn_cast<VPMemoryRecipe>(&def)) {
     copy = CopyLoad(*load);
   } else {
@@ -96,7 +98,8 @@ FirstIteration::Copy FirstIteration::CopyMask(const VPMemoryRecipe& load) {
 FirstIteration::Copy FirstIteration::CopyLoad(VPMemoryRecipe& load) {
   const Copy address = CopyOf(load.address());
   const Copy mask = CopyMask(load);
-  const auto stores = StoresBefore(load);
+  llvm::SmallVector<const VPMemoryRecipe*> stores;
+  if (Knows(load.result())) stores = StoresBefore(load);
   for (const VPMemoryRecipe* store : stores) CopyOf(store->address());
   VPValue* are_fresh = address.may_be_stale || mask.may_be_stale ? AreFresh() : nullptr;
 

@@ -23,6 +23,10 @@ class FirstIteration {
   }
   VPValue* Of(VPValue* value);
 
+  // Whether `Of` can perform `load`. Unless it `Knows` the result too, no test tells if that is
+  // stale.
+  bool CanPerform(const VPRecipe& load) const { return placed_.contains(&load); }
+
   // Whether a store of the first iteration may change what `load` then reads.
   bool MayBeStale(const VPRecipe& load) const { return !StoresBefore(load).empty(); }
 
@@ -50,6 +54,7 @@ class FirstIteration {
   llvm::SmallVector<VPValue*> masks_;  // Of the loads in the entry block.
   llvm::SmallVector<const VPMemoryRecipe*> accesses_;
   llvm::DenseSet<const VPValue*> known_;
+  llvm::DenseSet<const VPRecipe*> placed_;  // The loads whose address and masks are known.
   llvm::DenseMap<const VPValue*, Copy> copies_;
   llvm::SmallVector<VPMemoryRecipe*> untested_;  // Loads that may be stale.
   VPValue* are_fresh_;

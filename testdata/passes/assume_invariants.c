@@ -57,6 +57,17 @@ void counted(struct Text* text, const char* in, int n) {
   for (int i = 0; i < n; i++) *text->range->end++ = in[i], text->length++;
 }
 
+// What the child's counter starts with is itself carried by the loop around it.
+void carried_into_child(struct Buffer* buffer, const int* counts, int n) {
+  int level = n;
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < counts[i]; j++) {
+      if (level > 3) buffer->data[j * n + i] = 1;
+      level = level * 5 % 7;
+    }
+  }
+}
+
 // This pointer does change.
 void chase(struct Buffer* buffer, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}}not vectorized

@@ -34,4 +34,13 @@ void borders(float* restrict out, const float* in, int width) {
   for (int x = 0; x < width; x++) out[x] = in[x ? x - 1 : 0] + in[x + 1 < width ? x + 1 : width - 1];
 }
 
+void window(int* restrict out, const int* in, int width, int radius) {
+  // CHECK: :[[@LINE+1]]:{{.*}}vectorized loop ({{.*}}outer loop{{.*}}in stretches
+  for (int x = 0; x < width; x++) {
+    int sum = 0;
+    for (int j = -radius; j <= radius; j++) sum += in[x + j < 0 ? 0 : x + j < width ? x + j : width - 1];
+    out[x] = sum;
+  }
+}
+
 // CHECK: loops checked, 0 not checked

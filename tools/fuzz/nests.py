@@ -36,6 +36,24 @@ def _read_only_walk(scope: Scope) -> None:
     scope.values.append(expression(array.type, scope.element(array, 0)))
 
 
+def _window(scope: Scope) -> None:
+    """Adds the taps of a filter, which may lie past either end of a row of n."""
+    array = scope.new_array(scope.any_type())
+    scope.arrays.remove(array)
+    tap = f"{scope.pick('+', '+', '-', '+ 2 *')} (int){scope.counter}"
+    at = f"((int)i {tap} - {scope.pick('0', '1', '4', '(int)m / 2')})"
+    last = "((int)n - 1)"
+    is_inside = f"{at} >= 0 && {at} <= {last}"
+    element = scope.pick(
+        f"{array.name}[{at} < 0 ? 0 : {at} > {last} ? {last} : {at}]",
+        f"{array.name}[{at} > {last} ? 0 : {at} < 0 ? -{at} : {at}]",
+        f"{array.name}[{is_inside} ? {at} : 0]",
+        f"({array.type})({is_inside} ? {array.name}[{at}] : 0)",
+    )
+    scope.sources.append(expression(array.type, element))
+    scope.values.append(scope.sources[-1])
+
+
 def _sum(scope: Scope) -> Node:
     assert scope.parent
     type_ = scope.any_type()
@@ -164,7 +182,7 @@ def inner_loop(outer: Scope) -> Node:
     # Only one level below the outermost may be long, or the run would take n * n steps.
     header = _header(outer, j, outer.parent is None)
     if outer.chance(0.6):
-        _read_only_walk(scope)
+        scope.pick(_read_only_walk, _read_only_walk, _window)(scope)
     items = [scope.weighted(_MAKERS)(scope) for _ in range(scope.pick(1, 1, 1, 2, 2, 3))]
     if not innermost:
         items.insert(scope.pick(0, len(items)), inner_loop(scope))

@@ -9,6 +9,7 @@
 #include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "vplan/frontend/windows.h"
 #include "vplan/target/tuning.h"
 
 namespace vplan {
@@ -323,6 +324,7 @@ void Forecast(llvm::Loop& loop, ScalarEvolution& evolution, LoopAttributes& attr
     attributes.ragged = source != nullptr;
     if (trips == 0 && source && source->getType()->isIntegerTy() && CountsWords(count, evolution))
       trips = tuning::kWordsPerRun;
+    if (trips == 0 && !source && IsWindow(loop, evolution)) trips = tuning::kWindowTaps;
     attributes.block_row = trips == 0 && IsBlockRow(loop, count, evolution);
   }
   if (trips == 0 && loop.isInnermost()) attributes.exit_chance = ExitGuesser(loop).Run().first;

@@ -11,6 +11,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "vplan/analysis/rings.h"
+#include "vplan/frontend/windows.h"
 
 namespace vplan {
 namespace {
@@ -34,9 +35,9 @@ class StretchFinder {
     for (size_t i = 0; i < slice_.size(); ++i) {
       llvm::Instruction& step = *slice_[i];
       const bool is_own = analyses_.loops.getLoopFor(step.getParent()) == &loop_;
-      if (is_own && ((may_wrap && (Wraps(step) || IsClamp(step))) || StepsUnevenly(step) ||
-                     IsConditionalReload(step)))
+      if (is_own && ((may_wrap && (Wraps(step) || IsClamp(step))) || StepsUnevenly(step)))
         return true;
+      if ((!is_own || step.getType()->isPointerTy()) && IsConditionalReload(step)) return true;
       if (isa<llvm::LoadInst>(step)) continue;
       for (llvm::Value* operand : step.operand_values()) Follow(operand);
     }
@@ -132,16 +133,32 @@ class StretchFinder {
       return true;
     }
     if (!value->getType()->isIntegerTy()) return false;
+    if (auto* sum = dyn_cast<llvm::AddOperator>(value)) {
+      for (const int side : {0, 1}) {
+        if (StandsStill(sum->getOperand(1 - side))) value = sum->getOperand(side);
+      }
+    }
     const auto* counter = dyn_cast<llvm::SCEVAddRecExpr>(analyses_.evolution.getSCEV(value));
     return counter && counter->getLoop() == &loop_ &&
            isa<llvm::SCEVConstant>(counter->getStepRecurrence(analyses_.evolution));
   }
 
+  // Whether it is invariant, once what the loop reloads is taken to be.
+  bool StandsStill(llvm::Value* value, int depth = 4) const {
+    if (loop_.isLoopInvariant(value)) return true;
+    auto* step = llvm::cast<llvm::Instruction>(value);
+    if (depth == 0 || !isa<llvm::LoadInst, llvm::GetElementPtrInst, llvm::CastInst,
+                           llvm::BinaryOperator, llvm::PHINode>(step))
+      return false;
+    if (isa<llvm::PHINode>(step) && step->getParent() != loop_.getHeader()) return false;
+    return llvm::all_of(step->operand_values(),
+                        [&](llvm::Value* operand) { return StandsStill(operand, depth - 1); });
+  }
+
   // Whether one of the two counts and the other stands still.
   bool MeetsBound(const llvm::User& pair, const llvm::Instruction& step) const {
     return llvm::any_of(llvm::seq(2), [&](int side) {
-      return loop_.isLoopInvariant(pair.getOperand(1 - side)) &&
-             Counts(pair.getOperand(side), step);
+      return Counts(pair.getOperand(side), step) && StandsStill(pair.getOperand(1 - side));
     });
   }
 
@@ -152,7 +169,7 @@ class StretchFinder {
       return false;
     const auto* size = dyn_cast<llvm::ConstantInt>(step.getOperand(1));
     if (size && !IsRingSize(size->getValue(), is_mask)) return false;
-    return MeetsBound(step, step) && (is_mask || loop_.isLoopInvariant(step.getOperand(1)));
+    return MeetsBound(step, step) && (is_mask || StandsStill(step.getOperand(1)));
   }
 
   bool IsClamp(llvm::Instruction& step) const {
@@ -211,8 +228,7 @@ class StretchFinder {
 
   bool IsConditionalReload(llvm::Instruction& step) const {
     auto* load = dyn_cast<llvm::LoadInst>(&step);
-    return load && load->getType()->isPointerTy() &&
-           loop_.isLoopInvariant(load->getPointerOperand()) &&
+    return load && loop_.isLoopInvariant(load->getPointerOperand()) &&
            !analyses_.dominators.dominates(load->getParent(), loop_.getLoopLatch()) &&
            !llvm::isDereferenceableAndAlignedInLoop(load, &loop_, analyses_.evolution,
                                                     analyses_.dominators, &analyses_.assumptions);
@@ -226,7 +242,7 @@ class StretchFinder {
 }  // namespace
 
 bool RunsInStretches(llvm::Loop& loop, const Analyses& analyses) {
-  return StretchFinder(loop, analyses).Run();
+  return SlidesWindow(loop, analyses.evolution) || StretchFinder(loop, analyses).Run();
 }
 
 }  // namespace vplan

@@ -111,6 +111,9 @@ inline constexpr TripCount kRaggedTrips[] = {{2, 0.1},  {3, 0.1},  {5, 0.15}, {6
 inline constexpr uint64_t kWordBytes = 8;
 inline constexpr uint64_t kWordsPerRun = 1;
 
+// A filter whose radius is an argument has so many taps in each direction of the picture.
+inline constexpr uint64_t kWindowTaps = 7;
+
 // That a search ends at the next element: if it goes on only over a class of so few characters, and
 // if the loop around it starts it again and it looks for no delimiter.
 inline constexpr uint64_t kSmallClass = 32;
