@@ -55,17 +55,18 @@ class Result:
 
     def summary(self) -> str:
         """The line that best says why the command failed."""
+        passes = re.findall(r"Running pass ['\"]([^'\"]*)", self.stderr)
         if self.timed_out:
-            passes = re.findall(r"Running pass ['\"]([^'\"]*)", self.stderr)
             return f"timed out in {passes[-1]}" if passes else "timed out"
         lines = [line.strip() for line in self.stderr.splitlines() if "remark: " not in line]
         for pattern in (
             "Assertion|UNREACHABLE|ERROR|Bad machine code",
             r"error: (?!clang frontend)",
-            "Running pass",
         ):
             if found := [line for line in lines if re.search(pattern, line)]:
-                return found[-1 if pattern == "Running pass" else 0][:300]
+                return found[0][:300]
+        if passes:
+            return f"crashed in {passes[-1]}"[:300]
         ending = signal.strsignal(-self.code) if self.code < 0 else f"exit code {self.code}"
         return ": ".join([str(ending), *filter(None, lines[:1])])[:300]
 
