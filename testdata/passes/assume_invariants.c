@@ -57,7 +57,7 @@ void counted(struct Text* text, const char* in, int n) {
   for (int i = 0; i < n; i++) *text->range->end++ = in[i], text->length++;
 }
 
-// What the child's counter starts with is itself carried by the loop around it.
+// A phi of the child starts with one of the loop around it. The plan must stay valid.
 void carried_into_child(struct Buffer* buffer, const int* counts, int n) {
   int level = n;
   for (int i = 0; i < n; i++) {
